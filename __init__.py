@@ -1,0 +1,1 @@
+"""Build image-editing benchmarks from a folder of photos."""

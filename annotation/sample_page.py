@@ -1,0 +1,19 @@
+"""A self-contained page that shows samples: images, instructions and checklists."""
+
+from collections.abc import Sequence
+from functools import cache, partial
+from pathlib import Path
+
+from ..core.files import write_atomically
+from ..core.project import Project
+from ..core.standing import Standing
+from ..core.templates import render
+
+_PAGE = Path(__file__).with_name("pages") / "samples.html"
+
+
+def write_page(project: Project, path: Path, chosen: Sequence[Standing], sheet: str = "") -> None:
+    tasks = project.tasks()
+    samples = [(s.sample, tasks[s.sample.task], project.ledger.current(s.sample).content) for s in chosen]
+    link = cache(partial(project.assets.data_url, max_side=640))
+    write_atomically(path, render(_PAGE, title=project.settings.name, samples=samples, link=link, sheet=sheet))

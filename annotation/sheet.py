@@ -1,0 +1,115 @@
+"""Review in a spreadsheet: one row for each sample, with a page that shows the images."""
+
+import json
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..core.files import write_atomically
+from ..core.hashing import digest, digest_bytes
+from ..core.project import Project
+from ..core.records import Decision, Verdict
+from ..core.settings import person
+from ..core.standing import Standing, State, standings
+from ..core.tables import Row, column_name, read_table, write_csv
+from .checklist_text import Malformed, to_line
+from .sample_page import write_page
+from .submissions import Submission, interpret, record
+
+
+@dataclass
+class Imported:
+    verdicts: Counter[Verdict] = field(default_factory=Counter)
+    problems: list[tuple[Row, str]] = field(default_factory=list)
+    unfinished: list[Row] = field(default_factory=list)  # no verdict yet, though cells may be edited
+
+
+def import_sheet(project: Project, path: Path, reviewer: str) -> Imported:
+    """Record each row that has a verdict. A bad row costs only itself."""
+    rows = read_table(path, ["revision", "verdict"])
+    data = path.read_bytes()
+    write_atomically(project.work / "sheets" / (digest_bytes(data)[:16] + path.suffix), data)
+    history: dict[tuple[str, str, str], list[Decision]] = {}
+    for decision in project.ledger.decisions():
+        history.setdefault((decision.round, decision.subject, decision.reviewer), []).append(decision)
+    found = {standing.sample.id: standing for standing in standings(project)}
+    result = Imported()
+    last = {(row["round"], row["revision"], person(row["reviewer"] or reviewer)): row for row in rows if row["verdict"]}
+    result.unfinished = [row for row in rows if not row["verdict"]]
+    with project.db.transaction():
+        for (round, subject, name), row in last.items():
+            try:
+                if not (shown := project.ledger.revision(subject)):
+                    raise Malformed(f'this project has no revision "{subject}"; leave that column as it was exported')
+                if round not in [known.name for known in project.settings.review.rounds]:
+                    raise Malformed(f'there is no round "{round}"; leave that column as it was exported')
+                texts = {code: row[_column(code)] for code in shown.content.instructions if _column(code) in row.cells}
+                lines = [row["checklist"]] if "checklist" in row.cells else [*map(to_line, shown.content.checklist)]
+                verdict, fix = interpret(Submission(row["verdict"], row["reason"], texts, lines), shown.content)
+                if verdict != Verdict.FIX:
+                    _check_vote(found[shown.sample], round, subject, name)
+            except Malformed as problem:
+                result.problems.append((row, str(problem)))
+                continue
+            said = digest(round, subject, name, verdict, row["reason"], fix and fix.model_dump())
+            earlier = history.get((round, subject, name), [])
+            if earlier and earlier[-1].key.endswith(said):
+                continue
+            key, raw = f"sheet:{len(earlier)}:{said}", json.dumps(row.cells)
+            record(
+                project,
+                Decision(key, round, subject, shown.sample, name, verdict, row["reason"], raw=raw),
+                fix,
+            )
+            result.verdicts[verdict] += 1
+    return result
+
+
+def export_sheet(project: Project, path: Path, *, decided: bool = False, earlier: Imported | None = None) -> int:
+    """Write the samples that wait for review, keeping whatever was typed in `earlier` but not recorded."""
+    states = (State.IN_REVIEW, State.APPROVED, State.REJECTED) if decided else (State.IN_REVIEW,)
+    chosen = [standing for standing in standings(project) if standing.state in states]
+    rows = {standing.sample.revision: _row(project, standing) for standing in chosen}
+    for row in earlier.unfinished if earlier else []:
+        if fresh := rows.get(row["revision"]):
+            rows[row["revision"]] = fresh | row.cells | {"round": fresh["round"], "problem": ""}
+    for row, problem in earlier.problems if earlier else []:
+        rows[row["revision"]] = row.cells | {"problem": problem}
+    first = ["id", "task", "verdict", "reason", *(_column(code) for code in project.settings.languages)]
+    columns = [*first, "checklist", "problem", "reviewer", "round", "revision"]
+    write_csv(path, list(dict.fromkeys([*columns, *(key for row in rows.values() for key in row)])), rows.values())
+    write_page(project, page_of(path), chosen, sheet=path.name)
+    return len(rows)
+
+
+def page_of(sheet: Path) -> Path:
+    return sheet.with_suffix(".html")
+
+
+def _column(language: str) -> str:
+    return column_name(f"instruction_{language}")
+
+
+def _check_vote(standing: Standing, round: str, subject: str, reviewer: str) -> None:
+    """Tell a reviewer at once when their vote could not count."""
+    due = standing.review.due
+    if due and (due.round.name, standing.sample.revision) == (round, subject) and not due.panel.admits(reviewer):
+        if reviewer not in due.panel.barred:
+            raise Malformed(f"{reviewer} is not named in `experts` under [review]")
+        raise Malformed(
+            f"{reviewer} wrote this text or voted on it in an earlier round, so someone else must decide it "
+            "(if you work alone, `solo = true` under [review] lets you approve your own fixes)"
+        )
+
+
+def _row(project: Project, standing: Standing) -> dict[str, str]:
+    sample, due = standing.sample, standing.review.due
+    content = project.ledger.current(sample).content
+    return {
+        "id": sample.id,
+        "task": sample.task,
+        **{_column(language): text for language, text in content.instructions.items()},
+        "checklist": "\n".join(map(to_line, content.checklist)),
+        "round": (due.round if due else project.settings.review.active_rounds[0]).name,
+        "revision": sample.revision or "",
+    }

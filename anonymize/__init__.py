@@ -1,0 +1,1 @@
+"""Stage 5: no image leaves the workspace with a recognisable face."""

@@ -1,0 +1,31 @@
+"""The `exclude` policy: hold back every sample in which the VLM may see a person."""
+
+from collections.abc import Sequence
+
+from ..core.people import sign_of_person
+from ..core.project import Project
+from ..core.records import Clearance, Sample
+from ..core.standing import privacy_recipe
+from ..core.vlm import CallFailed, Vlm
+
+
+def exclude_people(project: Project, vlm: Vlm, samples: Sequence[Sample]) -> None:
+    """A sample for which no reply comes gets no clearance, and is tried again on the next run."""
+
+    def first_sign(sample: Sample) -> str | None:
+        return next(filter(None, (sign_of_person(vlm, picture.asset) for picture in sample.pictures)), None)
+
+    recipe, ledger = privacy_recipe(project.settings), project.ledger
+    with vlm.each("Looking for people", first_sign, samples) as results:
+        for sample, sign in results:
+            if isinstance(sign, CallFailed):
+                ledger.log(sample.id, "anonymize", f"failed: {sign}")
+                continue
+            outputs = None if sign else tuple(picture.asset for picture in sample.pictures)
+            with project.db.transaction():
+                ledger.save_clearance(Clearance(sample.id, recipe, f"exclude:{vlm.backend.name}", outputs, sign or ""))
+                ledger.log(
+                    sample.id,
+                    "anonymize",
+                    f"held back: {sign}" if sign else "passed: the model sees no person",
+                )

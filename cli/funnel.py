@@ -1,0 +1,56 @@
+"""What `status` reports."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ..core.project import Project
+from ..core.standing import Standing, State, standings
+from ..core.versions import released_versions
+from ..release.build import is_released
+from ..release.gates import FIXES, closed_gates
+from ..taxonomy.tree import FILE_NAME, load_taxonomy
+
+COLUMNS = ("quota", "picked", "skipped", "drafted", "rejected", "approved", "held_back", "cleared")
+
+
+def project_status(project: Project) -> dict[str, Any]:
+    tasks = {task.id: task for task in load_taxonomy(project.root / FILE_NAME)}
+    found = standings(project, tasks)
+    versions = released_versions(project.releases)
+    return {
+        "name": project.settings.name,
+        "files": project.catalog.counts(),
+        "tasks": [
+            {"id": id, "quota": task.quota, **_funnel([s for s in found if s.sample.task == id])}
+            for id, task in tasks.items()
+        ],
+        "latest_release": f"releases/{versions[-1]}" if versions else None,
+        "next": _next_step(project, found, changed=tasks != project.tasks()),
+    }
+
+
+def _funnel(found: Sequence[Standing]) -> dict[str, int]:
+    found = [standing for standing in found if standing.state != State.SET_ASIDE]
+    states = [standing.state for standing in found]
+    return {
+        "picked": len(found),
+        "drafted": sum(standing.sample.revision is not None for standing in found),
+        **{state.value: states.count(state) for state in State if state != State.SET_ASIDE},
+        "cleared": sum(standing.live and standing.cleared for standing in found),
+    }
+
+
+def _next_step(project: Project, found: Sequence[Standing], *, changed: bool) -> str:
+    live = [standing for standing in found if standing.live]
+    if changed:
+        return "run `make stage-1` to check the taxonomy, then `make stage-2`" + " and `make stage-3`" * bool(found)
+    if not live:
+        return "add photos, then run `make stage-2`" if found else "run `make stage-2` to pick images"
+    files = project.catalog.picked()
+    closed = [gate for standing in live for gate in closed_gates(standing, files, preview=False)]
+    for gate, fix in FIXES.items():
+        if gate in closed:
+            return f"{closed.count(gate):,} {gate}: {fix}"
+    if not is_released(project):
+        return "run `make stage-6` to release"
+    return "nothing is due. To grow the benchmark, add photos or raise a quota, then run `make all`"

@@ -1,0 +1,55 @@
+"""Commands that only read: status, why and verify."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .app import AsJson, app, count, show, table
+
+
+@app.command()
+def status(as_json: AsJson = False) -> None:
+    """Show each task's funnel and the next step."""
+    from ..core.project import open_project
+    from .funnel import COLUMNS, project_status
+
+    with open_project(Path(), write=False) as project:
+        values = project_status(project)
+    rows = [[task["id"], *(task[column] for column in COLUMNS)] for task in values["tasks"]]
+    totals = ["total", *(sum(task[column] for task in values["tasks"]) for column in COLUMNS)]
+    lines = [
+        f"{values['name']}: "
+        + "{ok:,} usable images, {duplicate:,} duplicates, {rejected:,} rejected, {skipped:,} skipped".format(
+            **values["files"]
+        ),
+        *table([["task", *(column.replace("_", " ") for column in COLUMNS)], *rows, totals]),
+        f"Latest release: {values['latest_release'] or 'none'}",
+        f"Next: {values['next']}",
+    ]
+    show(as_json, values, lines)
+
+
+@app.command()
+def why(
+    subject: Annotated[str, typer.Argument(metavar="ID_OR_FILE", help="A sample's id, or a source file.")],
+    as_json: AsJson = False,
+) -> None:
+    """Show one file's or sample's whole history."""
+    from ..core.project import open_project
+    from .history import history_lines, history_of
+
+    with open_project(Path(), write=False) as project:
+        history = history_of(project, subject)
+    show(as_json, history, history_lines(history))
+
+
+@app.command()
+def verify(release: Annotated[Path, typer.Argument(help="A release's folder.")], as_json: AsJson = False) -> None:
+    """Check a release's checksums, schema and manifest."""
+    from ..release.verify import verify
+
+    manifest = verify(release)
+    samples = len(manifest["samples"])
+    values = {"version": manifest["version"], "samples": samples, "hash": manifest["hash"]}
+    show(as_json, values, [f"{manifest['version']} is intact: {count(samples, 'sample')}."])

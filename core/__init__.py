@@ -1,0 +1,1 @@
+"""What the stages share: records, settings, the workspace, images and model clients."""

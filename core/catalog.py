@@ -1,0 +1,47 @@
+"""Every file seen in the sources, and what became of it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from .database import Database
+
+
+class SourceFile(NamedTuple):
+    source: str  # the source's path as the settings give it
+    path: str  # within the source, for display
+    location: bytes  # the same for the file system, whose names need not be valid text
+    stamp: str  # size and change times
+    image: str | None  # hash of the file
+    status: Literal["ok", "duplicate", "rejected", "skipped"]
+    reason: str = ""
+    duplicate_of: str | None = None
+    license: str = ""  # an SPDX id, or else the words that could not be mapped to one
+    author: str = ""
+    url: str = ""
+
+
+@dataclass(frozen=True)
+class Catalog:
+    db: Database
+
+    def files(self) -> list[SourceFile]:
+        return [SourceFile(*row) for row in self.db.rows("SELECT * FROM files ORDER BY source, path")]
+
+    def picked(self) -> dict[str, SourceFile]:
+        """The file that stands for each image that a sample uses. Gone images are absent."""
+        rows = self.db.rows(
+            "SELECT * FROM files WHERE status != 'duplicate' AND image IN ("
+            " SELECT json_extract(value, '$[0]') FROM samples, json_each(samples.sources)"
+            " UNION SELECT json_extract(target, '$[0]') FROM samples)"
+        )
+        return {file.image: file for file in map(SourceFile._make, rows) if file.image}
+
+    def counts(self) -> dict[str, int]:
+        found = dict(self.db.rows("SELECT status, count(*) FROM files GROUP BY status"))
+        return {status: found.get(status, 0) for status in ("ok", "duplicate", "rejected", "skipped")}
+
+    def replace(self, files: Iterable[SourceFile]) -> None:
+        with self.db.transaction():
+            self.db.run("DELETE FROM files")
+            self.db.run_many("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", files)

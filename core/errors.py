@@ -1,0 +1,44 @@
+"""Errors that a user can act on."""
+
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from typing import Any
+
+
+class EditwrightError(Exception):
+    """A failure whose message names the cause and the fix. The command line prints it alone."""
+
+
+def check_format(what: str, found: object, supported: int) -> None:
+    """Refuse a stored format that a later Editwright wrote."""
+    if isinstance(found, int) and found > supported:
+        raise EditwrightError(
+            f"{what} has format {found}, but this Editwright reads up to format {supported}. Upgrade Editwright."
+        )
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    close = get_close_matches(word, list(known), n=1)
+    return f" Did you mean `{close[0]}`?" if close else ""
+
+
+def describe(problem: Mapping[str, Any], known_keys: Iterable[str] = ()) -> str:
+    """One pydantic validation error as a sentence."""
+    key = next((part for part in reversed(problem["loc"]) if isinstance(part, str)), "")
+    match problem["type"]:
+        case "missing":
+            return f"`{key}` is missing. Add it."
+        case "extra_forbidden":
+            return f"`{key}` is not a known key.{suggest(key, known_keys) or ' Remove it.'}"
+        case "value_error":
+            return str(problem["ctx"]["error"])
+        case "model_type":
+            return f"`{key or 'the top level'}` must hold keys with values."
+    message = problem["msg"][0].lower() + problem["msg"][1:]
+    return f"`{key}` is {repr(problem['input'])[:60]}: {message}."
+
+
+def keys_of(schema: Mapping[str, Any]) -> set[str]:
+    """Every key in a pydantic JSON schema, for spelling suggestions."""
+    models = [schema, *schema.get("$defs", {}).values()]
+    return {key for model in models for key in model.get("properties", {})}

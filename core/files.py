@@ -1,0 +1,57 @@
+"""Reading text as people save it, and writing files that are whole or absent."""
+
+import codecs
+import os
+import re
+import tempfile
+from pathlib import Path
+
+from .errors import EditwrightError
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def write_atomically(path: Path, data: bytes | str, mode: int = 0o644) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    handle, scratch = tempfile.mkstemp(dir=path.parent, prefix=".partial-")
+    try:
+        with os.fdopen(handle, "wb") as stream:
+            stream.write(data.encode() if isinstance(data, str) else data)
+            stream.flush()
+            os.fsync(stream.fileno())
+        os.chmod(scratch, mode)
+        os.replace(scratch, path)
+    finally:
+        Path(scratch).unlink(missing_ok=True)
+
+
+def read_text(path: Path) -> str:
+    """Decode UTF-8, UTF-16, UTF-32, GBK or Windows-1252."""
+    try:
+        data = path.read_bytes()
+        return data.decode(_encoding_of(data))
+    except OSError as error:
+        raise EditwrightError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    except UnicodeDecodeError as error:
+        raise EditwrightError(f"{path}: cannot tell how this text is encoded. Save it as UTF-8.") from error
+
+
+def _encoding_of(data: bytes) -> str:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return encoding
+    if data[:200].count(0) > len(data[:200]) // 4:
+        return "utf-16-le" if data[1:200:2].count(0) > data[:200:2].count(0) else "utf-16-be"
+    try:
+        data.decode("utf-8")
+    except UnicodeDecodeError:
+        # Common Chinese characters are two high bytes; an accent in a Western word is one.
+        paired = 2 * len(re.findall(rb"[\xa1-\xfe]{2}", data))
+        return "gb18030" if paired > 0.7 * len(re.findall(rb"[\x80-\xff]", data)) else "cp1252"
+    return "utf-8"

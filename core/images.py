@@ -1,0 +1,143 @@
+"""Decoding any ordinary image to the pixels that a person would see, and encoding without metadata."""
+
+import io
+import os
+import warnings
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from PIL import Image, ImageCms, UnidentifiedImageError
+
+from .errors import EditwrightError
+
+MAX_PIXELS = 256_000_000
+_FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "GIF", "BMP", "AVIF", "HEIF", "JPEG2000", "PPM")
+_LOSSLESS = {"PNG", "TIFF", "GIF", "BMP", "PPM"}
+_ORIENTATION = 0x0112
+_UPRIGHT = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
+
+class UnreadableImage(EditwrightError):
+    def __init__(self, path: object, reason: str) -> None:
+        super().__init__(f"{path}: {reason}. Replace or remove the file.")
+        self.reason = reason
+
+
+@dataclass(frozen=True)
+class Decoded:
+    image: Image.Image
+    size: tuple[int, int]  # upright, before any reduction
+    lossless: bool
+
+
+def load_image(path: str | os.PathLike[str]) -> Image.Image:
+    """The image upright, in sRGB, as RGB on white, with no metadata. Raises `UnreadableImage`."""
+    return decode(path).image
+
+
+def decode(path: str | os.PathLike[str], max_side: int | None = None) -> Decoded:
+    """As `load_image`, reduced to `max_side`, which for a JPEG skips most of the decoding."""
+    _set_up_pillow()
+    try:
+        if os.path.getsize(path) == 0:
+            raise UnreadableImage(path, "the file is empty")
+        with Image.open(path, formats=_FORMATS) as opened:
+            if opened.width * opened.height > MAX_PIXELS:
+                raise Image.DecompressionBombError
+            size = opened.size
+            if max_side and max(size) > max_side:
+                opened.draft(None, tuple(max(1, side * max_side // max(size)) for side in size))  # pyright: ignore[reportArgumentType]
+            opened.load()
+            image = _to_srgb(opened)
+            if (turn := _turn_of(opened)) is not None:
+                image = image.transpose(turn)
+            if (image.width > image.height) != (size[0] > size[1]):
+                size = size[1], size[0]
+            lossless = opened.format in _LOSSLESS
+    except UnreadableImage:
+        raise
+    except Exception as error:  # Damaged files raise all kinds of errors from inside the decoders.
+        raise UnreadableImage(path, _reason(error)) from error
+    if max_side:
+        image.thumbnail((max_side, max_side), Image.Resampling.LANCZOS)
+    image.info = {}
+    return Decoded(image, size, lossless)
+
+
+def encode(image: Image.Image, *, lossless: bool, quality: int = 95) -> bytes:
+    """PNG or JPEG bytes that hold pixels and nothing else."""
+    bare = Image.frombytes("RGB", image.size, image.tobytes())
+    stream = io.BytesIO()
+    if lossless:
+        bare.save(stream, "PNG")
+    else:
+        bare.save(stream, "JPEG", quality=quality, subsampling=0)
+    return stream.getvalue()
+
+
+@cache
+def _set_up_pillow() -> None:
+    from pillow_heif import register_heif_opener
+
+    register_heif_opener()
+    # Pillow's own limit would refuse the photos of 200-megapixel phones.
+    if Image.MAX_IMAGE_PIXELS is not None:
+        Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
+    warnings.filterwarnings("ignore", module=r"PIL\.(TiffImagePlugin|JpegImagePlugin)")
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, Image.DecompressionBombError):
+        return f"larger than the limit of {MAX_PIXELS // 10**6} megapixels"
+    if isinstance(error, UnidentifiedImageError):
+        return "not an image in a supported format"
+    if isinstance(error, OSError) and error.strerror:
+        return f"cannot be read ({error.strerror})"
+    if "truncated" in str(error).lower():
+        return "the file is truncated"
+    return f"the image data is damaged ({error})"
+
+
+def _turn_of(image: Image.Image) -> Image.Transpose | None:
+    with suppress(Exception):  # Broken EXIF must not cost good pixels.
+        return _UPRIGHT.get(image.getexif().get(_ORIENTATION, 1))
+    return None
+
+
+def _to_srgb(opened: Image.Image) -> Image.Image:
+    image = _to_8_bits(opened) if opened.mode[0] in "IF" else opened
+    alpha = None
+    if image.has_transparency_data:
+        image = image.convert("LA" if image.mode in ("1", "L", "LA") else "RGBA")
+        alpha = image.getchannel("A")
+        image = image.convert(image.mode[:-1])
+    elif image.mode not in ("L", "RGB", "CMYK"):
+        image = image.convert("RGB")
+    if profile := opened.info.get("icc_profile"):
+        with suppress(ImageCms.PyCMSError, OSError, TypeError):  # A broken profile is taken as sRGB.
+            source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
+            target = ImageCms.createProfile("sRGB")
+            image = ImageCms.profileToProfile(image, source, target, outputMode="RGB") or image
+    image = image.convert("RGB")
+    if alpha is None:
+        return image
+    return Image.composite(image, Image.new("RGB", image.size, "white"), alpha)
+
+
+def _to_8_bits(image: Image.Image) -> Image.Image:
+    values = np.nan_to_num(np.asarray(image, dtype=np.float32), posinf=0, neginf=0)
+    # 16-bit files have a fixed range; 32-bit and float files use whichever usual range fits.
+    ranges = (65535,) if image.mode.startswith("I;16") else (1, 255, 65535)
+    peak = float(values.max())
+    top = next((limit for limit in ranges if peak <= limit * 1.05), peak)
+    return Image.fromarray((np.clip(values / top, 0, 1) * 255).round().astype(np.uint8))

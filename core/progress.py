@@ -1,0 +1,76 @@
+"""Progress bars and notices, on standard error."""
+
+import threading
+import time
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from datetime import timedelta
+from itertools import islice
+from typing import TypeVar
+
+from rich.console import Console
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_LOG_EVERY = 20.0
+_console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+def notice(text: str) -> None:
+    _console.print(text)
+
+
+@contextmanager
+def progress(label: str, total: int) -> Generator[Callable[[int], None]]:
+    """Yields a function that takes the number of items just finished."""
+    if total == 0 or not _console.is_terminal:
+        yield _log_lines(label, total)
+        return
+    from rich import progress as bars
+
+    columns = (label, bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeRemainingColumn(), "left")
+    with bars.Progress(*columns, console=_console, transient=True, speed_estimate_period=600) as bar:
+        task = bar.add_task(label, total=total)
+        yield lambda count: bar.advance(task, count)
+
+
+def _log_lines(label: str, total: int) -> Callable[[int], None]:
+    start = last = time.monotonic()
+    done = 0
+
+    def advance(count: int) -> None:
+        nonlocal done, last
+        done += count
+        if 0 < done < total and time.monotonic() - last > _LOG_EVERY:
+            last = time.monotonic()
+            left = timedelta(seconds=round((last - start) / done * (total - done)))
+            notice(f"{label} {done}/{total}, {left} left")
+
+    return advance
+
+
+def in_parallel(
+    work: Callable[[Item], Result], items: Iterable[Item], workers: int, stop: threading.Event | None = None
+) -> Generator[tuple[Item, Result]]:
+    """Results as they finish, with a bounded number in flight. `stop` is set if the run ends early."""
+    if workers == 1:
+        yield from ((item, work(item)) for item in items)
+        return
+    waiting = iter(items)
+    running: dict[Future[Result], Item] = {}
+    pool = ThreadPoolExecutor(workers)
+    try:
+        while True:
+            running |= {pool.submit(work, item): item for item in islice(waiting, 2 * workers - len(running))}
+            if not running:
+                return
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                yield running.pop(future), future.result()
+    except BaseException:
+        if stop:
+            stop.set()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,91 @@
+"""A curator's project: its settings, its secrets and its workspace."""
+
+import os
+from collections.abc import Generator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from .assets import Assets
+from .catalog import Catalog
+from .database import Database
+from .errors import EditwrightError
+from .ledger import Ledger
+from .settings import FILE_NAME, Settings, load_settings
+from .tasks import Task
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path
+    settings: Settings
+    db: Database
+
+    @property
+    def work(self) -> Path:
+        return self.root / "work"
+
+    @property
+    def releases(self) -> Path:
+        return self.root / "releases"
+
+    @property
+    def reports(self) -> Path:
+        return self.root / "reports"
+
+    @property
+    def assets(self) -> Assets:
+        return Assets(self.work / "images")
+
+    @property
+    def catalog(self) -> Catalog:
+        return Catalog(self.db)
+
+    @property
+    def ledger(self) -> Ledger:
+        return Ledger(self.db)
+
+    def tasks(self) -> dict[str, Task]:
+        """As stage 1 last stored them, in the taxonomy's order."""
+        return {task["id"]: Task.model_validate(task) for task in self.db.fact("tasks") or []}
+
+    def set_tasks(self, tasks: Sequence[Task]) -> None:
+        self.db.set_fact("tasks", [task.model_dump(mode="json") for task in tasks])
+
+    def resolve(self, path: str) -> Path:
+        """A path from the settings, which is relative to the project."""
+        return self.root / Path(path).expanduser()
+
+    def secret(self, name: str) -> str:
+        """From the project's .env, or else from the environment."""
+        from dotenv import dotenv_values
+
+        stored = dotenv_values(self.root / ".env", interpolate=False, encoding="utf-8-sig")
+        return (stored.get(name) or os.environ.get(name) or "").strip()
+
+
+@contextmanager
+def open_project(root: Path, *, write: bool = True) -> Generator[Project]:
+    """A writer holds the workspace's lock, which the system frees if the process dies."""
+    root = root.resolve()
+    if not (root / FILE_NAME).is_file():
+        raise EditwrightError(
+            f"{root} is not a project: it has no {FILE_NAME}. "
+            "Name one with `editwright -C DIR`, or create one with `editwright init DIR`."
+        )
+    settings = load_settings(root / FILE_NAME)
+    state = root / "work" / "state.db"
+    with ExitStack() as stack:
+        if write:
+            from filelock import FileLock, Timeout
+
+            state.parent.mkdir(exist_ok=True)
+            try:
+                stack.enter_context(FileLock(state.with_name("lock"), blocking=False))
+            except Timeout:
+                raise EditwrightError(
+                    f"Another Editwright command is writing to {root}. Wait for it to finish, or stop it."
+                ) from None
+        db = Database(state if write or state.exists() else None)
+        stack.callback(db.close)
+        yield Project(root, settings, db)

@@ -1,0 +1,46 @@
+-- Workspace format 1. `replies`, `revisions`, `decisions` and `events` are append-only.
+
+CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+
+CREATE TABLE files (
+    source TEXT NOT NULL, path TEXT NOT NULL, location BLOB NOT NULL, stamp TEXT NOT NULL,
+    image TEXT, status TEXT NOT NULL, reason TEXT NOT NULL, duplicate_of TEXT,
+    license TEXT NOT NULL, author TEXT NOT NULL, url TEXT NOT NULL,
+    PRIMARY KEY (source, location)
+);
+CREATE INDEX files_by_image ON files (image);
+
+-- A file with the same stamp is not read again.
+CREATE TABLE hashes (
+    source TEXT NOT NULL, location BLOB NOT NULL, stamp TEXT NOT NULL, image TEXT NOT NULL,
+    PRIMARY KEY (source, location)
+);
+
+-- What was measured in each distinct file, or why it cannot be decoded.
+CREATE TABLE images (id TEXT PRIMARY KEY, measures TEXT, error TEXT);
+
+CREATE TABLE embeddings (
+    model TEXT NOT NULL, item TEXT NOT NULL, row INTEGER NOT NULL, PRIMARY KEY (model, item)
+);
+
+CREATE TABLE samples (
+    id TEXT PRIMARY KEY, task TEXT NOT NULL, rank INTEGER NOT NULL, sources TEXT NOT NULL, target TEXT,
+    drafting TEXT NOT NULL, reason TEXT NOT NULL, recipe TEXT NOT NULL, revision TEXT
+);
+
+CREATE TABLE revisions (seq INTEGER PRIMARY KEY, id TEXT UNIQUE NOT NULL, sample TEXT NOT NULL, record TEXT NOT NULL);
+
+CREATE TABLE replies (key TEXT PRIMARY KEY, model TEXT NOT NULL, request TEXT NOT NULL, raw TEXT NOT NULL);
+
+CREATE TABLE decisions (
+    seq INTEGER PRIMARY KEY, key TEXT UNIQUE NOT NULL, round TEXT NOT NULL, subject TEXT NOT NULL,
+    sample TEXT NOT NULL, reviewer TEXT NOT NULL, verdict TEXT NOT NULL, reason TEXT NOT NULL,
+    seconds REAL, raw TEXT NOT NULL
+);
+
+CREATE TABLE clearances (
+    sample TEXT PRIMARY KEY, recipe TEXT NOT NULL, method TEXT NOT NULL, outputs TEXT, reason TEXT NOT NULL
+);
+
+CREATE TABLE events (seq INTEGER PRIMARY KEY, sample TEXT NOT NULL, stage TEXT NOT NULL, text TEXT NOT NULL);
+CREATE INDEX events_by_sample ON events (sample);

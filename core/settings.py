@@ -1,0 +1,178 @@
+"""editwright.toml."""
+
+import re
+import tomllib
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, ValidationError, model_validator
+
+from .errors import EditwrightError, check_format, describe, keys_of
+from .files import read_text
+from .licenses import HOW_TO_NAME, spdx_id
+from .records import Record, Text
+from .tasks import Slug
+
+FORMAT = 1
+FILE_NAME = "editwright.toml"
+DEFAULT_EMBEDDER = "laion/CLIP-ViT-B-32-256x256-DataComp-s34B-b86K"
+FALLBACK_EMBEDDER = "facebook/dinov2-small"
+EMBEDDED_VLM = "HuggingFaceTB/SmolVLM-500M-Instruct"
+
+
+def _license(name: str) -> str:
+    if name and not spdx_id(name):
+        raise ValueError(f'"{name}" is not a licence that Editwright knows. {HOW_TO_NAME}')
+    return spdx_id(name) or ""
+
+
+def _url(url: str) -> str:
+    if url and not re.match(r"https?://[^/\s]+", url):
+        raise ValueError(f'"{url}" is not a web address. Start it with http:// or https://.')
+    return url.rstrip("/")
+
+
+def _language(code: str) -> str:
+    if not re.fullmatch(r"[a-z]{2,3}(-[A-Za-z0-9]{2,8})*", code):
+        raise ValueError(f'"{code}" is not a language code. Write one such as "en", "zh" or "pt-BR".')
+    return code
+
+
+def person(name: str) -> str:
+    """One spelling for each reviewer, so that nobody counts twice."""
+    return " ".join(name.split()).casefold()
+
+
+License = Annotated[str, AfterValidator(_license)]
+Url = Annotated[str, AfterValidator(_url)]
+
+
+class Source(Record):
+    path: Text
+    license: License = ""
+    author: str = ""
+
+
+class Collect(Record):
+    embedder: Text = DEFAULT_EMBEDDER
+    min_side: int = Field(default=256, ge=1)
+    max_aspect: float = Field(default=3, ge=1)
+    min_contrast: float = Field(default=4, ge=0)
+    min_sharpness: float = Field(default=8, ge=0)
+    max_side: int = Field(default=2048, ge=64)
+    pool_factor: int = Field(default=20, ge=1)
+    max_uses: int = Field(default=2, ge=1)
+    max_picks_factor: int = Field(default=8, ge=1)
+
+
+class Vlm(Record):
+    url: Url = ""
+    model: Text = EMBEDDED_VLM
+    api_key_env: Text = "OPENAI_API_KEY"
+    concurrency: int = Field(default=8, ge=1, le=512)
+    timeout: float = Field(default=120, gt=0)
+    retries: int = Field(default=4, ge=0)
+    max_side: int = Field(default=1024, ge=64)
+    max_tokens: int | None = Field(default=None, ge=1)
+    temperature: float | None = Field(default=None, ge=0)
+
+
+class Draft(Record):
+    mode: Literal["auto", "free", "templates"] = "auto"
+    reasks: int = Field(default=2, ge=0, le=10)
+
+
+class Round(Record):
+    name: Slug
+    by: Literal["annotators", "experts"] = "annotators"
+    quorum: int = Field(default=1, ge=1)
+    share: float = Field(default=1, ge=0, le=1)
+
+
+class Review(Record):
+    experts: tuple[Annotated[Text, AfterValidator(person)], ...] = ()
+    solo: bool = False
+    rounds: tuple[Round, ...] = Field(
+        default=(Round(name="review"), Round(name="expert", by="experts", quorum=2)), min_length=1
+    )
+
+    @property
+    def active_rounds(self) -> tuple[Round, ...]:
+        """Expert rounds begin once experts are named."""
+        return tuple(round for round in self.rounds if round.by == "annotators" or self.experts)
+
+    @model_validator(mode="after")
+    def _rounds_can_finish(self) -> Self:
+        if twice := [name for name, n in Counter(round.name for round in self.rounds).items() if n > 1]:
+            raise ValueError(f'Two rounds are named "{twice[0]}". Rename one.')
+        if not any(round.share == 1 for round in self.active_rounds):
+            raise ValueError("No round sees every sample. Give an annotators' round `share = 1.0`.")
+        for round in self.active_rounds:
+            if round.by == "experts" and len(set(self.experts)) < round.quorum:
+                raise ValueError(
+                    f'Round "{round.name}" needs {round.quorum} experts, but `experts` names '
+                    f"{len(set(self.experts))}. Name more, or lower its `quorum`."
+                )
+        return self
+
+
+class Anonymize(Record):
+    policy: Literal["exclude"] = "exclude"
+
+
+class Release(Record):
+    license: License = "CC-BY-4.0"
+    description: str = ""
+
+
+class Settings(Record):
+    format: Literal[1]
+    name: Text
+    seed: int = 0
+    languages: tuple[Annotated[str, AfterValidator(_language)], ...] = Field(default=("en",), min_length=1)
+    sources: tuple[Source, ...] = ()
+    collect: Collect = Collect()
+    vlm: Vlm = Vlm()
+    draft: Draft = Draft()
+    review: Review = Review()
+    anonymize: Anonymize = Anonymize()
+    release: Release = Release()
+
+
+def load_settings(path: Path) -> Settings:
+    text = read_text(path)
+    try:
+        values = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        line = re.search(r"at line (\d+)", str(error))
+        raise EditwrightError(
+            f"{path.name}:{line[1] if line else len(text.splitlines())}: not valid TOML: {error}. "
+            "Text needs quotes, and a path with backslashes needs single quotes."
+        ) from error
+    check_format(path.name, values.get("format"), FORMAT)
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        keys = keys_of(Settings.model_json_schema())
+        problems = (f"{path.name}:{_line_of(text, p['loc'])}: {describe(p, keys)}" for p in error.errors())
+        raise EditwrightError("\n".join(problems)) from error
+
+
+def _line_of(text: str, location: Sequence[str | int]) -> int:
+    """The line that shares the most of `location`. tomllib keeps no positions."""
+    table: tuple[str | int, ...] = ()
+    seen: Counter[str] = Counter()
+    best = 0, 1
+    for number, line in enumerate(text.splitlines(), 1):
+        if header := re.match(r"\s*\[(\[)?\s*([\w.-]+)\s*\]", line):
+            table = here = (*header[2].split("."), *([seen[header[2]]] if header[1] else []))
+            seen[header[2]] += 1
+        elif key := re.match(r"\s*([\w.-]+)\s*=", line):
+            here = (*table, *key[1].split("."))
+        else:
+            continue
+        if tuple(location[: len(here)]) == here and len(here) > best[0]:
+            best = len(here), number
+    return best[1]

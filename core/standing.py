@@ -1,0 +1,126 @@
+"""Where each sample stands. Derived afresh from the records, so no stage can leave it stale."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from .catalog import SourceFile
+from .hashing import digest
+from .project import Project
+from .records import Clearance, Decision, Drafting, Sample
+from .reviewing import Progress, review_progress
+from .settings import Settings
+from .tasks import Task
+
+
+class State(StrEnum):
+    UNDRAFTED = "undrafted"
+    FAILED = "failed"
+    IN_REVIEW = "in_review"
+    APPROVED = "approved"
+    SKIPPED = "skipped"
+    REJECTED = "rejected"
+    HELD_BACK = "held_back"
+    SET_ASIDE = "set_aside"
+
+
+_LIVE = {State.UNDRAFTED, State.FAILED, State.IN_REVIEW, State.APPROVED}
+
+
+@dataclass(frozen=True)
+class Standing:
+    sample: Sample
+    state: State
+    reason: str
+    review: Progress
+    clearance: Clearance | None  # under the present settings
+    touched: bool  # a person has worked on it, so no model may rewrite it
+
+    @property
+    def live(self) -> bool:
+        """Whether it fills a place in its task's quota."""
+        return self.state in _LIVE
+
+    @property
+    def cleared(self) -> bool:
+        return self.clearance is not None and self.clearance.outputs is not None
+
+
+def privacy_recipe(settings: Settings) -> str:
+    """A clearance holds while this stays the same."""
+    return digest(settings.anonymize.policy, settings.vlm.model)
+
+
+def standings(project: Project, tasks: Mapping[str, Task] | None = None) -> list[Standing]:
+    """In order of task and rank."""
+    ledger, tasks, files = project.ledger, tasks or project.tasks(), project.catalog.picked()
+    authors, recipe = ledger.human_authors(), privacy_recipe(project.settings)
+    clearances = {id: clearance for id, clearance in ledger.clearances().items() if clearance.recipe == recipe}
+    on_subject: dict[str | None, list[Decision]] = defaultdict(list)
+    touched = set()
+    for decision in ledger.decisions():
+        on_subject[decision.subject].append(decision)
+        touched.add(decision.sample)
+    found = []
+    for sample in ledger.samples():
+        review = Progress()
+        if sample.revision:
+            votes = on_subject[sample.revision]
+            review = review_progress(sample.id, authors.get(sample.revision), votes, project.settings)
+        clearance = clearances.get(sample.id)
+        if reason := _why_unusable(sample, tasks.get(sample.task), files):
+            state = State.SET_ASIDE
+        else:
+            state, reason = _state(sample, review, clearance)
+        found.append(Standing(sample, state, reason, review, clearance, sample.id in touched))
+    return _within_quotas(found, tasks)
+
+
+def vacancies(found: Sequence[Standing], tasks: Mapping[str, Task]) -> dict[str, int]:
+    live = Counter(standing.sample.task for standing in found if standing.live)
+    return {id: max(0, task.quota - live[id]) for id, task in tasks.items()}
+
+
+def _why_unusable(sample: Sample, task: Task | None, files: Mapping[str, SourceFile]) -> str:
+    if task is None:
+        return f'task "{sample.task}" is no longer in the taxonomy'
+    if task.images != len(sample.sources):
+        return f"it has {len(sample.sources)} image(s), and its task now takes {task.images}"
+    for picture in sample.pictures:
+        if picture.image not in files:
+            return "its image is no longer in the sources"
+        if files[picture.image].status != "ok":
+            return f"its image is no longer accepted: {files[picture.image].reason}"
+    return ""
+
+
+def _state(sample: Sample, review: Progress, clearance: Clearance | None) -> tuple[State, str]:
+    if sample.drafting in (Drafting.SKIPPED, Drafting.UNUSABLE):
+        return State.SKIPPED, sample.reason
+    if sample.drafting == Drafting.FAILED:
+        return State.FAILED, sample.reason
+    if sample.revision is None:
+        return State.UNDRAFTED, ""
+    if review.rejection:
+        return State.REJECTED, review.rejection
+    if clearance and clearance.outputs is None:
+        return State.HELD_BACK, clearance.reason
+    if review.due:
+        return State.IN_REVIEW, f"waits for {review.due.needed} more in round {review.due.round.name}"
+    return State.APPROVED, ""
+
+
+def _within_quotas(found: list[Standing], tasks: Mapping[str, Task]) -> list[Standing]:
+    """Past a task's quota, keep first what people approved, then what they worked on, then early picks."""
+    taken: Counter[str] = Counter()
+    surplus = set()
+    for standing in sorted(found, key=lambda s: (s.state != State.APPROVED, not s.touched)):
+        if standing.live:
+            taken[standing.sample.task] += 1
+            if taken[standing.sample.task] > tasks[standing.sample.task].quota:
+                surplus.add(standing.sample.id)
+    return [
+        replace(s, state=State.SET_ASIDE, reason="its task's quota is full") if s.sample.id in surplus else s
+        for s in found
+    ]

@@ -1,0 +1,141 @@
+"""The one reader for every table that users hand in: CSV, TSV, JSONL or xlsx."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from .errors import EditwrightError
+from .files import read_text, write_atomically
+
+_HEADER_WITHIN = 30
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+
+Line = tuple[int, list[str]]
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    cells: dict[str, str]
+
+    def __getitem__(self, column: str) -> str:
+        return self.cells.get(column, "")
+
+
+def column_name(heading: str) -> str:
+    return re.sub(r"[\s_-]+", "_", heading.strip("\ufeff\u200b").strip().lower())
+
+
+def read_table(path: Path, required: Sequence[str], aliases: Mapping[str, str] | None = None) -> list[Row]:
+    """Rows as text under lower_case column names. The header is the first row with the required columns."""
+
+    def name(heading: str) -> str:
+        return (aliases or {}).get(column_name(heading), column_name(heading))
+
+    if path.suffix.lower() == ".jsonl":
+        rows = [Row(line, {name(k): _text(v) for k, v in item.items()}) for line, item in _objects(path)]
+        if not rows or any(set(required) <= row.cells.keys() for row in rows):
+            return rows
+    else:
+        for lines in _sheets(path) if path.suffix.lower() == ".xlsx" else _delimited(path):
+            for _, (line, cells) in zip(range(_HEADER_WITHIN), lines, strict=False):
+                header = [name(cell) for cell in cells]
+                if set(required) <= set(header):
+                    return _rows(path, line, header, lines)
+    columns = " and ".join(f"`{column}`" for column in required)
+    raise EditwrightError(f"{path}: found no header with {columns}. Name the columns so in the first row.")
+
+
+def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, str]]) -> None:
+    """Write for a spreadsheet: with a BOM, and with no cell that it would run as a formula."""
+    write_atomically(path, "\ufeff" + csv_text(columns, rows))
+
+
+def csv_text(columns: Sequence[str], rows: Iterable[Mapping[str, str]]) -> str:
+    stream = io.StringIO()
+    writer = csv.writer(stream)
+    writer.writerow(columns)
+    for row in rows:
+        cells = (row.get(column, "") for column in columns)
+        writer.writerow("'" + cell if _FORMULA.match(cell) else cell for cell in cells)
+    return stream.getvalue()
+
+
+def _rows(path: Path, header_line: int, header: list[str], lines: Iterator[Line]) -> list[Row]:
+    if twice := sorted({column for column in header if column and header.count(column) > 1}):
+        raise EditwrightError(f"{path}:{header_line}: the column `{twice[0]}` appears twice. Remove one.")
+    rows = []
+    for line, cells in lines:
+        if any(cell.strip() for cell in cells[len(header) :]):
+            raise EditwrightError(
+                f"{path}:{line}: this row has {len(cells)} cells but the header has {len(header)}. "
+                "Put quotes around a cell that contains the separator."
+            )
+        if any(cell.strip() for cell in cells):
+            rows.append(Row(line, {c: _unescaped(v) for c, v in zip(header, cells, strict=False) if c}))
+    return rows
+
+
+def _unescaped(cell: str) -> str:
+    return (cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell).strip()
+
+
+def _text(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False)
+    return "" if value is None else str(value).strip()
+
+
+def _delimited(path: Path) -> Iterator[Iterator[Line]]:
+    text = read_text(path)
+    # A table with one required column parses under any separator, so try the likeliest first.
+    head = re.sub(r'"[^"]*"', "", text[:20_000]).splitlines()[:_HEADER_WITHIN]
+    for separator in sorted(",;\t|", key=lambda mark: -sum(mark in line for line in head)):
+        yield _csv_lines(path, text, separator)
+
+
+def _csv_lines(path: Path, text: str, separator: str) -> Iterator[Line]:
+    # The last line only survives as a row of its own if every quote before it was closed.
+    end = "\x1e"
+    reader = csv.reader(io.StringIO(f"{text}\n{end}", newline=""), delimiter=separator, skipinitialspace=True)
+    line = 1
+    try:
+        for cells in reader:
+            if cells == [end]:
+                return
+            if cells and cells[-1].endswith(end):
+                raise csv.Error("a quote is never closed")
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise EditwrightError(f"{path}:{line}: {error}. Check the quotes in this row.") from error
+
+
+def _sheets(path: Path) -> Iterator[Iterator[Line]]:
+    import openpyxl
+
+    try:
+        book = openpyxl.load_workbook(path, data_only=True)
+    except Exception as error:
+        raise EditwrightError(f"{path}: not a readable workbook ({error}). Save it again as xlsx.") from error
+    for sheet in book.worksheets:
+        yield enumerate(([_text(value) for value in row] for row in sheet.iter_rows(values_only=True)), 1)
+
+
+def _objects(path: Path) -> Iterator[tuple[int, dict[str, object]]]:
+    for line, text in enumerate(re.split(r"\r\n|\r|\n", read_text(path)), 1):
+        if not text.strip():
+            continue
+        try:
+            item = json.loads(text)
+        except ValueError:
+            item = None
+        if not isinstance(item, dict):
+            raise EditwrightError(f"{path}:{line}: not a JSON object. Write one whole object on each line.")
+        yield line, item

@@ -1,0 +1,23 @@
+"""Jinja templates kept beside the code that uses them."""
+
+from functools import cache
+from pathlib import Path
+
+import jinja2
+
+
+def render(template: Path, **values: object) -> str:
+    """HTML and XML templates escape their values, and can extend `core/pages/page.html`."""
+    return _environment(template.parent).get_template(template.name).render(**values)
+
+
+@cache
+def _environment(folder: Path) -> jinja2.Environment:
+    return jinja2.Environment(
+        loader=jinja2.FileSystemLoader([folder, Path(__file__).with_name("pages")]),
+        autoescape=jinja2.select_autoescape(),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )

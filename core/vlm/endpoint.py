@@ -1,0 +1,121 @@
+"""Any OpenAI-compatible chat endpoint."""
+
+import random
+import re
+import threading
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from pathlib import PureWindowsPath
+from typing import Any
+
+import openai
+
+from ..errors import EditwrightError
+from ..project import Project
+from .messages import CallFailed, Request
+
+_LONGEST_WAIT = 900.0
+_PASSING = {408, 409, 425, 429}
+
+
+class Endpoint:
+    def __init__(self, project: Project, stop: threading.Event) -> None:
+        self._settings = settings = project.settings.vlm
+        # Local servers name a model by its path, which must not reach a release.
+        is_path = re.match(r"[/~.\\]|[A-Za-z]:[/\\]", settings.model)
+        self.name = PureWindowsPath(settings.model).name if is_path else settings.model
+        self.concurrency = settings.concurrency
+        self._assets, self._stop = project.assets, stop
+        self._key = project.secret(settings.api_key_env)
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise EditwrightError(f"{settings.api_key_env} has characters that no key has. Copy it again.")
+        # Local servers need no key, but the client refuses an empty one.
+        self._client = openai.OpenAI(
+            base_url=settings.url, api_key=self._key or "none", timeout=settings.timeout, max_retries=0
+        )
+
+    def describe(self, request: Request) -> dict[str, Any]:
+        shown = {"images": request.images, "max_side": self._settings.max_side, "turns": request.turns}
+        return shown | self._parameters()
+
+    def send(self, request: Request) -> str:
+        messages = self._messages(request)
+        attempt = 0
+        while not self._stop.is_set():
+            try:
+                create = self._client.chat.completions.with_raw_response.create
+                return create(messages=messages, **self._parameters()).text
+            except openai.APIStatusError as error:
+                cause = self._cause_of(error)
+                asked = retry_after(error.response.headers)
+                again = error.status_code in _PASSING or error.status_code >= 500
+            except openai.APIConnectionError as error:
+                cause, asked, again = self._silence(error, attempt), None, True
+            if asked is not None and asked > _LONGEST_WAIT:
+                raise EditwrightError(f"{cause}, and asks for a wait of {asked:.0f} s. Run this again later.")
+            if not again or attempt == self._settings.retries:
+                raise CallFailed(f"{cause} (tried {attempt + 1} times)" if attempt else cause)
+            backoff = min(30, 0.5 * 2**attempt) * random.uniform(0.75, 1)
+            self._stop.wait(backoff if asked is None else asked)
+            attempt += 1
+        raise CallFailed("the run was stopped")
+
+    def _parameters(self) -> dict[str, Any]:
+        """Only what is set: servers differ in which parameters they refuse."""
+        settings = self._settings
+        limit = "max_completion_tokens" if "//api.openai.com" in settings.url else "max_tokens"
+        given = {"model": settings.model, limit: settings.max_tokens, "temperature": settings.temperature}
+        return {name: value for name, value in given.items() if value is not None}
+
+    def _messages(self, request: Request) -> Any:
+        parts: list[dict[str, Any]] = []
+        for number, name in enumerate(request.images, 1):
+            if len(request.images) > 1:
+                parts.append({"type": "text", "text": f"Image {number}:"})
+            url = self._assets.data_url(name, self._settings.max_side, quality=90)
+            parts.append({"type": "image_url", "image_url": {"url": url}})
+        first, *later = request.turns
+        return [
+            {"role": "user", "content": [*parts, {"type": "text", "text": first}]},
+            *({"role": ("assistant", "user")[i % 2], "content": text} for i, text in enumerate(later)),
+        ]
+
+    def _cause_of(self, error: openai.APIStatusError) -> str:
+        """Raises at once for a fault that every other request would meet too."""
+        settings, status = self._settings, error.status_code
+        said = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
+        detail = " ".join((str(said or "").replace(self._key, "[key]") if self._key else str(said or "")).split())
+        cause = f"HTTP {status} from the endpoint" + (f": {detail[:200].rstrip('.')}" if detail else "")
+        # Gemini reports a wrong key as a bad request.
+        if status in (401, 403) or (status == 400 and "api key" in detail.lower()):
+            raise EditwrightError(
+                f"{settings.url} refused {'the key' if self._key else 'a request with no key'} (HTTP {status}). "
+                f"Set {settings.api_key_env} in the project's .env to a key that may use {settings.model}."
+            )
+        if status in (404, 405):
+            raise EditwrightError(f"{cause}. Check `url` (it usually ends in /v1) and `model` under [vlm].")
+        if status == 402 or error.code == "insufficient_quota":
+            raise EditwrightError(f"{cause}. The account is out of credit: add some and run this again.")
+        return cause
+
+    def _silence(self, error: openai.APIConnectionError, attempt: int) -> str:
+        if type(error.__cause__).__name__.startswith("Connect") and attempt >= min(2, self._settings.retries):
+            raise EditwrightError(
+                f"Cannot connect to {self._settings.url}. Start the server, or correct `url` under [vlm]."
+            )
+        if isinstance(error, openai.APITimeoutError):
+            return f"the endpoint did not answer within {self._settings.timeout:g} s"
+        return "the endpoint closed the connection without a reply"
+
+
+def retry_after(headers: Mapping[str, str]) -> float | None:
+    """Seconds to wait, from either form of Retry-After."""
+    with suppress(KeyError, ValueError):
+        return max(0.0, float(headers["retry-after-ms"]) / 1000)
+    with suppress(KeyError, ValueError):
+        return max(0.0, float(headers["retry-after"]))
+    with suppress(KeyError, ValueError):
+        return max(0.0, parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time())
+    return None

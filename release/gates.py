@@ -1,0 +1,86 @@
+"""Which samples may be released."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ..core.catalog import SourceFile
+from ..core.errors import EditwrightError
+from ..core.licenses import spdx_id
+from ..core.project import Project
+from ..core.records import Origin, Revision
+from ..core.reviewing import Level
+from ..core.standing import Standing, State, standings
+from ..core.tasks import Task
+
+FIXES = {
+    "not drafted": "run `make stage-3`",
+    "not reviewed": "run `make stage-4`, or make a preview with `editwright release --preview`",
+    "not through stage 5": "run `make stage-5`",
+    "licence unknown": "give `license` under [[sources]] or in metadata.csv, and run `make stage-2`",
+}
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A sample that passed the gates, with all that is released about it."""
+
+    id: str
+    task: Task
+    revision: Revision
+    drafted_by: str
+    review: Level
+    sources: tuple[str, ...]  # the assets that stage 5 cleared
+    target: str | None
+    anonymization: str
+    credits: tuple[SourceFile, ...]  # for the sources, then the target
+
+
+def closed_gates(standing: Standing, files: Mapping[str, SourceFile], *, preview: bool) -> list[str]:
+    """For a live sample. A preview lifts the review gate and no other."""
+    if standing.sample.revision is None:
+        return ["not drafted"]
+    passes = {
+        "not reviewed": preview or standing.state == State.APPROVED,
+        "not through stage 5": standing.cleared,
+        "licence unknown": all(spdx_id(files[picture.image].license) for picture in standing.sample.pictures),
+    }
+    return [gate for gate, passed in passes.items() if not passed]
+
+
+def pass_gates(project: Project, *, preview: bool) -> tuple[list[Entry], dict[str, int]]:
+    """The samples to release in the taxonomy's order, and how many each gate left out."""
+    tasks, files = project.tasks(), project.catalog.picked()
+    entries: list[Entry] = []
+    left_out: Counter[str] = Counter()
+    for standing in standings(project):
+        if standing.live:
+            closed = closed_gates(standing, files, preview=preview)
+            left_out.update(closed)
+            if not closed:
+                entries.append(_entry(project, standing, tasks[standing.sample.task], files))
+    if not entries:
+        causes = "".join(f"\n  {count} {gate}: {FIXES[gate]}." for gate, count in left_out.items())
+        raise EditwrightError(f"No sample can be released yet.{causes or ' `editwright status` gives the next step.'}")
+    order = {id: place for place, id in enumerate(tasks)}
+    return sorted(entries, key=lambda entry: order[entry.task.id]), dict(left_out)
+
+
+def _entry(project: Project, standing: Standing, task: Task, files: Mapping[str, SourceFile]) -> Entry:
+    sample, clearance = standing.sample, standing.clearance
+    assert clearance and clearance.outputs
+    revision = first = project.ledger.current(sample)
+    while first.parent and (parent := project.ledger.revision(first.parent)):
+        first = parent
+    drafted_by = "person" if first.origin == Origin.PERSON else f"{first.origin}:{first.author}"
+    return Entry(
+        sample.id,
+        task,
+        revision,
+        drafted_by + ("" if revision is first else ", edited by a person"),
+        standing.review.level,
+        clearance.outputs[: len(sample.sources)],
+        clearance.outputs[-1] if sample.target else None,
+        clearance.method,
+        tuple(files[picture.image] for picture in sample.pictures),
+    )

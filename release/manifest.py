@@ -1,0 +1,58 @@
+"""The evaluation manifest: all that a score depends on, frozen."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ..core.errors import EditwrightError, check_format
+from ..core.hashing import digest
+from ..core.settings import Settings
+from ..core.tasks import Task
+from .rows import Row, frozen
+
+FORMAT = 1
+FILE_NAME = "manifest.json"
+
+Manifest = dict[str, Any]
+
+_PROTOCOLS = {"checklist": {"dimension_weights": {"IF": 0.4, "VC": 0.4, "VQ": 0.2}}}
+
+
+def describe_release(settings: Settings, tasks: Sequence[Task], rows: Sequence[Row], *, preview: bool) -> Manifest:
+    """The manifest before it has a version and shards. Equal `fingerprint`s mean equal releases."""
+    body = {
+        "format": FORMAT,
+        "name": settings.name,
+        "description": settings.release.description,
+        "preview": preview,
+        "license": settings.release.license,
+        "languages": list(settings.languages),
+        "review": {
+            "solo": settings.review.solo,
+            "rounds": [round.model_dump() for round in settings.review.active_rounds],
+        },
+        "protocols": {name: _PROTOCOLS.get(name, {}) for name in sorted({task.protocol for task in tasks})},
+        "tasks": [
+            task.model_dump(include={"id", "name", "subset", "category", "images", "protocol"}) for task in tasks
+        ],
+    }
+    return body | {"fingerprint": digest(body, rows), "samples": [frozen(row) for row in rows]}
+
+
+def sealed(manifest: Manifest) -> Manifest:
+    """With the hash of all its other keys, which results cite."""
+    rest = {key: value for key, value in manifest.items() if key != "hash"}
+    return {"hash": digest(rest), **rest}
+
+
+def read_manifest(release: Path) -> Manifest:
+    path = release / FILE_NAME
+    try:
+        manifest = json.loads(path.read_bytes())
+        check_format(str(path), manifest["format"], FORMAT)
+    except OSError as error:
+        raise EditwrightError(f"{release} has no {FILE_NAME}. Name a release, such as releases/v1.0.0.") from error
+    except (ValueError, KeyError, TypeError) as error:
+        raise EditwrightError(f"{path} is damaged. Restore it from a good copy of the release.") from error
+    return manifest

@@ -1,0 +1,61 @@
+"""A sample as a row of the data set."""
+
+from pathlib import PurePath
+from typing import Any
+
+from ..core.catalog import SourceFile
+from ..core.hashing import digest, digest_bytes
+from .gates import Entry
+
+Row = dict[str, Any]
+
+
+def row_of(entry: Entry, language: str) -> Row:
+    """With asset names in place of images. `instruction` is in `language`, if the sample has it."""
+    content = entry.revision.content
+    roles = [f"source-{number}" for number in range(1, len(entry.sources) + 1)] + ["target"]
+    return {
+        "id": entry.id,
+        "subset": entry.task.subset,
+        "category": entry.task.category,
+        "task": entry.task.id,
+        "instruction": content.instructions.get(language) or next(iter(content.instructions.values())),
+        "instructions": [{"language": code, "text": text} for code, text in content.instructions.items()],
+        "source_images": list(entry.sources),
+        "target_image": entry.target,
+        "checklist": [{"id": f"q{n}", **item.model_dump()} for n, item in enumerate(content.checklist, 1)],
+        "protocol": entry.task.protocol,
+        "license": " AND ".join(sorted({file.license for file in entry.credits})),
+        "attribution": [_attribution(role, file) for role, file in zip(roles, entry.credits, strict=False)],
+        "review": entry.review,
+        "drafted_by": entry.drafted_by,
+        "anonymization": entry.anonymization,
+    }
+
+
+def frozen(row: Row) -> Row:
+    """What the manifest keeps of a row, whose images are asset names or Parquet's bytes."""
+    target = row["target_image"]
+    scored = {
+        "instructions": {item["language"]: item["text"] for item in row["instructions"]},
+        "source_sha256": [_image_hash(image) for image in row["source_images"]],
+        "target_sha256": _image_hash(target) if target else None,
+        "checklist": [item | {"weight": float(item["weight"])} for item in row["checklist"]],
+        "protocol": row["protocol"],
+    }
+    return {
+        "id": row["id"],
+        "subset": row["subset"],
+        "task": row["task"],
+        "content_hash": digest(scored),
+        **scored,
+    }
+
+
+def _image_hash(image: str | dict[str, bytes]) -> str:
+    return PurePath(image).stem if isinstance(image, str) else digest_bytes(image["bytes"])
+
+
+def _attribution(role: str, file: SourceFile) -> dict[str, str]:
+    url = file.url if file.url.lower().startswith(("http://", "https://")) else ""  # Anything else is a local path.
+    return {"image": role, "license": file.license, "author": file.author, "url": url}

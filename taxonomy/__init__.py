@@ -1,0 +1,1 @@
+"""Stage 1: the tree of subsets, categories and tasks."""

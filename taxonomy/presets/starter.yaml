@@ -1,0 +1,251 @@
+# The benchmark's tasks in three levels: subset, category, task. `make stage-1` checks this file.
+# Samples belong to a task's `id`, so keep the id when you rename or move a task.
+# `guidance` and `examples` steer a hosted model and the reviewers. `template` is for the embedded model,
+# which answers the short questions in it and fills the {slots}.
+format: 1
+subsets:
+  - name: local
+    categories:
+      - name: Objects
+        tasks:
+          - id: add-object
+            name: Add an object
+            quota: 10
+            suitable: A photo of an object or a place, with room for one more small thing.
+            guidance: >-
+              Name one thing that is not in the picture and say where it goes, in relation to something
+              that is. Its size, light and shadow should have to fit the scene.
+            examples:
+              - Put a folded newspaper on the bench, to the left of the bag.
+              - Add a red kite in the sky above the lighthouse.
+            template:
+              ask:
+                - &subject
+                  name: subject
+                  question: What is the main object in this picture? Answer with one or two words.
+              require:
+                - &photograph
+                  question: Is this a photograph?
+                - &visible
+                  question: Can you clearly see the {subject} in this picture?
+              choose:
+                - name: thing
+                  options: [a blue butterfly, a red balloon, a paper aeroplane, a small yellow bird, a white feather]
+                  unless: Is there {thing} in this picture?
+              instructions:
+                - Add {thing} next to the {subject}.
+                - Place {thing} close to the {subject}, with lighting that matches the scene.
+              checklist:
+                - {dimension: IF, weight: 3, question: "Does the edited image show {thing}?"}
+                - {dimension: IF, weight: 2, question: "Is the added object close to the {subject}?"}
+                - &subject-kept
+                  {dimension: VC, weight: 3, question: "Does the edit leave the look of the {subject} unchanged?"}
+                - &rest-kept
+                  {dimension: VC, weight: 2, question: "Is the rest of the scene the same as in the source image?"}
+                - &no-artefacts
+                  {dimension: VQ, expected: "no", question: "Are there visible seams, smears or distorted shapes?"}
+
+          - id: remove-object
+            name: Remove an object
+            quota: 10
+            suitable: A photo with a distinct object in front of a visible background.
+            guidance: >-
+              Name one object so that no other could be meant. Prefer one whose shadow or reflection has
+              to go too, or behind which the background must be rebuilt.
+            examples:
+              - Remove the bicycle that leans on the wall.
+              - Take the left-hand glass off the table, along with its reflection.
+            template:
+              ask: [*subject]
+              require:
+                - *photograph
+                - &distinct
+                  question: Is there one clear main object in front of a background?
+                - *visible
+              instructions:
+                - Remove the {subject} and fill the space so that it matches the surroundings.
+                - Erase the {subject} from the picture, leaving no trace.
+              checklist:
+                - {dimension: IF, weight: 3, expected: "no", question: "Can any part of the {subject} still be seen?"}
+                - {dimension: IF, weight: 2, question: "Does the freed area continue the background around it?"}
+                - *rest-kept
+                - *no-artefacts
+
+          - id: replace-object
+            name: Replace an object
+            quota: 10
+            suitable: A photo with one clearly outlined main object.
+            guidance: >-
+              Name the object and a replacement of another shape, so that repainting the surface is not
+              enough. The replacement should be able to stand in the same place.
+            examples:
+              - Replace the teapot with a stack of three books.
+              - Turn the parked scooter into a wooden handcart.
+            template:
+              ask: [*subject]
+              require: [*photograph, *distinct, *visible]
+              choose:
+                - name: thing
+                  options: [a potted cactus, a teddy bear, a brass lantern, a pineapple, a stone statue of an owl]
+                  unless: Is there {thing} in this picture?
+              instructions:
+                - Replace the {subject} with {thing}.
+                - Put {thing} in place of the {subject}, at about the same size.
+              checklist:
+                - {dimension: IF, weight: 3, question: "Is there {thing} in place of the {subject}?"}
+                - {dimension: IF, weight: 2, expected: "no", question: "Can any part of the {subject} still be seen?"}
+                - *rest-kept
+                - *no-artefacts
+
+      - name: Attributes
+        tasks:
+          - id: recolour
+            name: Change a colour
+            quota: 10
+            suitable: A colour photo with one clearly outlined main object.
+            guidance: >-
+              Name one object or part and a colour that it does not have. Its texture, shading and
+              markings should survive, and the colour must not spill.
+            examples:
+              - Make the front door dark green.
+              - Change the umbrella from red to pale yellow and keep its white dots.
+            template:
+              ask: [*subject]
+              require:
+                - *photograph
+                - &in-colour
+                  {question: "Is this a black and white picture?", answer: "no"}
+                - *distinct
+                - *visible
+              choose:
+                - name: colour
+                  options: [purple, turquoise, bright pink, lime green, golden yellow]
+                  unless: Is the {subject} {colour}?
+              instructions:
+                - Change the colour of the {subject} to {colour}.
+                - Make the {subject} {colour} and leave everything else as it is.
+              checklist:
+                - {dimension: IF, weight: 3, question: "Is the colour of the {subject} now {colour}?"}
+                - {dimension: VC, weight: 3, question: "Are the shape and texture of the {subject} unchanged?"}
+                - {dimension: VC, weight: 2, expected: "no", question: "Has the new colour spread to anything else?"}
+                - *no-artefacts
+
+  - name: global
+    categories:
+      - name: Scene
+        tasks:
+          - id: replace-background
+            name: Replace the background
+            quota: 10
+            suitable: A photo whose main subject stands out from its background.
+            guidance: >-
+              Name the subject to keep and describe a new setting in a few concrete words. The subject's
+              pose and outline must stay, while its light adapts.
+            examples:
+              - Keep the dog and put it on a snowy forest path.
+              - Show the watch on black marble in place of the desk.
+            template:
+              ask: [*subject]
+              require: [*photograph, *distinct, *visible]
+              choose:
+                - name: place
+                  options: [a sandy beach, a snowy forest, a desert at sunset, a meadow of wild flowers]
+                  unless: Does this picture show {place}?
+              instructions:
+                - Keep the {subject} and replace the background with {place}.
+                - Change the setting to {place} without altering the {subject}.
+              checklist:
+                - {dimension: IF, weight: 3, question: "Does the background show {place}?"}
+                - {dimension: IF, weight: 2, expected: "no", question: "Is any of the old background left?"}
+                - *subject-kept
+                - {dimension: VQ, question: "Does the light on the {subject} suit the new background?"}
+                - *no-artefacts
+
+          - id: change-weather
+            name: Change the weather
+            quota: 10
+            suitable: An outdoor photo of a landscape, street or building.
+            guidance: >-
+              Ask for weather that the picture does not have. It should change the sky, the light and the
+              ground together, while everything stays in its place.
+            examples:
+              - Show this street just after heavy rain, with puddles that reflect the shops.
+              - Cover the valley in thick morning fog.
+            template:
+              require:
+                - *photograph
+                - question: Was this picture taken outdoors?
+                - *in-colour
+              choose:
+                - name: weather
+                  options: [heavy snowfall, thick fog, pouring rain]
+                  unless: Does this picture show {weather}?
+              instructions:
+                - Show this scene in {weather}.
+                - Change the weather to {weather}, keeping everything in its place.
+              checklist:
+                - {dimension: IF, weight: 3, question: "Does the edited image show {weather}?"}
+                - {dimension: IF, weight: 2, question: "Do the light and the surfaces agree with the new weather?"}
+                - &layout-kept
+                  {dimension: VC, weight: 3, question: "Is everything still where it is in the source image?"}
+                - *no-artefacts
+
+      - name: Look
+        tasks:
+          - id: change-style
+            name: Change the style
+            quota: 10
+            suitable: A photo with a recognisable subject.
+            guidance: >-
+              Name a medium or technique, never a living artist, and one visible trait of it. The content
+              and the composition must remain recognisable.
+            examples:
+              - Redraw this as a woodcut print in black and ochre.
+              - Turn the photo into a loose watercolour with visible paper grain.
+            template:
+              ask: [*subject]
+              require: [*photograph, *visible]
+              choose:
+                - name: style
+                  options: [a watercolour painting, a pencil sketch, a stained-glass window, an oil painting with thick strokes]
+              instructions:
+                - Turn this photo of the {subject} into {style}.
+                - Redraw the whole picture as {style}, keeping the {subject} recognisable.
+              checklist:
+                - {dimension: IF, weight: 3, question: "Does the edited image look like {style}?"}
+                - {dimension: IF, weight: 2, expected: "no", question: "Does any area still look like a photograph?"}
+                - {dimension: VC, weight: 3, question: "Can you still recognise the {subject}?"}
+                - *layout-kept
+                - {dimension: VQ, question: "Is the style even across the whole image?"}
+
+  - name: reference
+    categories:
+      - name: Composition
+        tasks:
+          - id: place-subject
+            name: Place a subject from a second image
+            quota: 10
+            images: 2
+            suitable: A photo of a scene or of one distinct object.
+            guidance: >-
+              Image 1 is the scene and image 2 supplies a subject. Refer to both by number, and say where
+              the subject goes. It must remain that very object, not just one of its kind.
+            examples:
+              - Put the vase from image 2 on the windowsill in image 1.
+              - Let the dog from image 2 lie on the rug in image 1.
+            template:
+              ask:
+                - {<<: *subject, image: 2}
+              require:
+                - {<<: *distinct, image: 2}
+                - {<<: *photograph, image: 2}
+                - *photograph
+                - {question: "Can you see any {subject} in this picture?", answer: "no"}
+              instructions:
+                - Place the {subject} from image 2 into the scene of image 1.
+                - Add the {subject} shown in image 2 to image 1, matching the light of image 1.
+              checklist:
+                - {dimension: IF, weight: 3, question: "Does the edited image show the {subject} within the scene of image 1?"}
+                - {dimension: VC, weight: 3, question: "Do the details of the {subject} match image 2?"}
+                - {dimension: VC, weight: 2, question: "Is the rest of image 1 unchanged?"}
+                - *no-artefacts

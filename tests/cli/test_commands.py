@@ -1,0 +1,57 @@
+import json
+import stat
+import subprocess
+
+from editwright.core.settings import DEFAULT_EMBEDDER, FALLBACK_EMBEDDER, load_settings
+from support.curator import editwright
+
+
+def make(curator, *targets):
+    return subprocess.run(["make", "-s", *targets], cwd=curator.root, check=True, capture_output=True, text=True).stdout
+
+
+def test_a_projects_makefile_takes_it_to_a_full_release(curator):
+    assert "No release yet: 3 samples in review" in make(curator, "all")
+    assert "make stage-4" in curator.run("status")["next"]
+    curator.fill(*[{"verdict": "accept"}] * 3)
+    assert "Released v1.0.0" in make(curator, *(f"stage-{n}" for n in range(1, 7)))
+    assert "nothing is due" in make(curator, "status")
+
+
+def test_init_keeps_secrets_private_and_overwrites_nothing(curator, tmp_path):
+    assert stat.S_IMODE((curator.root / ".env").stat().st_mode) == 0o600
+    assert ".env" in (curator.root / ".gitignore").read_text().split()
+    assert "is a project already" in editwright("init", curator.root).err
+    (tmp_path / "Makefile").write_text("mine")
+    assert "would be overwritten" in editwright("init", tmp_path).err
+    assert (tmp_path / "Makefile").read_text() == "mine"
+
+
+def test_init_says_when_it_falls_back_and_writes_the_choice_down(tmp_path, monkeypatch):
+    monkeypatch.setattr("editwright.cli.scaffold.can_download", lambda name, file: name != DEFAULT_EMBEDDER)
+    assert FALLBACK_EMBEDDER in editwright("init", tmp_path).err
+    assert load_settings(tmp_path / "editwright.toml").collect.embedder == FALLBACK_EMBEDDER
+
+
+def test_mistakes_get_a_message_and_the_right_exit_status(curator, tmp_path):
+    for arguments, message in (
+        (["-C", tmp_path, "status"], "is not a project"),
+        (["init", tmp_path / "new", "--preset", "nope"], "Choose from: starter"),
+        (["init", tmp_path / "new", "--images", tmp_path / "nope"], "is not a folder"),
+        (["demo", tmp_path / "new", "--images", curator.root / "photos"], "need a licence"),
+        (["demo", curator.root], "other photos"),
+        (["-C", curator.root, "draft"], "make stage-2"),
+        (["-C", curator.root, "review"], "make stage-3"),
+        (["-C", curator.root, "why", "nope"], "neither a sample id nor a file"),
+        (["verify", tmp_path], "has no manifest.json"),
+    ):
+        result = editwright(*arguments, "--json")
+        assert result.code == 1 and message in result.err and message in json.loads(result.out)["error"]
+    assert editwright("status", "--nope").code == 2
+    assert not (tmp_path / "new").exists()
+
+
+def test_a_fault_of_ours_goes_to_a_log_and_not_to_the_screen(curator, monkeypatch):
+    monkeypatch.setattr("editwright.cli.funnel.project_status", lambda project: 1 / 0)
+    result = curator.attempt("status")
+    assert result.code == 1 and "ZeroDivisionError" in result.err and "Traceback" not in result.err

@@ -1,0 +1,63 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from support.curator import CHECKOUT, Curator
+from support.endpoint import FakeEndpoint
+
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+os.environ["HF_UPDATE_DOWNLOAD_COUNTS"] = "0"
+os.environ.pop("OPENAI_API_KEY", None)
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """Other people's images and published data, which are not part of this repository."""
+    folder = Path(os.environ.get("EDITWRIGHT_TEST_DATA", CHECKOUT.parent / "shared"))
+    if not (folder / "corpus").is_dir():
+        reason = f"no test data in {folder}; set EDITWRIGHT_TEST_DATA"
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_embedder(tmp_path_factory):
+    """A real architecture with seeded random weights, small enough to load in every test."""
+    import torch
+    import transformers
+
+    folder = tmp_path_factory.mktemp("tiny-embedder")
+    torch.manual_seed(0)
+    config = transformers.Dinov2Config(
+        hidden_size=32, num_hidden_layers=1, num_attention_heads=2, image_size=32, patch_size=8
+    )
+    transformers.Dinov2Model(config).save_pretrained(folder)
+    transformers.BitImageProcessor(crop_size={"height": 32, "width": 32}).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture
+def endpoint():
+    server = FakeEndpoint()
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def curator(tmp_path, tiny_embedder, endpoint):
+    """A project with six photos and one task with a quota of three."""
+    return Curator(tmp_path / "bench", tiny_embedder, endpoint.url)
+
+
+@pytest.fixture
+def load(tmp_path_factory):
+    import datasets
+
+    cache = str(tmp_path_factory.mktemp("datasets-cache"))
+    return lambda release, *config, **more: datasets.load_dataset(
+        str(release), *config, split="test", cache_dir=cache, **more
+    )

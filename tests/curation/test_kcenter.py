@@ -1,0 +1,38 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from editwright.curation import k_center
+
+
+@given(st.integers(0, 10_000), st.integers(1, 60), st.integers(0, 4))
+def test_each_pick_is_the_farthest_from_those_before(seed, count, warm):
+    rng = np.random.default_rng(seed)
+    rows = rng.normal(size=(count + warm, 6)) * rng.uniform(0.1, 9, (count + warm, 1))
+    unit = rows / np.linalg.norm(rows, axis=1, keepdims=True)
+    centres = list(range(warm))
+    for pick in k_center(rows, count, selected=centres.copy()):
+        assert pick not in centres
+        if centres:
+            distance = 1 - (unit @ unit[centres].T).max(axis=1)
+            assert distance[pick] == pytest.approx(distance.max(), abs=1e-5)
+        centres.append(pick)
+
+
+def test_a_warm_start_continues_the_same_order():
+    rows = np.random.default_rng(0).normal(size=(300, 16))
+    picks = k_center(rows, 20)
+    assert list(k_center(rows, 12, selected=picks[:8])) == list(picks[8:])
+
+
+def test_duplicate_and_zero_rows_are_not_repeated():
+    assert sorted(k_center([[1, 0], [1, 0], [0, 0], [2, 0]], 4)) == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    ("rows", "k", "selected"), [([[1, 0]], 2, ()), ([[1, 0]], -1, ()), ([[np.nan, 0]], 1, ()), ([[1, 0]], 0, [3])]
+)
+def test_impossible_requests_are_refused(rows, k, selected):
+    with pytest.raises(ValueError):
+        k_center(rows, k, selected=selected)

@@ -1,0 +1,145 @@
+"""Driving a project through the command line, as a curator does."""
+
+import contextlib
+import csv
+import io
+import json
+import socket
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from unittest.mock import patch
+
+import polars as pl
+import tomlkit
+import yaml
+
+from editwright.cli import main
+from editwright.core.project import open_project
+from editwright.core.standing import standings
+
+from .photos import write_photos
+
+COMMAND = [sys.executable, "-P", "-m", "editwright"]
+CHECKOUT = Path(__file__).parents[2]
+
+
+@dataclass
+class Result:
+    code: int
+    out: str
+    err: str
+
+
+def editwright(*arguments):
+    out, err = io.StringIO(), io.StringIO()
+    with (
+        contextlib.chdir("."),
+        patch.object(sys, "argv", ["editwright", *map(str, arguments)]),
+        contextlib.redirect_stdout(out),
+        contextlib.redirect_stderr(err),
+    ):
+        try:
+            main()
+        except SystemExit as exit:
+            return Result(exit.code or 0, out.getvalue(), err.getvalue())
+    raise AssertionError("the command did not exit")
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def task(id="recolour", quota=3, **more):
+    words = {"name": id.title(), "suitable": "A shape.", "guidance": "Name a colour.", "examples": ["Make it red."]}
+    return {"id": id, "quota": quota, **words, **more}
+
+
+def bytes_in(folder):
+    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+class Curator:
+    def __init__(self, root, embedder, url, photos=range(1, 7)):
+        self.root = root
+        with patch("editwright.cli.scaffold.can_download", return_value=True):
+            assert editwright("init", root, "--license", "CC0-1.0").code == 0
+        write_photos(root / "photos", photos)
+        self.set(collect={"embedder": str(embedder)}, vlm={"url": url, "model": "stand-in", "retries": 1})
+        self.set_tasks(task())
+
+    def set(self, **changes):
+        path = self.root / "editwright.toml"
+        settings = tomlkit.parse(path.read_text()).unwrap()
+        for key, value in changes.items():
+            settings[key] = settings.get(key, {}) | value if isinstance(value, dict) else value
+        path.write_text(tomlkit.dumps(settings))
+
+    def set_tasks(self, *tasks, **subsets):
+        subsets = {"main": tasks, **subsets}
+        tree = [{"name": name, "categories": [{"name": "All", "tasks": list(t)}]} for name, t in subsets.items()]
+        (self.root / "taxonomy.yaml").write_text(yaml.safe_dump({"format": 1, "subsets": tree}))
+
+    def attempt(self, *arguments):
+        return editwright("-C", self.root, *arguments)
+
+    def run(self, *arguments):
+        result = self.attempt(*arguments, "--json")
+        assert result.code == 0, result.err
+        return json.loads(result.out)
+
+    def error(self, *arguments):
+        result = self.attempt(*arguments)
+        assert result.code == 1, result.out
+        assert "Unexpected" not in result.err
+        return result.err
+
+    def why(self, subject):
+        result = self.attempt("why", subject)
+        assert result.code == 0, result.err
+        return result.out
+
+    def draft(self):
+        self.run("collect")
+        return self.run("draft")
+
+    def open(self, write=False):
+        return open_project(self.root, write=write)
+
+    def standings(self):
+        with self.open() as project:
+            return standings(project)
+
+    def states(self):
+        return sorted(standing.state.value for standing in self.standings())
+
+    def sheet(self):
+        with (self.root / "review.csv").open(encoding="utf-8-sig", newline="") as stream:
+            return list(csv.DictReader(stream))
+
+    def fill(self, *edits):
+        """Type into review.csv: one dict for each of its first rows."""
+        if not (rows := self.sheet()):
+            return rows
+        for row, edit in zip(rows, edits, strict=False):
+            row.update(edit)
+        with (self.root / "review.csv").open("w", encoding="utf-8-sig", newline="") as stream:
+            writer = csv.DictWriter(stream, dict.fromkeys(key for row in rows for key in row))
+            writer.writeheader()
+            writer.writerows(rows)
+        return rows
+
+    def accept_all(self, reviewer="first"):
+        self.run("review")
+        self.fill(*[{"verdict": "accept"}] * len(self.sheet()))
+        return self.run("review", "--reviewer", reviewer)
+
+    def release(self, *options):
+        self.run("anonymize")
+        return self.root / self.run("release", *options)["path"]
+
+
+def rows_of(release):
+    return pl.read_parquet(sorted(release.glob("data/*.parquet"))).to_dicts()
