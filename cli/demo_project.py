@@ -36,7 +36,7 @@ def prepare_demo(root: Path, images: Path | None, license: str) -> None:
         _copy_photos(root / wanted["path"])
     taxonomy = re.sub(r"quota: \d+", f"quota: {_QUOTA}", preset_text("starter"))
     # The bundled photos are few, so tasks have to share them.
-    create_project(root, taxonomy, images, license, {"collect": {"max_uses": 2 if images else 6}})
+    create_project(root, taxonomy, images, license, {"collect": {"max_uses": 2 if images else 8}})
 
 
 def _copy_photos(folder: Path) -> None:

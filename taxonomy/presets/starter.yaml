@@ -27,7 +27,9 @@ subsets:
                 - &photograph
                   question: Is this a photograph?
                 - &visible
-                  question: Can you clearly see the {subject} in this picture?
+                  question: Does this picture show {subject}?
+                - &distinct
+                  question: Is the {subject} in the foreground?
               choose:
                 - name: thing
                   options: [a blue butterfly, a red balloon, a paper aeroplane, a small yellow bird, a white feather]
@@ -59,9 +61,10 @@ subsets:
               ask: [*subject]
               require:
                 - *photograph
-                - &distinct
-                  question: Is there one clear main object in front of a background?
+                - *distinct
                 - *visible
+                - &with-surroundings
+                  {question: "Is this a close-up of an animal's face, or of a texture?", answer: "no"}
               instructions:
                 - Remove the {subject} and fill the space so that it matches the surroundings.
                 - Erase the {subject} from the picture, leaving no trace.
@@ -83,7 +86,7 @@ subsets:
               - Turn the parked scooter into a wooden handcart.
             template:
               ask: [*subject]
-              require: [*photograph, *distinct, *visible]
+              require: [*photograph, *distinct, *visible, *with-surroundings]
               choose:
                 - name: thing
                   options: [a potted cactus, a teddy bear, a brass lantern, a pineapple, a stone statue of an owl]
@@ -146,7 +149,7 @@ subsets:
               - Show the watch on black marble in place of the desk.
             template:
               ask: [*subject]
-              require: [*photograph, *distinct, *visible]
+              require: [*photograph, *distinct, *visible, *with-surroundings]
               choose:
                 - name: place
                   options: [a sandy beach, a snowy forest, a desert at sunset, a meadow of wild flowers]
@@ -240,6 +243,7 @@ subsets:
                 - {<<: *distinct, image: 2}
                 - {<<: *photograph, image: 2}
                 - *photograph
+                - *with-surroundings
                 - {question: "Can you see any {subject} in this picture?", answer: "no"}
               instructions:
                 - Place the {subject} from image 2 into the scene of image 1.

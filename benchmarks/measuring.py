@@ -1,0 +1,28 @@
+"""What the benchmarks share: timing, a table, and the tests' project builders."""
+
+import os
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+CHECKOUT = Path(__file__).parents[1]
+SHARED = Path(os.environ.get("EDITWRIGHT_TEST_DATA", CHECKOUT.parent / "shared"))
+sys.path.insert(0, str(CHECKOUT / "tests"))
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def report(title: str, ours: float, baseline_name: str, baseline: float) -> None:
+    print(f"{title}: {ours:.2f} s; {baseline_name}: {baseline:.2f} s; ratio {ours / baseline:.2f}", flush=True)
+
+
+def corpus(folder: str) -> Path:
+    if not (SHARED / "corpus" / folder).is_dir():
+        print(f"Skipped: no corpus in {SHARED}. Set EDITWRIGHT_TEST_DATA.")
+        sys.exit(0)
+    return SHARED / "corpus" / folder
