@@ -4,7 +4,7 @@ BIN := .venv/bin
 READY := .venv/.installed
 RUN := $(BIN)/editwright -C "$(PROJECT)"
 
-.PHONY: help install demo test lint bench lock status stage-1 stage-2 stage-3 stage-4 stage-5 stage-6
+.PHONY: help install demo test lint bench lock status studio stage-1 stage-2 stage-3 stage-4 stage-5 stage-6
 .NOTPARALLEL:
 
 help: ## List these targets
@@ -54,6 +54,9 @@ stage-5: $(READY) ## Anonymise
 
 stage-6: $(READY) ## Release
 	@$(RUN) release $(ARGS)
+
+studio: $(READY) ## Start Label Studio for reviewers
+	@$(RUN) studio start $(ARGS)
 
 status: $(READY) ## Show the funnel and the next step
 	@$(RUN) status $(ARGS)

@@ -6,13 +6,10 @@ from typing import get_args
 
 from pydantic import ValidationError
 
+from ..core.boards import Malformed
 from ..core.records import Dimension, Question
 
 SHAPE = "dimension | weight | expected answer | question"
-
-
-class Malformed(Exception):
-    """What a reviewer sent cannot be used. The message goes back to them."""
 
 
 def to_line(item: Question) -> str:

@@ -13,8 +13,10 @@ from ..core.settings import Settings
 from ..core.standing import Standing, State, standings, vacancies
 from ..core.tasks import Task
 from ..core.vlm import CallFailed, Vlm
+from .authoring import assign_authoring
 from .drafts import Dropped
 from .free_drafter import draft_freely
+from .lessons import lessons_by_task
 from .template_drafter import draft_from_template
 
 _GIVE_UP_AFTER = 10
@@ -24,9 +26,12 @@ def draft_due(project: Project, vlm: Vlm, tried: dict[str, Drafting]) -> int:
     """Draft what is due and say how many that was. `tried` gathers one run's outcomes; none is tried twice."""
     settings, tasks = project.settings, project.tasks()
     recipes = {id: _recipe(task, settings) for id, task in tasks.items()}
-    due = [sample for sample in _due(standings(project), tasks, recipes) if sample.id not in tried]
-    if due and _uses_templates(settings):
-        _check_templates([tasks[sample.task] for sample in due], settings)
+    assign_authoring(project)
+    found = standings(project)
+    due = [s for s in _due(found, tasks, recipes) if s.id not in tried or s.drafting == Drafting.PENDING]
+    if _uses_templates(settings) and (drafted := [tasks[sample.task] for sample in due if not sample.by_hand]):
+        _check_templates(drafted, settings)
+    lessons = lessons_by_task(project, found)
 
     def draft(sample: Sample) -> Content | Dropped:
         task = tasks[sample.task]
@@ -34,9 +39,11 @@ def draft_due(project: Project, vlm: Vlm, tried: dict[str, Drafting]) -> int:
             for picture in sample.pictures:
                 if sign := sign_of_person(vlm, picture.asset):
                     return Dropped(Drafting.SKIPPED, f"{sign}, so the exclude policy would hold it back")
+        if sample.by_hand:
+            return Dropped(Drafting.UNWRITTEN, "left for a person to write")
         if _uses_templates(settings) and task.template:
             return draft_from_template(vlm, sample, task.template, settings.seed)
-        return draft_freely(vlm, sample, task, settings, ())
+        return draft_freely(vlm, sample, task, settings, lessons.get(task.id, ()))
 
     outcomes = Counter(tried.values())
     # Samples of one image go together, since the embedded model keeps only its latest images encoded.

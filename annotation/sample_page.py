@@ -8,12 +8,13 @@ from ..core.files import write_atomically
 from ..core.project import Project
 from ..core.standing import Standing
 from ..core.templates import render
+from .subjects import shown_as
 
 _PAGE = Path(__file__).with_name("pages") / "samples.html"
 
 
 def write_page(project: Project, path: Path, chosen: Sequence[Standing], sheet: str = "") -> None:
     tasks = project.tasks()
-    samples = [(s.sample, tasks[s.sample.task], project.ledger.current(s.sample).content) for s in chosen]
+    samples = [(s.sample, tasks[s.sample.task], shown_as(project, s.sample.subject)) for s in chosen]
     link = cache(partial(project.assets.data_url, max_side=640))
     write_atomically(path, render(_PAGE, title=project.settings.name, samples=samples, link=link, sheet=sheet))

@@ -5,15 +5,18 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ..core.boards import Malformed
 from ..core.files import write_atomically
 from ..core.hashing import digest, digest_bytes
 from ..core.project import Project
 from ..core.records import Decision, Verdict
+from ..core.reviewing import AUTHORING
 from ..core.settings import person
 from ..core.standing import Standing, State, standings
 from ..core.tables import Row, column_name, read_table, write_csv
-from .checklist_text import Malformed, to_line
+from .checklist_text import to_line
 from .sample_page import write_page
+from .subjects import shown_as
 from .submissions import Submission, interpret, record
 
 
@@ -39,13 +42,13 @@ def import_sheet(project: Project, path: Path, reviewer: str) -> Imported:
     with project.db.transaction():
         for (round, subject, name), row in last.items():
             try:
-                if not (shown := project.ledger.revision(subject)):
+                if not (shown := shown_as(project, subject)) or shown.sample not in found:
                     raise Malformed(f'this project has no revision "{subject}"; leave that column as it was exported')
-                if round not in [known.name for known in project.settings.review.rounds]:
+                if round not in [known.name for known in (AUTHORING, *project.settings.review.rounds)]:
                     raise Malformed(f'there is no round "{round}"; leave that column as it was exported')
-                texts = {code: row[_column(code)] for code in shown.content.instructions if _column(code) in row.cells}
-                lines = [row["checklist"]] if "checklist" in row.cells else [*map(to_line, shown.content.checklist)]
-                verdict, fix = interpret(Submission(row["verdict"], row["reason"], texts, lines), shown.content)
+                texts = {code: row[_column(code)] for code in project.settings.languages if _column(code) in row.cells}
+                lines = [row["checklist"]] if "checklist" in row.cells else [*map(to_line, shown.checklist)]
+                verdict, fix = interpret(Submission(row["verdict"], row["reason"], texts, lines), shown)
                 if verdict != Verdict.FIX:
                     _check_vote(found[shown.sample], round, subject, name)
             except Malformed as problem:
@@ -67,9 +70,9 @@ def import_sheet(project: Project, path: Path, reviewer: str) -> Imported:
 
 def export_sheet(project: Project, path: Path, *, decided: bool = False, earlier: Imported | None = None) -> int:
     """Write the samples that wait for review, keeping whatever was typed in `earlier` but not recorded."""
-    states = (State.IN_REVIEW, State.APPROVED, State.REJECTED) if decided else (State.IN_REVIEW,)
-    chosen = [standing for standing in standings(project) if standing.state in states]
-    rows = {standing.sample.revision: _row(project, standing) for standing in chosen}
+    again = (State.APPROVED, State.REJECTED) if decided else ()
+    chosen = [s for s in standings(project) if s.waits_for_people or (s.state in again and s.sample.revision)]
+    rows = {standing.sample.subject: _row(project, standing) for standing in chosen}
     for row in earlier.unfinished if earlier else []:
         if fresh := rows.get(row["revision"]):
             rows[row["revision"]] = fresh | row.cells | {"round": fresh["round"], "problem": ""}
@@ -104,12 +107,13 @@ def _check_vote(standing: Standing, round: str, subject: str, reviewer: str) -> 
 
 def _row(project: Project, standing: Standing) -> dict[str, str]:
     sample, due = standing.sample, standing.review.due
-    content = project.ledger.current(sample).content
+    content = shown_as(project, sample.subject)
+    assert content
     return {
         "id": sample.id,
         "task": sample.task,
         **{_column(language): text for language, text in content.instructions.items()},
         "checklist": "\n".join(map(to_line, content.checklist)),
         "round": (due.round if due else project.settings.review.active_rounds[0]).name,
-        "revision": sample.revision or "",
+        "revision": sample.subject,
     }

@@ -3,10 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from ..core.boards import Malformed
 from ..core.project import Project
 from ..core.records import Content, Decision, Drafting, Origin, Revision, Verdict
-from .checklist_text import Malformed, from_lines
+from .checklist_text import from_lines
 from .drafts import fault_in
+from .known_bad import is_known_bad
+from .subjects import Shown
 
 
 @dataclass(frozen=True)
@@ -17,7 +20,7 @@ class Submission:
     checklist: Sequence[str]
 
 
-def interpret(sent: Submission, shown: Content) -> tuple[Verdict, Content | None]:
+def interpret(sent: Submission, shown: Shown) -> tuple[Verdict, Content | None]:
     """The verdict, and the new content if it is a fix. Raises `Malformed`.
 
     Edited text is a fix even if it is marked accepted, because nobody else has seen it.
@@ -27,7 +30,7 @@ def interpret(sent: Submission, shown: Content) -> tuple[Verdict, Content | None
         if not sent.reason.strip():
             raise Malformed("a rejection needs a reason")
         return Verdict.REJECT, None
-    if verdict not in ("accept", "accepted", "fix", "fixed"):
+    if verdict not in ("accept", "accepted", "fix", "fixed", "written"):
         raise Malformed(f'the verdict must be accept, fix or reject, not "{sent.verdict}"')
     instructions = {language: _tidy(text) for language, text in sent.instructions.items()}
     if empty := [language for language, text in instructions.items() if not text]:
@@ -37,7 +40,9 @@ def interpret(sent: Submission, shown: Content) -> tuple[Verdict, Content | None
         if verdict.startswith("fix"):
             raise Malformed("it is marked as fixed, but nothing was changed")
         return Verdict.ACCEPT, None
-    edited = shown.model_copy(update={"instructions": shown.instructions | instructions, "checklist": checklist})
+    if not (texts := {**shown.instructions, **instructions}):
+        raise Malformed("the instruction is missing")
+    edited = Content(sources=shown.sources, target=shown.target, instructions=texts, checklist=checklist)
     if fault := fault_in(edited, list(instructions)):
         raise Malformed(fault)
     return Verdict.FIX, edited
@@ -49,7 +54,7 @@ def record(project: Project, decision: Decision, fix: Content | None) -> bool:
     with project.db.transaction():
         if not ledger.add_decision(decision):
             return False
-        if fix:
+        if fix and not is_known_bad(decision.sample):
             _revise(project, decision, fix)
     return True
 

@@ -9,6 +9,7 @@ from ..core.tasks import Template
 from ..core.vlm import Reply, Vlm
 from .drafts import Dropped, fault_in
 
+_SURE = 0.7  # Lower than for privacy: a poor draft only costs a rejection.
 _MAX_WORDS = 3
 _NOT_A_NAME = {"yes", "no", "none", "nothing", "unknown", "image", "picture", "photo", "object", "background"}
 
@@ -18,7 +19,7 @@ def draft_from_template(vlm: Vlm, sample: Sample, template: Template, seed: int)
     slots: dict[str, str] = {}
 
     def yes_or_no(question: str, image: int = 1) -> str | None:
-        return vlm.ask_short(images[image - 1], f"{question.format_map(slots)} Answer yes or no.").yes_or_no
+        return vlm.ask_short(images[image - 1], f"{question.format_map(slots)} Answer yes or no.").yes_or_no(_SURE)
 
     def shuffled(options: Sequence[str]) -> list[str]:
         return sorted(options, key=lambda option: draw(seed, sample.id, option))

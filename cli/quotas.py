@@ -15,6 +15,7 @@ from ..curation.selection import select
 @dataclass(frozen=True)
 class Drafted:
     drafted: int
+    by_hand: int
     skipped: int
     failed: list[str]
     short: dict[str, int]
@@ -27,7 +28,7 @@ def fill_quotas(project: Project) -> Drafted:
     while draft_due(project, vlm, tried) or select(project):
         pass
     found, outcomes = standings(project), Counter(tried.values())
-    if outcomes and not any(standing.sample.revision for standing in found):
+    if outcomes and not any(standing.sample.revision or standing.waits_for_people for standing in found):
         last = next(standing for standing in reversed(found) if standing.sample.id in tried)
         raise EditwrightError(
             f"No sample could be drafted. For example {last.sample.id}: {last.reason}. "
@@ -35,6 +36,7 @@ def fill_quotas(project: Project) -> Drafted:
         )
     return Drafted(
         drafted=outcomes[Drafting.DONE],
+        by_hand=outcomes[Drafting.UNWRITTEN],
         skipped=outcomes[Drafting.SKIPPED] + outcomes[Drafting.UNUSABLE],
         failed=[standing.sample.id for standing in found if standing.state == State.FAILED],
         short={task: places for task, places in vacancies(found, project.tasks()).items() if places},

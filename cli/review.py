@@ -1,23 +1,26 @@
-"""The command for stage 4."""
+"""The commands for stage 4: review, studio and quality."""
 
 import getpass
-from collections.abc import Iterator
+import time
+from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from ..core.errors import EditwrightError
-from .app import AsJson, app, count, show, working
-
-if TYPE_CHECKING:
-    from ..annotation.sheet import Imported
+from .app import AsJson, app, show, table, working
 
 _SHEET = Path("review.csv")
+
+studio = typer.Typer(help="Run this project's own Label Studio.", no_args_is_help=True, rich_markup_mode=None)
+app.add_typer(studio, name="studio")
 
 
 @app.command()
 def review(
+    wait: Annotated[bool, typer.Option("--wait", help="Keep syncing until nothing waits for a person.")] = False,
+    every: Annotated[float, typer.Option(metavar="SECONDS", min=0.1, help="The pause between syncs.")] = 20,
     export_to: Annotated[
         Path | None, typer.Option("--export", metavar="FILE", help="Write a sheet to fill in.")
     ] = None,
@@ -26,47 +29,115 @@ def review(
     ] = None,
     reviewer: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="Whose verdicts they are, where a row names nobody. Default: your login."),
+        typer.Option(metavar="NAME", help="Whose sheet it is, where a row names nobody. Default: your login."),
     ] = None,
     decided: Annotated[bool, typer.Option("--all", help="Also export samples that are decided.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Stage 4: record the verdicts in review.csv, and write it again with what is left to review."""
-    from ..annotation.sheet import Imported, export_sheet, import_sheet, page_of
-    from ..core.standing import State, standings
+    """Stage 4: take in decisions, replace rejected samples, and hand out what is due.
 
-    if export_to and export_to.suffix.lower() != ".csv":
-        raise EditwrightError(f"Sheets are written as CSV. Name the file {export_to.with_suffix('.csv')}.")
-    if export_to and export_to.exists() and export_to != import_from:
-        raise EditwrightError(
-            f"{export_to} exists and may hold verdicts. "
-            f"Choose another name, or add `--import {export_to}` to record them first."
-        )
-    if not (export_to or import_from):
-        export_to, import_from = _SHEET, _SHEET if _SHEET.exists() else None
+    This uses Label Studio if .env names one, and review.csv otherwise.
+    """
+    from ..annotation.studio.server import URL
+    from .review_by_sheet import review_by_sheet
+
     with working() as project:
-        if not any(sample.revision for sample in project.ledger.samples()):
+        if not any(sample.revision or sample.by_hand for sample in project.ledger.samples()):
             raise EditwrightError("There is nothing to review. Run `make stage-3` first.")
-        imported = import_sheet(project, import_from, reviewer or getpass.getuser()) if import_from else Imported()
-        rows = export_sheet(project, export_to, decided=decided, earlier=imported) if export_to else 0
-        states = [standing.state for standing in standings(project)]
-    totals = {state.value: states.count(state) for state in (State.APPROVED, State.REJECTED, State.IN_REVIEW)}
+        named = bool(export_to or import_from)
+        if named or not project.secret(URL):
+            if wait:
+                raise EditwrightError("--wait works with Label Studio only. Start one with `make studio`.")
+            if not named:
+                export_to, import_from = _SHEET, _SHEET if _SHEET.exists() else None
+            who = reviewer or getpass.getuser()
+            return show(as_json, *review_by_sheet(project, import_from, export_to, who, decided=decided))
+    if reviewer or decided:
+        raise EditwrightError("--reviewer and --all are for sheets. Add --import FILE or --export FILE.")
+    _review_in_studio(every if wait else None, as_json)
+
+
+def _review_in_studio(pause: float | None, as_json: bool) -> None:
+    from ..annotation.studio.api import Unreachable
+    from ..core.progress import notice
+    from ..core.project import Busy
+    from .review_in_studio import sync_once
+
+    said: list[str] = []
+    while True:
+        try:
+            with working() as project:  # Between syncs the project is free for other commands.
+                values, lines = sync_once(project)
+            if pause is None or not any(round["waiting"] for round in values["rounds"]):
+                return show(as_json, values, lines)
+        except (Unreachable, Busy) as error:
+            if pause is None or not said:
+                raise
+            lines = [f"{error} Still waiting."]
+        if lines != said:
+            notice("\n".join(said := lines))
+        time.sleep(pause)
+
+
+@studio.command()
+def start(
+    host: Annotated[str | None, typer.Option(help="The address to listen on. At first 127.0.0.1.")] = None,
+    port: Annotated[int | None, typer.Option(min=1, max=65535, help="At first 8080, or any if that is taken.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Install Label Studio if need be, start it, and print the invite link."""
+    from ..annotation.studio import server
+    from ..annotation.studio.api import Studio
+    from ..core.project import open_project
+
+    with open_project(Path(), write=False) as project:
+        url = server.start(project, host, port).url
+        invite = Studio(project).invite_link()
     lines = [
-        *_imported_lines(imported),
-        "{approved:,} approved, {rejected:,} rejected, {in_review:,} in review.".format(**totals),
+        f"Label Studio is running at {url}. The curator's login is in .env.",
+        f"Reviewers sign up at {invite}",
+        "Run `make stage-4` to send them work.",
     ]
-    if export_to and rows:
-        again = "run `make stage-4` again" if export_to == _SHEET else f"run `editwright review --import {export_to}`"
-        lines.append(
-            f"Look at {page_of(export_to).resolve()}, fill in `verdict` in {export_to.resolve()}, and {again}."
-        )
-    if imported.problems:
-        problems = [f"{import_from}:{row.line}: {row['id']}: {problem}." for row, problem in imported.problems]
-        fix = f"{count(len(problems), 'row')} not recorded. Correct and run this again."
-        raise EditwrightError("\n".join([*lines, *problems, fix]))
-    show(as_json, {"recorded": imported.verdicts, **totals}, lines)
+    show(as_json, {"url": url, "invite": invite}, lines)
 
 
-def _imported_lines(imported: "Imported") -> Iterator[str]:
-    if imported.verdicts:
-        yield ("Recorded: " + ", ".join(f"{number:,} {verdict}" for verdict, number in imported.verdicts.items()) + ".")
+@studio.command()
+def stop(as_json: AsJson = False) -> None:
+    """Stop it. Accounts and answers are kept."""
+    from ..annotation.studio import server
+    from ..core.project import open_project
+
+    with open_project(Path(), write=False) as project:
+        stopped = server.stop(project)
+    show(as_json, {"stopped": stopped}, ["Stopped Label Studio." if stopped else "Label Studio was not running."])
+
+
+@app.command()
+def quality(as_json: AsJson = False) -> None:
+    """Show agreement in each round and task, and how each reviewer works."""
+    from ..annotation.quality import quality
+    from ..core.project import open_project
+
+    def figure(value: float | None, style: str) -> str:
+        return "-" if value is None else format(value, style)
+
+    with open_project(Path(), write=False) as project:
+        result = quality(project)
+    rounds = [[row.round, row.task or "(all)", row.overlapping, figure(row.alpha, ".2f")] for row in result.rounds]
+    people = [
+        [
+            row.reviewer,
+            row.decisions,
+            figure(row.acceptance_rate, ".0%"),
+            figure(row.median_seconds, ".1f"),
+            f"{figure(row.expert_agreement, '.0%')} of {row.compared_with_experts}",
+            f"{row.known_bad_accepted} of {row.known_bad_seen}",
+        ]
+        for row in result.reviewers
+    ]
+    lines = [
+        *table([["round", "task", "judged twice", "alpha"], *rounds], 2),
+        " ",
+        *table([["reviewer", "decisions", "accepts", "median s", "as experts did", "known-bad accepted"], *people]),
+    ]
+    show(as_json, asdict(result), lines if people else ["Nobody has reviewed anything yet. Run `make stage-4`."])

@@ -78,11 +78,11 @@ def release(
     as_json: AsJson = False,
 ) -> None:
     """Stage 6: write the samples that pass the gates as a new version of the data set."""
-    from ..core.standing import State, standings
+    from ..core.standing import standings
     from ..release.build import release
 
     with working() as project:
-        if when_reviewed and (waiting := sum(s.state == State.IN_REVIEW for s in standings(project))):
+        if when_reviewed and (waiting := sum(s.waits_for_people for s in standings(project))):
             line = f"No release yet: {count(waiting, 'sample')} in review. `make stage-6` releases the rest now."
             return show(as_json, {"path": None, "written": False}, [line])
         result = release(project, preview=preview)
@@ -108,6 +108,8 @@ def collected_lines(result: "Collected") -> Iterator[str]:
 def drafted_lines(result: "Drafted") -> Iterator[str]:
     calls = count(result.model_calls, "model call")
     yield f"Drafted {count(result.drafted, 'sample')} and skipped {result.skipped:,}, in {calls}."
+    if result.by_hand:
+        yield f"Left {count(result.by_hand, 'sample')} for people to write."
     if result.failed:
         yield (
             f"No reply came for {', '.join(result.failed[:5])}{' and others' * (len(result.failed) > 5)}. "

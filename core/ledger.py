@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from typing import Any
 
 from .database import Database
 from .records import Clearance, Decision, Drafting, Picture, Revision, Sample, Verdict
@@ -19,7 +20,7 @@ class Ledger:
 
     def save(self, sample: Sample) -> None:
         self.db.run(
-            "INSERT OR REPLACE INTO samples VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT OR REPLACE INTO samples VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             sample.id,
             sample.task,
             sample.rank,
@@ -29,6 +30,7 @@ class Ledger:
             sample.reason,
             sample.recipe,
             sample.revision,
+            sample.by_hand,
         )
 
     def add_revision(self, revision: Revision) -> str:
@@ -104,6 +106,8 @@ class Ledger:
         return self.db.rows("SELECT stage, text FROM events WHERE sample = ? ORDER BY seq", sample)
 
 
-def _sample(id: str, task: str, rank: int, sources: str, target: str | None, drafting: str, *rest: str) -> Sample:
+def _sample(id: str, task: str, rank: int, sources: str, target: str | None, *rest: Any) -> Sample:
+    drafting, reason, recipe, revision, by_hand = rest
     pictures = tuple(Picture(*pair) for pair in json.loads(sources))
-    return Sample(id, task, rank, pictures, Picture(*json.loads(target)) if target else None, Drafting(drafting), *rest)
+    goal = Picture(*json.loads(target)) if target else None
+    return Sample(id, task, rank, pictures, goal, Drafting(drafting), reason, recipe, revision, bool(by_hand))

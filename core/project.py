@@ -15,6 +15,10 @@ from .settings import FILE_NAME, Settings, load_settings
 from .tasks import Task
 
 
+class Busy(EditwrightError):
+    """Another command holds the workspace."""
+
+
 @dataclass(frozen=True)
 class Project:
     root: Path
@@ -83,7 +87,7 @@ def open_project(root: Path, *, write: bool = True) -> Generator[Project]:
             try:
                 stack.enter_context(FileLock(state.with_name("lock"), blocking=False))
             except Timeout:
-                raise EditwrightError(
+                raise Busy(
                     f"Another Editwright command is writing to {root}. Wait for it to finish, or stop it."
                 ) from None
         db = Database(state if write or state.exists() else None)

@@ -76,6 +76,7 @@ class Drafting(StrEnum):
 
     PENDING = "pending"
     DONE = "done"
+    UNWRITTEN = "unwritten"  # left to a person
     FAILED = "failed"  # no reply came; the next run tries again
     SKIPPED = "skipped"  # the task does not apply to the image
     UNUSABLE = "unusable"  # replies came, but no valid draft
@@ -92,6 +93,12 @@ class Sample:
     reason: str = ""
     recipe: str = ""  # hash of the settings that stage 3 used
     revision: str | None = None  # the current one
+    by_hand: bool = False
+
+    @property
+    def subject(self) -> str:
+        """What decisions are about now: the revision, or the images alone while there is none."""
+        return self.revision or self.id
 
     @property
     def pictures(self) -> tuple[Picture, ...]:

@@ -11,6 +11,8 @@ from .settings import Round, Settings
 
 Level = Literal["none", "reviewed", "expert"]
 
+AUTHORING = Round(name="authoring")
+
 
 @dataclass(frozen=True)
 class Due:
@@ -52,3 +54,12 @@ def review_progress(sample: str, author: str | None, decisions: Sequence[Decisio
         level = "expert" if experts or level == "expert" else "reviewed"
         barred |= votes.keys()  # One person is one opinion, in however many rounds they sit.
     return Progress(level)
+
+
+def authoring_progress(decisions: Sequence[Decision]) -> Progress:
+    """For images with no text yet. Writing one ends this round; so does turning the images down."""
+    panel = Panel(AUTHORING.quorum)
+    for vote in counted_votes(decisions, panel).values():
+        if vote.verdict == Verdict.REJECT:
+            return Progress(rejection=f"turned down for authoring: {vote.reason}")
+    return Progress(due=Due(AUTHORING, panel, frozenset(), 1))

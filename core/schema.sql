@@ -25,7 +25,7 @@ CREATE TABLE embeddings (
 
 CREATE TABLE samples (
     id TEXT PRIMARY KEY, task TEXT NOT NULL, rank INTEGER NOT NULL, sources TEXT NOT NULL, target TEXT,
-    drafting TEXT NOT NULL, reason TEXT NOT NULL, recipe TEXT NOT NULL, revision TEXT
+    drafting TEXT NOT NULL, reason TEXT NOT NULL, recipe TEXT NOT NULL, revision TEXT, by_hand INTEGER NOT NULL
 );
 
 CREATE TABLE revisions (seq INTEGER PRIMARY KEY, id TEXT UNIQUE NOT NULL, sample TEXT NOT NULL, record TEXT NOT NULL);
@@ -36,6 +36,16 @@ CREATE TABLE decisions (
     seq INTEGER PRIMARY KEY, key TEXT UNIQUE NOT NULL, round TEXT NOT NULL, subject TEXT NOT NULL,
     sample TEXT NOT NULL, reviewer TEXT NOT NULL, verdict TEXT NOT NULL, reason TEXT NOT NULL,
     seconds REAL, raw TEXT NOT NULL
+);
+
+-- What each Label Studio task is for, and the images sent to a server that is not the project's own.
+CREATE TABLE tickets (
+    key TEXT PRIMARY KEY, round TEXT NOT NULL, subject TEXT NOT NULL, sample TEXT NOT NULL, returned TEXT NOT NULL
+);
+CREATE TABLE uploads (place TEXT NOT NULL, asset TEXT NOT NULL, url TEXT NOT NULL, PRIMARY KEY (place, asset));
+
+CREATE TABLE known_bad (
+    round TEXT NOT NULL, host TEXT NOT NULL, task TEXT NOT NULL, revision TEXT NOT NULL, PRIMARY KEY (round, host)
 );
 
 CREATE TABLE clearances (

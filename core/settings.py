@@ -94,6 +94,8 @@ class Round(Record):
 class Review(Record):
     experts: tuple[Annotated[Text, AfterValidator(person)], ...] = ()
     solo: bool = False
+    known_bad: float = Field(default=0, ge=0, le=1)
+    timeout: float = Field(default=300, gt=0)
     rounds: tuple[Round, ...] = Field(
         default=(Round(name="review"), Round(name="expert", by="experts", quorum=2)), min_length=1
     )
@@ -107,6 +109,8 @@ class Review(Record):
     def _rounds_can_finish(self) -> Self:
         if twice := [name for name, n in Counter(round.name for round in self.rounds).items() if n > 1]:
             raise ValueError(f'Two rounds are named "{twice[0]}". Rename one.')
+        if taken := {"authoring", "faces"} & {round.name for round in self.rounds}:
+            raise ValueError(f'"{taken.pop()}" is the name of a built-in round. Choose another.')
         if not any(round.share == 1 for round in self.active_rounds):
             raise ValueError("No round sees every sample. Give an annotators' round `share = 1.0`.")
         for round in self.active_rounds:

@@ -9,13 +9,14 @@ from .catalog import SourceFile
 from .hashing import digest
 from .project import Project
 from .records import Clearance, Decision, Drafting, Sample
-from .reviewing import Progress, review_progress
+from .reviewing import Progress, authoring_progress, review_progress
 from .settings import Settings
 from .tasks import Task
 
 
 class State(StrEnum):
     UNDRAFTED = "undrafted"
+    UNWRITTEN = "unwritten"
     FAILED = "failed"
     IN_REVIEW = "in_review"
     APPROVED = "approved"
@@ -25,7 +26,7 @@ class State(StrEnum):
     SET_ASIDE = "set_aside"
 
 
-_LIVE = {State.UNDRAFTED, State.FAILED, State.IN_REVIEW, State.APPROVED}
+_LIVE = {State.UNDRAFTED, State.UNWRITTEN, State.FAILED, State.IN_REVIEW, State.APPROVED}
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,10 @@ class Standing:
     def live(self) -> bool:
         """Whether it fills a place in its task's quota."""
         return self.state in _LIVE
+
+    @property
+    def waits_for_people(self) -> bool:
+        return self.state in (State.IN_REVIEW, State.UNWRITTEN)
 
     @property
     def cleared(self) -> bool:
@@ -68,6 +73,8 @@ def standings(project: Project, tasks: Mapping[str, Task] | None = None) -> list
         if sample.revision:
             votes = on_subject[sample.revision]
             review = review_progress(sample.id, authors.get(sample.revision), votes, project.settings)
+        elif sample.drafting == Drafting.UNWRITTEN:
+            review = authoring_progress(on_subject[sample.id])
         clearance = clearances.get(sample.id)
         if reason := _why_unusable(sample, tasks.get(sample.task), files):
             state = State.SET_ASIDE
@@ -100,10 +107,10 @@ def _state(sample: Sample, review: Progress, clearance: Clearance | None) -> tup
         return State.SKIPPED, sample.reason
     if sample.drafting == Drafting.FAILED:
         return State.FAILED, sample.reason
-    if sample.revision is None:
-        return State.UNDRAFTED, ""
     if review.rejection:
         return State.REJECTED, review.rejection
+    if sample.revision is None:
+        return (State.UNWRITTEN, "waits for a person to write it") if review.due else (State.UNDRAFTED, "")
     if clearance and clearance.outputs is None:
         return State.HELD_BACK, clearance.reason
     if review.due:

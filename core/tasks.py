@@ -61,6 +61,7 @@ class TaskEntry(Record):
     id: Slug
     name: Text
     quota: int = Field(ge=0, strict=True)
+    by_hand: int = Field(default=0, ge=0, strict=True)
     images: int = Field(default=1, ge=1, le=MAX_IMAGES, strict=True)
     suitable: Text
     guidance: Text

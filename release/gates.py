@@ -15,6 +15,7 @@ from ..core.tasks import Task
 
 FIXES = {
     "not drafted": "run `make stage-3`",
+    "not written by hand yet": "run `make stage-4`",
     "not reviewed": "run `make stage-4`, or make a preview with `editwright release --preview`",
     "not through stage 5": "run `make stage-5`",
     "licence unknown": "give `license` under [[sources]] or in metadata.csv, and run `make stage-2`",
@@ -39,7 +40,7 @@ class Entry:
 def closed_gates(standing: Standing, files: Mapping[str, SourceFile], *, preview: bool) -> list[str]:
     """For a live sample. A preview lifts the review gate and no other."""
     if standing.sample.revision is None:
-        return ["not drafted"]
+        return ["not written by hand yet" if standing.state == State.UNWRITTEN else "not drafted"]
     passes = {
         "not reviewed": preview or standing.state == State.APPROVED,
         "not through stage 5": standing.cleared,

@@ -77,6 +77,8 @@ def _problems(tree: Tree) -> Iterator[Problem]:
         if task.id in ids:
             yield (*here, "id"), f'two tasks have the id "{task.id}". Give each its own.'
         ids.add(task.id)
+        if task.by_hand > task.quota:
+            yield (*here, "by_hand"), f"`by_hand` is part of the quota, which is {task.quota}. Raise the quota."
         for index, example in enumerate(task.examples):
             yield from _missing_image(task, (*here, "examples", index), "example", highest_image_number(example))
         if task.template:

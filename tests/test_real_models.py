@@ -15,7 +15,7 @@ from editwright.taxonomy.tree import preset_text
 from support.curator import Curator, free_port
 
 pytestmark = pytest.mark.real
-SMALL_VLM = "HuggingFaceTB/SmolVLM-256M-Instruct"
+SMALL_VLM = "HuggingFaceTB/SmolVLM-500M-Instruct"
 
 
 def project_of(root, embedder, url, photos):

@@ -5,9 +5,6 @@ import re
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
-# The embedded model says yes to nearly anything at even odds, so only a clear answer counts.
-_SURE = 0.8
-
 
 class CallFailed(Exception):
     """No reply came for this one request. Others may still succeed."""
@@ -46,11 +43,10 @@ class Reply:
         refusal = message.get("refusal") or ("blocked by a content filter" * (finish == "content_filter"))
         return cls(text, finish == "length", str(refusal), choice.get("p_yes"))
 
-    @property
-    def yes_or_no(self) -> Literal["yes", "no"] | None:
-        """None unless the answer is clear."""
+    def yes_or_no(self, sure: float = 0.8) -> Literal["yes", "no"] | None:
+        """None unless the answer is clear. The embedded model says yes to nearly anything at even odds."""
         word = re.match(r"\W*(yes|no)\b(?! (idea|way to)\b)", self.text.lower())
-        if self.refusal or not word or (self.p_yes is not None and 1 - _SURE < self.p_yes < _SURE):
+        if self.refusal or not word or (self.p_yes is not None and 1 - sure < self.p_yes < sure):
             return None
         return "yes" if word[1] == "yes" else "no"
 

@@ -178,6 +178,7 @@ subsets:
               require:
                 - *photograph
                 - question: Was this picture taken outdoors?
+                - question: Is the sky visible in this picture?
                 - *in-colour
               choose:
                 - name: weather

@@ -132,7 +132,7 @@ def test_a_failed_sample_is_retried_alone_or_given_up(curator, endpoint):
 def test_skipped_images_are_replaced_until_the_pool_is_empty(curator, endpoint):
     endpoint.script = lambda call: says("Yes.") if call.photo > 2 else None
     assert curator.draft() | {"model_calls": 0} == {
-        "drafted": 2, "skipped": 4, "failed": [], "short": {"recolour": 1}, "model_calls": 0
+        "drafted": 2, "by_hand": 0, "skipped": 4, "failed": [], "short": {"recolour": 1}, "model_calls": 0
     }  # fmt: skip
     assert "the model sees a person" in curator.why("photo-3.jpg")
     assert curator.draft()["model_calls"] == 0

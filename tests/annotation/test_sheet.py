@@ -20,7 +20,6 @@ def test_verdicts_are_recorded_once_and_rejections_are_replaced(drafted):
     assert drafted.run("review", "--import", "review.csv")["recorded"] == {"accept": 1, "reject": 1}
     assert drafted.run("review")["recorded"] == {}
     assert "too easy" in drafted.why(rows[1]["id"])
-    drafted.run("draft")
     assert drafted.states() == ["approved", "in_review", "in_review", "rejected"]
 
 

@@ -34,4 +34,4 @@ def test_stage_5_reuses_the_answers_that_drafting_got(curator):
 
 
 def test_a_hesitant_no_is_not_a_no():
-    assert [Reply("No.", p_yes=odds).yes_or_no for odds in (0.02, 0.4)] == ["no", None]
+    assert [Reply("No.", p_yes=odds).yes_or_no() for odds in (0.02, 0.4)] == ["no", None]

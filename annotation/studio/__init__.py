@@ -1,0 +1,1 @@
+"""Label Studio: a managed server, and the sync that runs any board on it."""

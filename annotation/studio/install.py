@@ -1,0 +1,35 @@
+"""The Label Studio server's own environment, since its dependencies conflict with ours."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from filelock import FileLock
+
+from ...core.errors import EditwrightError
+from ...core.progress import notice
+
+VERSION = "1.23.2"
+
+
+def server_program() -> Path:
+    """Installs it on first use. All of a user's projects share it."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    folder = Path(os.environ.get("EDITWRIGHT_CACHE") or cache / "editwright") / f"label-studio-{VERSION}"
+    python, done, log = folder / "bin" / "python", folder / "installed", folder / "install.log"
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / "lock"):
+        if not (done.exists() and python.exists()):
+            notice(f"Installing Label Studio {VERSION} in {folder}. This takes a few minutes and 800 MB, once.")
+            steps = (
+                [sys.executable, "-m", "venv", folder],
+                [python, "-m", "pip", "install", f"label-studio=={VERSION}"],
+            )
+            with log.open("w") as output:
+                if any(subprocess.run(step, stdout=output, stderr=output, cwd=folder).returncode for step in steps):
+                    raise EditwrightError(
+                        f"Could not install Label Studio; {log} says why. Fix that and run this again."
+                    )
+            done.touch()
+    return folder / "bin" / "label-studio"

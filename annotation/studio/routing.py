@@ -1,0 +1,43 @@
+"""Who should be offered each task. Label Studio Community assigns nothing, but its stream never offers a
+task to someone who answered or skipped it, or to anyone once `overlap` people have answered."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from ...core.boards import Ballot
+from ...core.records import Decision
+from .tasks import RemoteTask, Ticket
+
+
+@dataclass(frozen=True)
+class Offer:
+    ballot: Ballot
+    needed: int
+    barred: frozenset[str]
+    returned: Decision | None = None
+
+
+def offers(
+    round: str,
+    ballots: Sequence[Ballot],
+    tasks: Sequence[RemoteTask],
+    decisions: Sequence[Decision],
+    people: Collection[str],
+) -> dict[Ticket, Offer]:
+    """One task for each ballot, and a personal one for whoever answered it in a way that did not count."""
+    answered: dict[str, set[str]] = {}
+    for task in tasks:
+        answered.setdefault(task.ticket.subject, set()).update(task.answered_by)
+    latest: Mapping[tuple[str, str], Decision] = {(d.subject, d.reviewer): d for d in decisions if d.round == round}
+    wanted = {}
+    for ballot in ballots:
+        due = ballot.due
+        # Outsiders have no link to an experts' round, so they need no bar on each of its tasks.
+        seated = people if due.panel.members is None else [name for name in people if name in due.panel.members]
+        barred = frozenset(name for name in seated if not due.admits(name))
+        wanted[Ticket(round, ballot.subject, ballot.sample)] = Offer(ballot, due.needed, barred)
+        for name in sorted(answered.get(ballot.subject, ())):
+            if due.admits(name) and (decision := latest.get((ballot.subject, name))):
+                ticket = Ticket(round, ballot.subject, ballot.sample, decision.key)
+                wanted[ticket] = Offer(ballot, 1, frozenset(people) - {name}, decision)
+    return wanted

@@ -1,0 +1,213 @@
+"""Pulling decisions from Label Studio and pushing what is due. Either can be repeated or cut short."""
+
+import json
+import time
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ...core.boards import Ballot, Board, Form, Malformed
+from ...core.errors import EditwrightError
+from ...core.hashing import digest
+from ...core.progress import notice, progress
+from ...core.project import Project
+from ...core.records import Decision, Verdict
+from .api import PREFILL, Gone, RemoteProject, Studio, Unreachable
+from .pictures import publish
+from .places import Places
+from .routing import Offer, offers
+from .tasks import Annotation, RemoteTask, Ticket, fields_of, read_tasks, save_tickets
+
+_BATCH = 1000
+_ATTEMPTS = 3
+# An import whose answer was lost may still commit. This long after, it is taken to have failed.
+_GRACE_SECONDS = 45.0
+
+
+@dataclass(frozen=True)
+class Pushed:
+    round: str
+    url: str | None
+    ballots: list[Ballot]
+    new: int
+    returned: int
+    skips: Mapping[str, set[str]]  # who skipped each subject
+
+
+class Sync:
+    def __init__(self, project: Project) -> None:
+        self._project, self.studio = project, Studio(project)
+        self._places = Places(project, self.studio)
+        self._tasks: dict[int, list[RemoteTask]] = {}
+        self.people = self.studio.people()
+
+    def pull(self, board: Board) -> Counter[Verdict]:
+        ledger = self._project.ledger
+        answers = [
+            (annotation, task.ticket)
+            for remote in self._places.of(board)
+            for task in self._fetch(remote)
+            for annotation in task.annotations
+            if not annotation.skipped
+        ]
+        known = {key for (key,) in self._project.db.rows("SELECT key FROM decisions")}
+        verdicts: Counter[Verdict] = Counter()
+        with self._project.db.transaction():
+            for annotation, ticket in sorted(answers, key=lambda pair: (pair[0].updated, pair[0].id)):
+                decision = _decision(annotation, ticket)
+                if decision.key in known:
+                    continue
+                if not decision.reason:
+                    try:
+                        decision = board.receive(decision, fields_of(annotation.raw["result"]))
+                    except Malformed as problem:
+                        decision = replace(decision, verdict=Verdict.RETURNED, reason=str(problem))
+                ledger.add_decision(decision)
+                verdicts[decision.verdict] += 1
+        return verdicts
+
+    def push(self, board: Board) -> Pushed:
+        """Call after `pull`."""
+        ballots = board.ballots()
+        remote = self._places.current(board, create=bool(ballots))
+        everywhere = [task for place in self._places.of(board) for task in self._tasks.get(place.id, [])]
+        wanted = offers(board.name, ballots, everywhere, self._project.ledger.decisions(), self.people.values())
+        for place in self._places.of(board):
+            if place != remote:
+                self._route(self._tasks[place.id], {})
+        if remote is None:
+            return Pushed(board.name, None, ballots, 0, 0, {})
+        new = self._import(board, remote, wanted)
+        if any(wanted[ticket].barred or wanted[ticket].needed != remote.overlap for ticket in new):
+            self._fetch(remote)
+        self._route(self._tasks.get(remote.id, []), wanted)
+        skips = {
+            task.ticket.subject: {a.author for a in task.annotations if a.skipped and not a.is_bar}
+            for task in self._tasks.get(remote.id, [])
+            if not task.ticket.returned
+        }
+        url = f"{self.studio.public_url}/projects/{remote.id}/data?labeling=1"
+        return Pushed(board.name, url, ballots, len(new), sum(bool(ticket.returned) for ticket in wanted), skips)
+
+    def _fetch(self, remote: RemoteProject) -> list[RemoteTask]:
+        exported = self.studio.tasks(remote.id)
+        if any(
+            a["completed_by"] not in self.people
+            for task in exported
+            for a in task["annotations"]
+            if isinstance(a["completed_by"], int)
+        ):
+            self.people = self.studio.people()  # Someone signed up a moment ago.
+        self._tasks[remote.id] = read_tasks(self._project.db, exported, self.people)
+        return self._tasks[remote.id]
+
+    def _import(self, board: Board, remote: RemoteProject, wanted: Mapping[Ticket, Offer]) -> list[Ticket]:
+        def missing() -> list[Ticket]:
+            present = {task.ticket for task in self._tasks.get(remote.id, [])}
+            return [ticket for ticket in wanted if ticket not in present]
+
+        self._await_lost_import(remote)
+        new = missing()
+        for attempt in range(1, _ATTEMPTS + 1):
+            try:
+                self._send(board, remote, {ticket: wanted[ticket] for ticket in missing()})
+                break
+            except Unreachable as error:
+                if not error.maybe_done or attempt == _ATTEMPTS:
+                    raise
+                self._await_lost_import(remote)
+                self._fetch(remote)
+        return new
+
+    def _send(self, board: Board, remote: RemoteProject, wanted: Mapping[Ticket, Offer]) -> None:
+        if not wanted:
+            return
+        db, forms = self._project.db, {ticket: board.form(offer.ballot) for ticket, offer in wanted.items()}
+        assets = {asset for form in forms.values() for asset in form.images.values() if asset}
+        holder = remote if self.studio.managed else self._places.for_uploads(create=True) or remote
+        addresses = publish(self._project, self.studio, holder, assets)
+        save_tickets(db, wanted)
+        tickets = list(wanted)
+        with progress("Sending samples", len(tickets)) as advance:
+            for start in range(0, len(tickets), _BATCH):
+                batch = tickets[start : start + _BATCH]
+                db.set_fact(f"importing:{remote.id}", {"key": batch[-1].key, "since": time.time()})
+                tasks = [_task(t, wanted[t], forms[t], addresses, remote.overlap) for t in batch]
+                try:
+                    self.studio.import_tasks(remote.id, tasks)
+                except EditwrightError as error:
+                    if not (isinstance(error, Unreachable) and error.maybe_done):
+                        db.set_fact(f"importing:{remote.id}", None)
+                    raise
+                db.set_fact(f"importing:{remote.id}", None)
+                advance(len(batch))
+
+    def _await_lost_import(self, remote: RemoteProject) -> None:
+        """After a timeout or a kill, see whether the batch arrives before sending it again."""
+        db = self._project.db
+        if not (lost := db.fact(f"importing:{remote.id}")):
+            return
+        notice("An import got no answer. Checking whether it arrived.")
+        deadline = min(time.time(), lost["since"] + self._project.settings.review.timeout) + _GRACE_SECONDS
+        while lost["key"] not in {task.ticket.key for task in self._fetch(remote)} and time.time() < deadline:
+            time.sleep(1)
+        db.set_fact(f"importing:{remote.id}", None)
+
+    def _route(self, tasks: Sequence[RemoteTask], wanted: Mapping[Ticket, Offer]) -> None:
+        """Open, close and bar tasks to match what is wanted. Tasks that are not wanted stay, closed."""
+        users = {name: id for id, name in self.people.items()}
+        seen = set()
+        for task in sorted(tasks, key=lambda task: not task.answered_by):
+            with suppress(Gone):
+                if task.ticket in seen and not task.answered_by:
+                    self.studio.delete_if_unanswered(task.id)
+                    continue
+                offer = None if task.ticket in seen else wanted.get(task.ticket)
+                seen.add(task.ticket)
+                if offer:
+                    for name in sorted(offer.barred - {annotation.author for annotation in task.annotations}):
+                        self.studio.bar(task.id, users[name])
+                    for annotation in task.annotations:
+                        if annotation.is_bar and annotation.author not in offer.barred:
+                            self.studio.unbar(annotation.id)
+                # A task is full by the count of people, but taken by the count of answers, doubles included.
+                answers = sum(not annotation.skipped for annotation in task.annotations)
+                overlap = answers + offer.needed if offer else len(task.answered_by)
+                if overlap != task.overlap and (offer or task.overlap is None or task.overlap > overlap):
+                    self.studio.set_overlap(task.id, overlap, full=offer is None)
+
+
+def _decision(annotation: Annotation, ticket: Ticket) -> Decision:
+    """Without effect so far. It has a reason if it must stay so."""
+    raw = annotation.raw
+    reason = ""
+    if not annotation.author:
+        reason = "its author has no account any more"
+    elif annotation.editor != annotation.author:
+        reason = f"it was changed by {annotation.editor or 'someone else'}"
+    key = "studio:" + digest(ticket.key, annotation.id, raw.get("created_at"), annotation.updated, raw["result"])
+    seconds = annotation.seconds if annotation.seconds and annotation.seconds > 0 else None
+    where = ticket.round, ticket.subject, ticket.sample
+    return Decision(key, *where, annotation.author or "unknown", Verdict.IGNORED, reason, seconds, json.dumps(raw))
+
+
+def _task(ticket: Ticket, offer: Offer, form: Form, addresses: Mapping[str, str], overlap: int) -> dict[str, Any]:
+    prefill, message = dict(form.prefill), ""
+    if offer.returned:
+        message = f"Your answer did not count: {offer.returned.reason}. Please answer again."
+        if offer.returned.verdict == Verdict.RETURNED:  # Give back what they typed.
+            typed = fields_of(json.loads(offer.returned.raw).get("result"))
+            prefill |= {name: texts for name in prefill if (texts := [*filter(None, map(str, typed.get(name, [])))])}
+    images = {slot: addresses[asset] if asset else "" for slot, asset in form.images.items()}
+    result = [
+        {"from_name": name, "to_name": "about", "type": "textarea", "value": {"text": list(texts)}}
+        for name, texts in prefill.items()
+        if texts
+    ]
+    return {
+        "data": {"key": ticket.key, "notice": message, **form.texts, **images},
+        "meta": {"overlap": overlap},
+        "predictions": [{"model_version": PREFILL, "result": result}] if result else [],
+    }

@@ -1,0 +1,98 @@
+"""Pushing and pulling 5,000 samples on a real Label Studio, beside the bare API calls for the same tasks."""
+
+import json
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import httpx
+from measuring import report, seconds
+from PIL import Image
+
+from editwright.annotation.review_board import review_boards
+from editwright.annotation.studio import server
+from editwright.annotation.studio.sync import Sync
+from editwright.core.catalog import SourceFile
+from editwright.core.images import encode
+from editwright.core.project import Project, open_project
+from editwright.core.records import Content, Drafting, Origin, Picture, Question, Revision, Sample
+from editwright.core.tasks import Task
+from support.studio import result_for
+
+COUNT = int(sys.argv[1]) if len(sys.argv) > 1 else 5000
+
+
+def fill(project: Project) -> None:
+    words = {"name": "Recolour", "suitable": "-", "guidance": "Name a colour.", "subset": "a", "category": "a"}
+    project.set_tasks([Task(id="recolour", quota=COUNT, examples=("Make it red.",), **words)])
+    checklist = tuple(Question(dimension="IF", question=f"Is part {n} of the object green?") for n in range(6))
+    files = []
+    with project.db.transaction():
+        for n in range(COUNT):
+            asset = project.assets.add(encode(Image.new("RGB", (8, 8), n), lossless=True))
+            content = Content(sources=(asset,), instructions={"en": f"Paint object {n} green."}, checklist=checklist)
+            revision = project.ledger.add_revision(
+                Revision(sample=f"s{n}", content=content, origin=Origin.MODEL, author="-")
+            )
+            pictures = (Picture(asset, asset),)
+            project.ledger.save(Sample(f"s{n}", "recolour", n, pictures, drafting=Drafting.DONE, revision=revision))
+            files.append(SourceFile("-", asset, asset.encode(), "", asset, "ok"))
+    project.catalog.replace(files)
+
+
+def sync(project: Project) -> None:
+    """All that `make stage-4` does with the server."""
+    link, boards = Sync(project), review_boards(project)
+    for board in boards:
+        link.pull(board)
+    for board in boards:
+        link.push(board)
+
+
+def measure(project: Project, api: httpx.Client) -> None:
+    def call(method: str, path: str, body: object = None) -> Any:
+        return api.request(method, path, json=body).raise_for_status().json()
+
+    def export(id: int) -> Any:
+        return call("GET", f"/api/projects/{id}/export?exportType=JSON&download_all_tasks=true")
+
+    sent: list[bytes] = []
+    original = httpx.Client.send
+
+    def noting(client: httpx.Client, request: httpx.Request, **options: Any) -> httpx.Response:
+        if request.url.path.endswith("/import"):
+            sent.append(request.read())
+        return original(client, request, **options)
+
+    httpx.Client.send = noting
+    push = seconds(lambda: sync(project))
+    httpx.Client.send = original
+    tasks = [task for body in sent for task in json.loads(body)]
+    (ours,) = call("GET", "/api/projects")["results"]
+    settings = {key: ours[key] for key in ("label_config", "model_version", "show_collab_predictions")}
+    bare = call("POST", "/api/projects", {"title": "bare", **settings})["id"]
+    bare_push = seconds(lambda: call("POST", f"/api/projects/{bare}/import", tasks))
+    report(f"Push {len(tasks)}", push, "one bare import", bare_push)
+
+    # Answers are imported with their tasks, since 5,000 separate calls would take minutes.
+    api.delete(f"/api/projects/{ours['id']}/tasks/").raise_for_status()
+    answered = [
+        task | {"annotations": [{"result": result_for(task, "accept"), "ground_truth": False}]} for task in tasks
+    ]
+    call("POST", f"/api/projects/{ours['id']}/import", answered)
+    bare_pull = seconds(lambda: export(ours["id"]))
+    pull = seconds(lambda: sync(project))
+    report(f"Pull {len(project.ledger.decisions())}", pull, "one bare export", bare_pull)
+
+
+with tempfile.TemporaryDirectory() as folder:
+    Path(folder, "editwright.toml").write_text('format = 1\nname = "bench"\n')
+    with open_project(Path(folder)) as project:
+        fill(project)
+        try:
+            running = server.start(project, None, None)
+            headers = {"Authorization": f"Token {running.token}"}
+            measure(project, httpx.Client(base_url=running.url, headers=headers, timeout=900, follow_redirects=True))
+        finally:
+            server.stop(project)

@@ -1,0 +1,33 @@
+"""What both ways of reviewing do after taking in decisions."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..core.errors import EditwrightError
+from ..core.project import Project
+from ..core.records import Verdict
+from ..core.standing import State, standings, vacancies
+from .stages import drafted_lines
+
+
+def replace_rejected(project: Project) -> list[str]:
+    """Draft replacements, and say how that went. A model that is down must not hold up the reviewers."""
+    found = standings(project)
+    free = vacancies(found, project.tasks())
+    unfinished = {standing.sample.task for standing in found if standing.state == State.UNDRAFTED}
+    if not any(s.state == State.REJECTED and (free[s.sample.task] or s.sample.task in unfinished) for s in found):
+        return []
+    from .quotas import fill_quotas
+
+    try:
+        return list(drafted_lines(fill_quotas(project)))
+    except EditwrightError as error:
+        return [f"Rejected samples are not replaced yet: {error}"]
+
+
+def summary(project: Project, recorded: Mapping[Verdict, int], replaced: list[str]) -> tuple[dict[str, Any], list[str]]:
+    states = [standing.state for standing in standings(project)]
+    totals = {s.value: states.count(s) for s in (State.APPROVED, State.REJECTED, State.IN_REVIEW, State.UNWRITTEN)}
+    lines = ["Recorded: " + ", ".join(f"{n:,} {verdict}" for verdict, n in recorded.items()) + "."] * bool(recorded)
+    counts = (f"{n:,} {state.replace('_', ' ')}" for state, n in totals.items() if n or state != State.UNWRITTEN)
+    return {"recorded": recorded, **totals}, [*lines, *replaced, ", ".join(counts) + "."]
