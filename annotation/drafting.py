@@ -7,6 +7,7 @@ from dataclasses import replace
 from ..core.errors import EditwrightError
 from ..core.hashing import digest
 from ..core.people import sign_of_person
+from ..core.privacy import policy_of
 from ..core.project import Project
 from ..core.records import Content, Drafting, Origin, Revision, Sample
 from ..core.settings import Settings
@@ -25,7 +26,8 @@ _GIVE_UP_AFTER = 10
 def draft_due(project: Project, vlm: Vlm, tried: dict[str, Drafting]) -> int:
     """Draft what is due and say how many that was. `tried` gathers one run's outcomes; none is tried twice."""
     settings, tasks = project.settings, project.tasks()
-    recipes = {id: _recipe(task, settings) for id, task in tasks.items()}
+    excluding = policy_of(project) == "exclude"
+    recipes = {id: _recipe(task, settings, excluding) for id, task in tasks.items()}
     assign_authoring(project)
     found = standings(project)
     due = [s for s in _due(found, tasks, recipes) if s.id not in tried or s.drafting == Drafting.PENDING]
@@ -35,7 +37,7 @@ def draft_due(project: Project, vlm: Vlm, tried: dict[str, Drafting]) -> int:
 
     def draft(sample: Sample) -> Content | Dropped:
         task = tasks[sample.task]
-        if settings.anonymize.policy == "exclude":
+        if excluding:
             for picture in sample.pictures:
                 if sign := sign_of_person(vlm, picture.asset):
                     return Dropped(Drafting.SKIPPED, f"{sign}, so the exclude policy would hold it back")
@@ -71,14 +73,14 @@ def _uses_templates(settings: Settings) -> bool:
     return settings.draft.mode == "templates" or (settings.draft.mode == "auto" and not settings.vlm.url)
 
 
-def _recipe(task: Task, settings: Settings) -> str:
+def _recipe(task: Task, settings: Settings, excluding: bool) -> str:
     """A hash of the settings that a draft of this task depends on."""
     if _uses_templates(settings):
         own = task.model_dump(include={"template"}, exclude_defaults=True), settings.seed
     else:
         own = task.model_dump(include={"name", "suitable", "guidance", "examples"}), settings.draft.reasks
     model = settings.vlm.model_dump(include={"model", "max_side", "max_tokens", "temperature"})
-    return digest(own, model, settings.languages, settings.anonymize.policy == "exclude")
+    return digest(own, model, settings.languages, excluding)
 
 
 def _due(found: Sequence[Standing], tasks: Mapping[str, Task], recipes: Mapping[str, str]) -> list[Sample]:

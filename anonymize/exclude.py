@@ -3,19 +3,23 @@
 from collections.abc import Sequence
 
 from ..core.people import sign_of_person
+from ..core.privacy import digest_of, marks_on, privacy_recipe
 from ..core.project import Project
 from ..core.records import Clearance, Sample
-from ..core.standing import privacy_recipe
 from ..core.vlm import CallFailed, Vlm
 
 
 def exclude_people(project: Project, vlm: Vlm, samples: Sequence[Sample]) -> None:
     """A sample for which no reply comes gets no clearance, and is tried again on the next run."""
 
+    marks = project.ledger.marks()
+
     def first_sign(sample: Sample) -> str | None:
+        if any(mark.kind == "missed" for mark in marks_on(sample, marks)):
+            return "a person marked a face in it"
         return next(filter(None, (sign_of_person(vlm, picture.asset) for picture in sample.pictures)), None)
 
-    recipe, ledger = privacy_recipe(project.settings), project.ledger
+    recipe, ledger = privacy_recipe(project), project.ledger
     with vlm.each("Looking for people", first_sign, samples) as results:
         for sample, sign in results:
             if isinstance(sign, CallFailed):
@@ -23,7 +27,8 @@ def exclude_people(project: Project, vlm: Vlm, samples: Sequence[Sample]) -> Non
                 continue
             outputs = None if sign else tuple(picture.asset for picture in sample.pictures)
             with project.db.transaction():
-                ledger.save_clearance(Clearance(sample.id, recipe, f"exclude:{vlm.backend.name}", outputs, sign or ""))
+                method, seen = f"exclude:{vlm.backend.name}", digest_of(marks_on(sample, marks))
+                ledger.save_clearance(Clearance(sample.id, recipe, method, outputs, sign or "", marks=seen))
                 ledger.log(
                     sample.id,
                     "anonymize",

@@ -1,11 +1,18 @@
 """Stage 5 from end to end."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ..core.face_weights import lacking
+from ..core.hashing import digest
+from ..core.privacy import policy_of
+from ..core.progress import notice
 from ..core.project import Project
-from ..core.standing import State, standings
-from ..core.vlm import open_vlm
+from ..core.standing import Standing, State, standings
+from ..core.vlm import Vlm, open_vlm
 from .exclude import exclude_people
+from .hiding import face_hider
+from .loading import load_backend
 
 
 @dataclass(frozen=True)
@@ -15,17 +22,48 @@ class Anonymized:
     held_back: int
     failed: int
     model_calls: int
+    swapped: int
+    blurred: int
+    unchecked: int
 
 
 def anonymize(project: Project) -> Anonymized:
-    vlm = open_vlm(project)
-    due = [s.sample for s in standings(project) if s.live and s.sample.revision and s.clearance is None]
-    exclude_people(project, vlm, due)
-    found = [s for s in standings(project) if s.sample.revision]
+    vlm, policy = open_vlm(project, face_hider(project)), policy_of(project)
+    live = [standing for standing in standings(project) if standing.live and standing.sample.revision]
+    if policy == "exclude":
+        if (wanted := project.settings.anonymize.policy) != "exclude":
+            steps = lacking("portable" if wanted == "auto" else wanted)
+            notice(f"No face weights are installed, so images of people are held back. To swap faces, {steps}.")
+        exclude_people(project, vlm, [standing.sample for standing in live if standing.clearance is None])
+    else:
+        _swap(project, policy, vlm, live)
+    found = [standing for standing in standings(project) if standing.sample.revision]
+    cleared = [standing.clearance for standing in found if standing.live and standing.clearance]
     return Anonymized(
-        policy=project.settings.anonymize.policy,
-        passed=sum(s.live and s.cleared for s in found),
+        policy=policy,
+        passed=len(cleared),
         held_back=sum(s.state == State.HELD_BACK for s in found),
         failed=sum(s.live and s.clearance is None for s in found),
         model_calls=vlm.calls,
+        swapped=sum(clearance.swapped for clearance in cleared),
+        blurred=sum(clearance.blurred for clearance in cleared),
+        unchecked=sum(s.waits_for_face_check for s in found),
+    )
+
+
+def _swap(project: Project, policy: str, vlm: Vlm, live: Sequence[Standing]) -> None:
+    """With nothing new, no model is loaded."""
+    assets = sorted({picture.asset for sample in project.ledger.samples() for picture in sample.pictures})
+    checked = digest(assets, [standing.sample.id for standing in live])
+    outputs = [asset for s in live if s.clearance for asset in s.clearance.outputs or ()]
+    whole = all(s.clearance for s in live) and all(project.assets.path(asset).exists() for asset in outputs)
+    if not live or (whole and project.db.fact("faces-checked") == checked):
+        return
+    backend = load_backend(policy)
+
+    from .swap import swap_faces
+
+    swap_faces(project, backend, vlm, live, assets)
+    project.db.set_fact(
+        "faces-checked", digest(assets, [s.sample.id for s in standings(project) if s.live and s.sample.revision])
     )

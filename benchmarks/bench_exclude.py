@@ -5,6 +5,7 @@ from pathlib import Path
 
 from measuring import corpus
 
+from editwright.anonymize.hiding import face_hider
 from editwright.core.images import encode, load_image
 from editwright.core.people import sign_of_person
 from editwright.core.project import open_project
@@ -19,7 +20,7 @@ groups = {
 with tempfile.TemporaryDirectory() as folder:
     Path(folder, "editwright.toml").write_text('format = 1\nname = "bench"\n')
     with open_project(Path(folder)) as project:
-        vlm = open_vlm(project)
+        vlm = open_vlm(project, face_hider(project))
         for name, paths in groups.items():
             assets = [project.assets.add(encode(load_image(path), lossless=False)) for path in paths]
             print(f"Held back, {name}: {sum(bool(sign_of_person(vlm, a)) for a in assets)} of {len(assets)}")

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from ..core.errors import EditwrightError
 from ..core.files import write_atomically
+from ..core.folders import METADATA_NAMES
 from ..core.settings import FILE_NAME, load_settings
 from ..core.tables import read_table
-from ..curation.folders import METADATA_NAMES
 from ..taxonomy.tree import preset_text
 from .scaffold import create_project, source_entry
 

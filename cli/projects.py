@@ -42,9 +42,11 @@ def demo(directory: Directory, images: Images = None, license: License = "", as_
     from ..core.standing import standings
     from ..curation.collect import collect
     from ..release.build import release
+    from ..release.manifest import read_manifest
     from .demo_project import prepare_demo
+    from .face_check import anonymized_lines, audit
     from .quotas import fill_quotas
-    from .stages import anonymized_lines, collected_lines, drafted_lines, released_lines
+    from .stages import collected_lines, drafted_lines, released_lines
 
     prepare_demo(directory, images, license)
     with working(directory) as project:
@@ -55,11 +57,21 @@ def demo(directory: Directory, images: Images = None, license: License = "", as_
         notice("Stage 5: " + "\n".join(anonymized_lines(anonymize(project))))
         result = release(project, preview=True)
         page = project.reports / "samples.html"
-        write_page(project, page, [standing for standing in standings(project) if standing.live and standing.cleared])
+        released = {sample["id"] for sample in read_manifest(result.path)["samples"]}
+        write_page(project, page, [s for s in standings(project) if s.sample.id in released], cleared=True)
+        faces = audit(project)
     values = {
         "project": project.root,
         "release": result.path,
         "samples": result.samples,
         "tasks": result.tasks,
     }
-    show(as_json, values, [f"See the samples in {page}", *released_lines(result)])
+    show(
+        as_json,
+        values,
+        [
+            f"See the samples in {page}",
+            f"and the faces before and after in {faces}" * bool(faces),
+            *released_lines(result),
+        ],
+    )

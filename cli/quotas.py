@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from ..annotation.drafting import draft_due
+from ..anonymize.hiding import face_hider
 from ..core.errors import EditwrightError
 from ..core.project import Project
 from ..core.records import Drafting
@@ -23,7 +24,7 @@ class Drafted:
 
 
 def fill_quotas(project: Project) -> Drafted:
-    vlm = open_vlm(project)
+    vlm = open_vlm(project, face_hider(project))
     tried: dict[str, Drafting] = {}
     while draft_due(project, vlm, tried) or select(project):
         pass

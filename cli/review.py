@@ -1,7 +1,6 @@
 """The commands for stage 4: review, studio and quality."""
 
 import getpass
-import time
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -10,6 +9,7 @@ import typer
 
 from ..core.errors import EditwrightError
 from .app import AsJson, app, show, table, working
+from .waiting import Every, Wait, keep_syncing
 
 _SHEET = Path("review.csv")
 
@@ -19,8 +19,8 @@ app.add_typer(studio, name="studio")
 
 @app.command()
 def review(
-    wait: Annotated[bool, typer.Option("--wait", help="Keep syncing until nothing waits for a person.")] = False,
-    every: Annotated[float, typer.Option(metavar="SECONDS", min=0.1, help="The pause between syncs.")] = 20,
+    wait: Wait = False,
+    every: Every = 20,
     export_to: Annotated[
         Path | None, typer.Option("--export", metavar="FILE", help="Write a sheet to fill in.")
     ] = None,
@@ -54,29 +54,9 @@ def review(
             return show(as_json, *review_by_sheet(project, import_from, export_to, who, decided=decided))
     if reviewer or decided:
         raise EditwrightError("--reviewer and --all are for sheets. Add --import FILE or --export FILE.")
-    _review_in_studio(every if wait else None, as_json)
-
-
-def _review_in_studio(pause: float | None, as_json: bool) -> None:
-    from ..annotation.studio.api import Unreachable
-    from ..core.progress import notice
-    from ..core.project import Busy
     from .review_in_studio import sync_once
 
-    said: list[str] = []
-    while True:
-        try:
-            with working() as project:  # Between syncs the project is free for other commands.
-                values, lines = sync_once(project)
-            if pause is None or not any(round["waiting"] for round in values["rounds"]):
-                return show(as_json, values, lines)
-        except (Unreachable, Busy) as error:
-            if pause is None or not said:
-                raise
-            lines = [f"{error} Still waiting."]
-        if lines != said:
-            notice("\n".join(said := lines))
-        time.sleep(pause)
+    keep_syncing(sync_once, every if wait else None, as_json)
 
 
 @studio.command()

@@ -1,7 +1,7 @@
 """One pass of stage 4 through Label Studio."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from ..annotation.review_board import review_boards
@@ -18,12 +18,13 @@ def sync_once(project: Project) -> tuple[dict[str, Any], list[str]]:
     recorded: Counter[Verdict] = sum((sync.pull(board) for board in boards), Counter())
     replaced = replace_rejected(project)
     pushed = [sync.push(board) for board in boards]
-    rounds = [_waiting(result, set(sync.people.values()) - {OWNER}) for result in pushed if result.url]
+    rounds = [waiting_in(sync, result) for result in pushed if result.url]
     values, lines = summary(project, recorded, replaced)
-    return values | {"rounds": rounds}, [*lines, *(line for round in rounds for line in _lines(round))]
+    return values | {"rounds": rounds}, [*lines, *(line for round in rounds for line in waiting_lines(round))]
 
 
-def _waiting(pushed: Pushed, people: Collection[str]) -> dict[str, Any]:
+def waiting_in(sync: Sync, pushed: Pushed) -> dict[str, Any]:
+    people = set(sync.people.values()) - {OWNER}
     ballots = [ballot for ballot in pushed.ballots if not ballot.optional]
     waiting_for: Counter[str] = Counter()
     stuck = 0
@@ -45,7 +46,7 @@ def _waiting(pushed: Pushed, people: Collection[str]) -> dict[str, Any]:
     }
 
 
-def _lines(round: dict[str, Any]) -> Iterator[str]:
+def waiting_lines(round: dict[str, Any]) -> Iterator[str]:
     if not round["waiting"]:
         return
     notes = "".join(f", {round[key]:,} {key}" for key in ("disputed", "returned") if round[key])

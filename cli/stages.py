@@ -1,4 +1,4 @@
-"""The commands for stages 1, 2, 3, 5 and 6."""
+"""The commands for stages 1, 2, 3 and 6."""
 
 import json
 from collections.abc import Iterator
@@ -11,7 +11,6 @@ from ..core.errors import EditwrightError
 from .app import AsJson, app, count, show, table, working
 
 if TYPE_CHECKING:
-    from ..anonymize.stage import Anonymized
     from ..curation.collect import Collected
     from ..release.build import Released
     from .quotas import Drafted
@@ -60,16 +59,6 @@ def draft(
 
 
 @app.command()
-def anonymize(as_json: AsJson = False) -> None:
-    """Stage 5: hold back every sample that may show a person."""
-    from ..anonymize.stage import anonymize
-
-    with working() as project:
-        result = anonymize(project)
-    show(as_json, asdict(result), anonymized_lines(result))
-
-
-@app.command()
 def release(
     preview: Annotated[bool, typer.Option("--preview", help="Include unreviewed samples, and say so.")] = False,
     when_reviewed: Annotated[
@@ -82,7 +71,7 @@ def release(
     from ..release.build import release
 
     with working() as project:
-        if when_reviewed and (waiting := sum(s.waits_for_people for s in standings(project))):
+        if when_reviewed and (waiting := sum(s.waits_for_people or s.waits_for_face_check for s in standings(project))):
             line = f"No release yet: {count(waiting, 'sample')} in review. `make stage-6` releases the rest now."
             return show(as_json, {"path": None, "written": False}, [line])
         result = release(project, preview=preview)
@@ -118,12 +107,6 @@ def drafted_lines(result: "Drafted") -> Iterator[str]:
     if result.short:
         yield ("Short of quota: " + ", ".join(f"{task} by {places}" for task, places in result.short.items()) + ".")
         yield "To fill them, add photos, or raise `max_uses` or `max_picks_factor` under [collect]."
-
-
-def anonymized_lines(result: "Anonymized") -> Iterator[str]:
-    yield f"Policy {result.policy}: {count(result.passed, 'sample')} passed, {result.held_back:,} held back."
-    if result.failed:
-        yield f"No reply came for {count(result.failed, 'sample')}, which cannot be released yet. Run this again."
 
 
 def released_lines(result: "Released") -> Iterator[str]:

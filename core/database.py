@@ -11,7 +11,7 @@ from typing import Any
 from .errors import EditwrightError, check_format
 
 FORMAT = 1
-_APPEND_ONLY = ("replies", "revisions", "decisions", "events")
+_APPEND_ONLY = ("replies", "revisions", "decisions", "marks", "events")
 
 
 class Database:

@@ -31,6 +31,12 @@ def write_atomically(path: Path, data: bytes | str, mode: int = 0o644) -> None:
         Path(scratch).unlink(missing_ok=True)
 
 
+def shared_cache() -> Path:
+    """What all of a user's projects share."""
+    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return Path(os.environ.get("EDITWRIGHT_CACHE") or home / "editwright")
+
+
 def read_text(path: Path) -> str:
     """Decode UTF-8, UTF-16, UTF-32, GBK or Windows-1252."""
     try:

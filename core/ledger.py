@@ -1,11 +1,12 @@
 """Samples and all that is recorded about them: revisions, decisions, clearances and events."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from .database import Database
-from .records import Clearance, Decision, Drafting, Picture, Revision, Sample, Verdict
+from .records import Clearance, Decision, Drafting, Mark, Picture, Revision, Sample, Verdict
 
 
 @dataclass(frozen=True)
@@ -84,20 +85,23 @@ class Ledger:
         ]
 
     def clearances(self) -> dict[str, Clearance]:
-        return {
-            sample: Clearance(sample, recipe, method, tuple(json.loads(outputs)) if outputs else None, reason)
-            for sample, recipe, method, outputs, reason in self.db.rows("SELECT * FROM clearances")
-        }
+        records = (json.loads(record) for (record,) in self.db.rows("SELECT record FROM clearances"))
+        return {r["sample"]: Clearance(**r | {"outputs": r["outputs"] and tuple(r["outputs"])}) for r in records}
 
     def save_clearance(self, clearance: Clearance) -> None:
-        self.db.run(
-            "INSERT OR REPLACE INTO clearances VALUES (?, ?, ?, ?, ?)",
-            clearance.sample,
-            clearance.recipe,
-            clearance.method,
-            json.dumps(clearance.outputs) if clearance.outputs else None,
-            clearance.reason,
-        )
+        self.db.run("INSERT OR REPLACE INTO clearances VALUES (?, ?)", clearance.sample, json.dumps(vars(clearance)))
+
+    def drop_clearance(self, sample: str) -> None:
+        self.db.run("DELETE FROM clearances WHERE sample = ?", sample)
+
+    def marks(self) -> list[Mark]:
+        """Oldest first."""
+        rows = self.db.rows("SELECT * FROM marks ORDER BY seq")
+        return [Mark(*row[1:-1], box=tuple(json.loads(row[-1])) if row[-1] else None) for row in rows]
+
+    def add_marks(self, marks: Iterable[Mark]) -> None:
+        rows = [(m.decision, m.sample, m.kind, m.asset, m.box and json.dumps(m.box)) for m in marks]
+        self.db.run_many("INSERT INTO marks VALUES (NULL, ?, ?, ?, ?, ?)", rows)
 
     def log(self, sample: str, stage: str, text: str) -> None:
         self.db.run("INSERT INTO events VALUES (NULL, ?, ?, ?)", sample, stage, text)

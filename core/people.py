@@ -2,21 +2,27 @@
 
 from .vlm import Vlm
 
-_QUESTIONS = (
-    "Is there a person in this picture? Answer yes or no.",
-    "Is a human face visible anywhere in this picture? Answer yes or no.",
-)
+_PERSON = "Is there a person in this picture? Answer yes or no."
+_FACE = "Is a human face visible anywhere in this picture? Answer yes or no."
 
 
 def sign_of_person(vlm: Vlm, image: str) -> str | None:
     """Why the image may show a person. None only if the model clearly says that it does not."""
-    for question in _QUESTIONS:
-        reply = vlm.ask_short(image, question)
-        if reply.yes_or_no() == "yes":
-            return "the model sees a person"
-        if reply.yes_or_no() is None:
-            said = f"it refused: {reply.refusal}" if reply.refusal else f"it said {reply.text[:60]!r}"
-            if reply.p_yes is not None:
-                said = f"it gives that {reply.p_yes:.0%}"
-            return f"the model cannot rule out a person ({said})"
-    return None
+    if vlm.shown_as(image) != image:
+        return "the detector finds a face"
+    return _sign(vlm, image, _PERSON, "a person") or _sign(vlm, image, _FACE, "a person")
+
+
+def sign_of_face(vlm: Vlm, image: str) -> str | None:
+    """For an image in which the detector found none, though it may have found one that a person ruled out."""
+    return _sign(vlm, image, _FACE, "a face")
+
+
+def _sign(vlm: Vlm, image: str, question: str, thing: str) -> str | None:
+    reply = vlm.ask_short(image, question)
+    if answer := reply.yes_or_no():
+        return f"the model sees {thing}" if answer == "yes" else None
+    said = f"it refused: {reply.refusal}" if reply.refusal else f"it said {reply.text[:60]!r}"
+    if reply.p_yes is not None:
+        said = f"it gives that {reply.p_yes:.0%}"
+    return f"the model cannot rule out {thing} ({said})"

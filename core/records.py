@@ -137,3 +137,19 @@ class Clearance:
     method: str
     outputs: tuple[str, ...] | None
     reason: str = ""
+    # A person must look at changed faces before a full release, and at a doubt before any release.
+    check: Literal["", "faces", "doubt"] = ""
+    swapped: int = 0
+    blurred: int = 0
+    marks: str = ""  # a hash of those that it took into account
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A correction from the face check: a missed face, something that is no face, or a wish for another try."""
+
+    decision: str
+    sample: str
+    kind: Literal["missed", "spare", "retry"]
+    asset: str = ""
+    box: tuple[float, float, float, float] | None = None  # as shares of the image's sides

@@ -1,4 +1,4 @@
--- Workspace format 1. `replies`, `revisions`, `decisions` and `events` are append-only.
+-- Workspace format 1. `replies`, `revisions`, `decisions`, `marks` and `events` are append-only.
 
 CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 
@@ -48,8 +48,12 @@ CREATE TABLE known_bad (
     round TEXT NOT NULL, host TEXT NOT NULL, task TEXT NOT NULL, revision TEXT NOT NULL, PRIMARY KEY (round, host)
 );
 
-CREATE TABLE clearances (
-    sample TEXT PRIMARY KEY, recipe TEXT NOT NULL, method TEXT NOT NULL, outputs TEXT, reason TEXT NOT NULL
+CREATE TABLE clearances (sample TEXT PRIMARY KEY, record TEXT NOT NULL);
+-- Faces with their embeddings, what was done to a set of images, and people's corrections.
+CREATE TABLE faces (backend TEXT NOT NULL, asset TEXT NOT NULL, record TEXT NOT NULL, PRIMARY KEY (backend, asset));
+CREATE TABLE treatments (key TEXT PRIMARY KEY, record TEXT NOT NULL);
+CREATE TABLE marks (
+    seq INTEGER PRIMARY KEY, decision TEXT NOT NULL, sample TEXT NOT NULL, kind TEXT NOT NULL, asset TEXT NOT NULL, box TEXT
 );
 
 CREATE TABLE events (seq INTEGER PRIMARY KEY, sample TEXT NOT NULL, stage TEXT NOT NULL, text TEXT NOT NULL);

@@ -75,6 +75,7 @@ class Vlm(Record):
     timeout: float = Field(default=120, gt=0)
     retries: int = Field(default=4, ge=0)
     max_side: int = Field(default=1024, ge=64)
+    hide_faces: bool = False
     max_tokens: int | None = Field(default=None, ge=1)
     temperature: float | None = Field(default=None, ge=0)
 
@@ -123,12 +124,16 @@ class Review(Record):
 
 
 class Anonymize(Record):
-    policy: Literal["exclude"] = "exclude"
+    policy: Literal["auto", "insightface", "portable", "exclude"] = "auto"
+    donors: str = ""
+    fallback: Literal["blur", "hold"] = "blur"
+    quorum: int = Field(default=1, ge=1)
 
 
 class Release(Record):
     license: License = "CC-BY-4.0"
     description: str = ""
+    link_originals: bool = False
 
 
 class Settings(Record):

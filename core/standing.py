@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from .catalog import SourceFile
-from .hashing import digest
+from .privacy import digest_of, face_progress, face_subject, marks_on, privacy_recipe
 from .project import Project
-from .records import Clearance, Decision, Drafting, Sample
+from .records import Clearance, Decision, Drafting, Mark, Sample
 from .reviewing import Progress, authoring_progress, review_progress
-from .settings import Settings
 from .tasks import Task
 
 
@@ -37,6 +36,7 @@ class Standing:
     review: Progress
     clearance: Clearance | None  # under the present settings
     touched: bool  # a person has worked on it, so no model may rewrite it
+    faces: Progress  # of the face check
 
     @property
     def live(self) -> bool:
@@ -48,19 +48,18 @@ class Standing:
         return self.state in (State.IN_REVIEW, State.UNWRITTEN)
 
     @property
+    def waits_for_face_check(self) -> bool:
+        return self.live and self.faces.due is not None
+
+    @property
     def cleared(self) -> bool:
         return self.clearance is not None and self.clearance.outputs is not None
-
-
-def privacy_recipe(settings: Settings) -> str:
-    """A clearance holds while this stays the same."""
-    return digest(settings.anonymize.policy, settings.vlm.model)
 
 
 def standings(project: Project, tasks: Mapping[str, Task] | None = None) -> list[Standing]:
     """In order of task and rank."""
     ledger, tasks, files = project.ledger, tasks or project.tasks(), project.catalog.picked()
-    authors, recipe = ledger.human_authors(), privacy_recipe(project.settings)
+    authors, recipe, marks = ledger.human_authors(), privacy_recipe(project), ledger.marks()
     clearances = {id: clearance for id, clearance in ledger.clearances().items() if clearance.recipe == recipe}
     on_subject: dict[str | None, list[Decision]] = defaultdict(list)
     touched = set()
@@ -75,18 +74,25 @@ def standings(project: Project, tasks: Mapping[str, Task] | None = None) -> list
             review = review_progress(sample.id, authors.get(sample.revision), votes, project.settings)
         elif sample.drafting == Drafting.UNWRITTEN:
             review = authoring_progress(on_subject[sample.id])
-        clearance = clearances.get(sample.id)
+        clearance, faces = _current(clearances.get(sample.id), sample, marks), Progress()
+        if clearance and clearance.outputs and clearance.check and sample.revision:
+            faces = face_progress(on_subject[face_subject(sample, clearance)], project.settings)
         if reason := _why_unusable(sample, tasks.get(sample.task), files):
             state = State.SET_ASIDE
         else:
-            state, reason = _state(sample, review, clearance)
-        found.append(Standing(sample, state, reason, review, clearance, sample.id in touched))
+            state, reason = _state(sample, review, clearance, faces)
+        found.append(Standing(sample, state, reason, review, clearance, sample.id in touched, faces))
     return _within_quotas(found, tasks)
 
 
 def vacancies(found: Sequence[Standing], tasks: Mapping[str, Task]) -> dict[str, int]:
     live = Counter(standing.sample.task for standing in found if standing.live)
     return {id: max(0, task.quota - live[id]) for id, task in tasks.items()}
+
+
+def _current(clearance: Clearance | None, sample: Sample, marks: Sequence[Mark]) -> Clearance | None:
+    """A mark that came after a clearance voids it."""
+    return clearance if clearance and clearance.marks == digest_of(marks_on(sample, marks)) else None
 
 
 def _why_unusable(sample: Sample, task: Task | None, files: Mapping[str, SourceFile]) -> str:
@@ -102,7 +108,7 @@ def _why_unusable(sample: Sample, task: Task | None, files: Mapping[str, SourceF
     return ""
 
 
-def _state(sample: Sample, review: Progress, clearance: Clearance | None) -> tuple[State, str]:
+def _state(sample: Sample, review: Progress, clearance: Clearance | None, faces: Progress) -> tuple[State, str]:
     if sample.drafting in (Drafting.SKIPPED, Drafting.UNUSABLE):
         return State.SKIPPED, sample.reason
     if sample.drafting == Drafting.FAILED:
@@ -113,6 +119,8 @@ def _state(sample: Sample, review: Progress, clearance: Clearance | None) -> tup
         return (State.UNWRITTEN, "waits for a person to write it") if review.due else (State.UNDRAFTED, "")
     if clearance and clearance.outputs is None:
         return State.HELD_BACK, clearance.reason
+    if faces.rejection:
+        return State.HELD_BACK, faces.rejection
     if review.due:
         return State.IN_REVIEW, f"waits for {review.due.needed} more in round {review.due.round.name}"
     return State.APPROVED, ""

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..core.errors import EditwrightError
+from ..core.folders import METADATA_NAMES
 from ..core.licenses import spdx_id
 from ..core.progress import notice
 from ..core.tables import read_table
-from .folders import METADATA_NAMES
 
 _ALIASES = {"filename": "file_name", "file": "file_name", "licence": "license", "creator": "author"}
 

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from ..core.catalog import SourceFile
 from ..core.errors import EditwrightError
+from ..core.folders import walk
 from ..core.hashing import digest_file
 from ..core.images import UnreadableImage
 from ..core.licenses import spdx_id
 from ..core.progress import in_parallel, progress
 from ..core.project import Project
 from .credits import Credit, read_credits
-from .folders import walk
 from .screening import Measures, measure, why_rejected
 
 

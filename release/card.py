@@ -34,7 +34,9 @@ def card(manifest: Manifest, rows: Sequence[Row]) -> str:
     counts = {
         key: Counter(row[key] for row in rows) for key in ("task", "license", "review", "drafted_by", "anonymization")
     }
-    body = render(_TEMPLATE, manifest=manifest, counts=counts, total=len(rows), text=_as_text)
+    faces = {key: sum(row["faces"][key] for row in rows) for key in ("swapped", "blurred")}
+    faces["checked"] = sum(row["faces"]["checked"] for row in rows if row["anonymization"].startswith("swap:"))
+    body = render(_TEMPLATE, faces=faces, manifest=manifest, counts=counts, total=len(rows), text=_as_text)
     return f"---\n{yaml.safe_dump(header, sort_keys=False, allow_unicode=True)}---\n\n{body}"
 
 

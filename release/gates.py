@@ -8,7 +8,7 @@ from ..core.catalog import SourceFile
 from ..core.errors import EditwrightError
 from ..core.licenses import spdx_id
 from ..core.project import Project
-from ..core.records import Origin, Revision
+from ..core.records import Clearance, Origin, Revision
 from ..core.reviewing import Level
 from ..core.standing import Standing, State, standings
 from ..core.tasks import Task
@@ -18,6 +18,7 @@ FIXES = {
     "not written by hand yet": "run `make stage-4`",
     "not reviewed": "run `make stage-4`, or make a preview with `editwright release --preview`",
     "not through stage 5": "run `make stage-5`",
+    "faces not checked": "run `make stage-5`, which asks a person",
     "licence unknown": "give `license` under [[sources]] or in metadata.csv, and run `make stage-2`",
 }
 
@@ -33,17 +34,20 @@ class Entry:
     review: Level
     sources: tuple[str, ...]  # the assets that stage 5 cleared
     target: str | None
-    anonymization: str
+    clearance: Clearance
+    faces_checked: bool
     credits: tuple[SourceFile, ...]  # for the sources, then the target
 
 
 def closed_gates(standing: Standing, files: Mapping[str, SourceFile], *, preview: bool) -> list[str]:
-    """For a live sample. A preview lifts the review gate and no other."""
+    """For a live sample. A preview lifts the human checks, except where it is unsure whether a face is left."""
     if standing.sample.revision is None:
         return ["not written by hand yet" if standing.state == State.UNWRITTEN else "not drafted"]
+    doubtful = standing.clearance and standing.clearance.check == "doubt"
     passes = {
         "not reviewed": preview or standing.state == State.APPROVED,
         "not through stage 5": standing.cleared,
+        "faces not checked": not standing.faces.due or (preview and not doubtful),
         "licence unknown": all(spdx_id(files[picture.image].license) for picture in standing.sample.pictures),
     }
     return [gate for gate, passed in passes.items() if not passed]
@@ -74,6 +78,13 @@ def _entry(project: Project, standing: Standing, task: Task, files: Mapping[str,
     while first.parent and (parent := project.ledger.revision(first.parent)):
         first = parent
     drafted_by = "person" if first.origin == Origin.PERSON else f"{first.origin}:{first.author}"
+    # The address of a photo leads to the very face that was replaced.
+    credits = (
+        files[picture.image]
+        if output == picture.asset or project.settings.release.link_originals
+        else files[picture.image]._replace(url="")
+        for picture, output in zip(sample.pictures, clearance.outputs, strict=True)
+    )
     return Entry(
         sample.id,
         task,
@@ -82,6 +93,7 @@ def _entry(project: Project, standing: Standing, task: Task, files: Mapping[str,
         standing.review.level,
         clearance.outputs[: len(sample.sources)],
         clearance.outputs[-1] if sample.target else None,
-        clearance.method,
-        tuple(files[picture.image] for picture in sample.pictures),
+        clearance,
+        standing.faces.level != "none",
+        tuple(credits),
     )

@@ -29,7 +29,12 @@ def row_of(entry: Entry, language: str) -> Row:
         "attribution": [_attribution(role, file) for role, file in zip(roles, entry.credits, strict=False)],
         "review": entry.review,
         "drafted_by": entry.drafted_by,
-        "anonymization": entry.anonymization,
+        "anonymization": entry.clearance.method,
+        "faces": {
+            "swapped": entry.clearance.swapped,
+            "blurred": entry.clearance.blurred,
+            "checked": entry.faces_checked,
+        },
     }
 
 

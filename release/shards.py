@@ -30,6 +30,7 @@ def features() -> Any:
             **dict.fromkeys(("protocol", "license"), text),
             "attribution": List(dict.fromkeys(("image", "license", "author", "url"), text)),
             **dict.fromkeys(("review", "drafted_by", "anonymization"), text),
+            "faces": {"swapped": Value("int32"), "blurred": Value("int32"), "checked": Value("bool")},
         }
     )
 

@@ -1,6 +1,5 @@
 """The Label Studio server's own environment, since its dependencies conflict with ours."""
 
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from ...core.errors import EditwrightError
+from ...core.files import shared_cache
 from ...core.progress import notice
 
 VERSION = "1.23.2"
@@ -15,8 +15,7 @@ VERSION = "1.23.2"
 
 def server_program() -> Path:
     """Installs it on first use. All of a user's projects share it."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    folder = Path(os.environ.get("EDITWRIGHT_CACHE") or cache / "editwright") / f"label-studio-{VERSION}"
+    folder = shared_cache() / f"label-studio-{VERSION}"
     python, done, log = folder / "bin" / "python", folder / "installed", folder / "install.log"
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "lock"):

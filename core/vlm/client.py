@@ -4,6 +4,7 @@ import json
 import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
@@ -21,8 +22,11 @@ _GIVE_UP_AFTER = 10
 
 
 class Vlm:
-    def __init__(self, db: Database, connect: Callable[[threading.Event], Backend]) -> None:
+    def __init__(
+        self, db: Database, connect: Callable[[threading.Event], Backend], shown_as: Callable[[str], str]
+    ) -> None:
         self.calls = 0
+        self.shown_as = shown_as  # from an asset to the one that the model gets in its place
         self._db, self._connect = db, connect
         self._backend: Backend | None = None
         self._stop = threading.Event()
@@ -36,6 +40,7 @@ class Vlm:
             return self._backend
 
     def ask(self, request: Request) -> Reply:
+        request = replace(request, images=tuple(map(self.shown_as, request.images)))
         described = self.backend.describe(request)
         key = digest(described)
         with self._lock:
@@ -83,7 +88,7 @@ class Vlm:
             yield stream
 
 
-def open_vlm(project: Project) -> Vlm:
+def open_vlm(project: Project, hide_faces: Callable[[str], str]) -> Vlm:
     """Nothing is downloaded, loaded or contacted before the first request."""
 
     def connect(stop: threading.Event) -> Backend:
@@ -95,4 +100,5 @@ def open_vlm(project: Project) -> Vlm:
 
         return Embedded(project)
 
-    return Vlm(project.db, connect)
+    settings = project.settings.vlm
+    return Vlm(project.db, connect, hide_faces if settings.url and settings.hide_faces else lambda asset: asset)

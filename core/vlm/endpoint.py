@@ -13,6 +13,8 @@ from typing import Any
 import openai
 
 from ..errors import EditwrightError
+from ..hashing import digest
+from ..progress import notice
 from ..project import Project
 from .messages import CallFailed, Request
 
@@ -27,7 +29,7 @@ class Endpoint:
         is_path = re.match(r"[/~.\\]|[A-Za-z]:[/\\]", settings.model)
         self.name = PureWindowsPath(settings.model).name if is_path else settings.model
         self.concurrency = settings.concurrency
-        self._assets, self._stop = project.assets, stop
+        self._assets, self._db, self._stop = project.assets, project.db, stop
         self._key = project.secret(settings.api_key_env)
         if not (self._key.isascii() and self._key.isprintable()):
             raise EditwrightError(f"{settings.api_key_env} has characters that no key has. Copy it again.")
@@ -42,6 +44,7 @@ class Endpoint:
 
     def send(self, request: Request) -> str:
         messages = self._messages(request)
+        self._say_what_leaves()
         attempt = 0
         while not self._stop.is_set():
             try:
@@ -61,6 +64,23 @@ class Endpoint:
             self._stop.wait(backoff if asked is None else asked)
             attempt += 1
         raise CallFailed("the run was stopped")
+
+    def _say_what_leaves(self) -> None:
+        """Once for each endpoint, and again if more is going to leave than before."""
+        settings = self._settings
+        told = "told:" + digest(settings.url, settings.hide_faces)
+        with self._db.transaction():
+            if not self._db.fact(told):
+                faces = (
+                    "Faces that the detector finds are blurred first."
+                    if settings.hide_faces
+                    else "Faces are sent as they are; `hide_faces = true` under [vlm] blurs them first."
+                )
+                notice(
+                    f"Sending the picked images (at most {settings.max_side} px, with no metadata or file names), the "
+                    f"tasks' texts and reviewers' reasons for rejection to {settings.url}. {faces}"
+                )
+                self._db.set_fact(told, True)
 
     def _parameters(self) -> dict[str, Any]:
         """Only what is set: servers differ in which parameters they refuse."""

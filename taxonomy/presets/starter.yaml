@@ -133,6 +133,38 @@ subsets:
                 - {dimension: VC, weight: 2, expected: "no", question: "Has the new colour spread to anything else?"}
                 - *no-artefacts
 
+      - name: Portraits
+        tasks:
+          - id: add-accessory
+            name: Add an accessory
+            quota: 10
+            suitable: A portrait of one person whose face is clearly visible.
+            guidance: >-
+              Name one thing for the person to wear. Their face, expression and pose must stay. Do not
+              describe the face, since stage 5 replaces it.
+            examples:
+              - Give the man on the left round tortoiseshell glasses.
+              - Put a knitted green hat on the child.
+            pool:
+              prompts: [a portrait of a person]
+            template:
+              require:
+                - *photograph
+                - question: Is there a person in this picture?
+                - question: Is a human face visible anywhere in this picture?
+              choose:
+                - name: thing
+                  options: [a straw hat, a red scarf, sunglasses, a crown of flowers]
+                  unless: Is the person wearing {thing}?
+              instructions:
+                - Let the person wear {thing}.
+                - Give the person {thing} to wear, and keep their face and expression.
+              checklist:
+                - {dimension: IF, weight: 3, question: "Is the person wearing {thing}?"}
+                - {dimension: VC, weight: 3, question: "Is it still the same person, with the same expression?"}
+                - *rest-kept
+                - *no-artefacts
+
   - name: global
     categories:
       - name: Scene

@@ -73,7 +73,8 @@ def test_unreviewed_samples_stay_out_of_a_full_release_and_rejected_ones_out_of_
     curator.run("review")
     assert curator.run("release", "--when-reviewed")["path"] is None
     assert [row["id"] for row in rows_of(curator.release())] == [rows[0]["id"]]
-    assert [row["id"] for row in rows_of(curator.release("--preview"))] == [rows[0]["id"], rows[2]["id"]]
+    *kept, replacement = [row["id"] for row in rows_of(curator.release("--preview"))]
+    assert kept == [rows[0]["id"], rows[2]["id"]] and replacement != rows[1]["id"]
 
 
 def test_versions_follow_the_content_and_old_ones_are_never_touched(curator):

@@ -68,6 +68,7 @@ class Curator:
             assert editwright("init", root, "--license", "CC0-1.0").code == 0
         write_photos(root / "photos", photos)
         self.set(collect={"embedder": str(embedder)}, vlm={"url": url, "model": "stand-in", "retries": 1})
+        self.set(anonymize={"policy": "exclude"})
         self.set_tasks(task())
 
     def set(self, **changes):

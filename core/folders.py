@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..core.errors import EditwrightError
+from .errors import EditwrightError
 
 METADATA_NAMES = {"metadata.csv", "metadata.tsv", "metadata.jsonl", "metadata.xlsx"}
 _SYSTEM_NAMES = {"thumbs.db", "desktop.ini", "__macosx", "@eadir"}

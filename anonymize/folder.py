@@ -1,0 +1,107 @@
+"""The same treatment for any folder of images, with no project."""
+
+import os
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from ..core.assets import Assets
+from ..core.errors import EditwrightError
+from ..core.files import write_atomically
+from ..core.folders import walk
+from ..core.hashing import digest_file
+from ..core.images import UnreadableImage, decode, load_image
+from ..core.progress import progress
+from .audit import Case, Pair, write_audit
+from .faces import Pixels
+from .gate import Gate
+from .photos import Photo, see
+from .results import Outcome
+from .treatment import Swapper
+
+_SUFFIXES = {".png": (".png",), ".jpg": (".jpg", ".jpeg", ".jfif")}
+
+
+@dataclass(frozen=True)
+class Done:
+    path: str
+    output: str | None
+    outcome: Outcome
+
+
+def check_places(source: Path, target: Path, audit: Path | None) -> None:
+    if not source.is_dir():
+        raise EditwrightError(f"{source} is not a folder. Name a folder of images.")
+    if target.resolve().is_relative_to(source.resolve()) or source.resolve().is_relative_to(target.resolve()):
+        raise EditwrightError(f"{source} and {target} overlap, which would mix old and new faces. Choose another OUT.")
+    if audit and audit.resolve().is_relative_to(target.resolve()):
+        raise EditwrightError(f"The audit shows the original faces, so it cannot be in {target}. Choose another place.")
+
+
+def treat_folder(swapper: Swapper, source: Path, target: Path, audit: Path | None, *, overwrite: bool) -> list[Done]:
+    paths = [entry.path for entry in walk(source) if not entry.skip]
+    if not paths:
+        raise EditwrightError(f"{source} holds no images. Name another folder.")
+    _ = swapper.donors
+    photos: dict[Path, Photo] = {}
+    outcomes: dict[Path, Outcome] = {}
+    with progress("Finding faces", len(paths)) as advance:
+        for path in paths:
+            try:
+                decoded = decode(path)
+                faces = see(swapper.backend, np.asarray(decoded.image))
+                photos[path] = Photo(digest_file(path), partial(_pixels, path), decoded.lossless, decoded.size, faces)
+            except UnreadableImage as error:
+                outcomes[path] = Outcome(output=None, reason=error.reason)
+            advance(1)
+    gate = Gate(swapper.backend, [seen.embedding for photo in photos.values() for seen in photo.faces])
+    target.mkdir(parents=True, exist_ok=True)
+    # Tries that fail the gate are stored too, so they must not lie in the target.
+    with tempfile.TemporaryDirectory() as scratch, progress("Swapping faces", len(photos)) as advance:
+        assets = Assets(Path(scratch))
+        outcomes |= zip(photos, swapper.treat(list(photos.values()), gate, 0, assets.add, advance), strict=True)
+        names = _output_names([path.relative_to(source) for path in paths], [outcomes[path] for path in paths])
+        files = {target / name: outcomes[path].output or "" for path, name in zip(paths, names, strict=True) if name}
+        for file, asset in files.items():
+            if file.exists() and not overwrite and digest_file(file) != Path(asset).stem:
+                raise EditwrightError(f"{file} exists and differs. Choose an empty folder, or add --overwrite.")
+        for file, asset in files.items():
+            write_atomically(file, assets.read(asset))
+        done = {
+            path: Done(_shown(path.relative_to(source)), name and _shown(name), outcomes[path])
+            for path, name in zip(paths, names, strict=True)
+        }
+        if audit:
+            cases = [
+                Case(item.path, "", item.outcome.reason, [Pair("Image", partial(load_image, path), item.outcome)])
+                for path, item in done.items()
+                if item.outcome.faces
+            ]
+            write_audit(audit, cases, assets.open)
+    return list(done.values())
+
+
+def _pixels(path: Path) -> Pixels:
+    return np.asarray(load_image(path))
+
+
+def _shown(path: Path) -> str:
+    return os.fsencode(path.as_posix()).decode(errors="backslashreplace")
+
+
+def _output_names(paths: Sequence[Path], outcomes: Sequence[Outcome]) -> list[Path | None]:
+    """The same name where it fits the format; otherwise with the format's suffix added, and never taken twice."""
+    taken = {path.as_posix().casefold() for path in paths}
+    names: list[Path | None] = []
+    for path, outcome in zip(paths, outcomes, strict=True):
+        suffix = Path(outcome.output or "").suffix
+        if suffix and path.suffix.lower() not in _SUFFIXES[suffix]:
+            while path.as_posix().casefold() in taken:
+                path = path.with_name(path.name + suffix)
+            taken.add(path.as_posix().casefold())
+        names.append(path if suffix else None)
+    return names

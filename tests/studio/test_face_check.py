@@ -1,0 +1,50 @@
+import os
+
+import pytest
+
+from support.curator import rows_of
+from support.faces import with_photos
+from support.studio import await_task, chromium, open_as, submit
+
+pytestmark = pytest.mark.real
+
+
+def test_a_box_drawn_in_the_browser_sends_the_image_round_again(guest, server, proxy, endpoint, shared):
+    a, b, *_ = server.people.values()
+    photos = [shared / "corpus/faces/groups/2008_001009.jpg", shared / "corpus/cc0/typewriter.webp"]
+    with_photos(guest, endpoint, photos, quota=1, images=2).set(collect={"max_side": 500})
+    guest.draft()
+    b.answer_all(guest.run("review")["rounds"][0]["url"])
+    guest.run("review")
+    first = guest.run("anonymize")
+    link = first["rounds"][0]["url"].replace(proxy.url, server.url)
+    assert (first["swapped"], first["rounds"][0]["sent"], guest.run("anonymize")["rounds"][0]["sent"]) == (2, 1, 0)
+
+    a.answer(a.next_task(link), "missed face")
+    assert guest.run("anonymize")["recorded"] == {"returned": 1}
+    with chromium() as browser:
+        page = open_as(browser, a, link)
+        assert "needs a box" in page.inner_text(".ew-notice") and page.locator(".ew-slot:visible").count() == 4
+        image = page.locator(".ew-after:visible canvas").last
+        image.scroll_into_view_if_needed()
+        area = image.bounding_box()
+        page.mouse.move(area["x"] + 0.1 * area["width"], area["y"] + 0.6 * area["height"])
+        page.mouse.down()
+        page.mouse.move(area["x"] + 0.3 * area["width"], area["y"] + 0.8 * area["height"], steps=8)
+        page.mouse.up()
+        if shot := os.environ.get("SHOT"):
+            page.screenshot(path=shot)
+        submit(page, "2")
+        second = guest.run("anonymize")
+        assert (second["recorded"], second["blurred"], second["rounds"][0]["waiting"]) == ({"fix": 1}, 1, 1)
+        with guest.open() as project:
+            (mark,) = project.ledger.marks()
+            assert mark.asset == project.ledger.samples()[0].sources[1].asset
+        assert mark.box == pytest.approx((0.1, 0.6, 0.3, 0.8), abs=0.02)
+        assert "faces not checked" in guest.error("release")
+        page.goto(link)
+        await_task(page)
+        if shot:
+            page.screenshot(path=shot + "2.png")
+        submit(page, "1")
+    assert rows_of(guest.release())[0]["faces"] == {"swapped": 2, "blurred": 1, "checked": True}
