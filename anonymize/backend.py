@@ -38,6 +38,10 @@ class Canvas(Protocol):
         """The patch with the new face, and how much of each of its pixels to use."""
         ...
 
+    def drift(self, pixels: Pixels) -> float:
+        """Degrees by which the head seems to have turned in what `wear` gave. 0 if that cannot be told."""
+        ...
+
     def as_donor(self) -> Donor: ...
 
 

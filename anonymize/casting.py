@@ -7,10 +7,12 @@ import numpy as np
 
 from .backend import FEATURES, Backend, Canvas, Identity
 from .donors import BLENDED, Donors
-from .faces import Patch, Vector
+from .faces import Patch, Vector, ramp
 
 _EXPLORED = 5
-_FAR_ENOUGH = 0.25  # beyond the gate
+_FAR_ENOUGH = 0.22  # beyond the gate
+_PER_DEGREE = 0.02
+_CHOICE, _WIDER = 7, 3  # donors to choose from, and how many more on each further attempt
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,10 +24,12 @@ class Probe:
     original: Vector
     others: Vector  # embeddings of the person's other photos
 
-    def clearance(self, backend: Backend, identity: Identity) -> float:
+    def merit(self, backend: Backend, identity: Identity) -> float:
+        """Passing the gate comes first. Beyond that, distance is traded against keeping the pose."""
         pixels, _ = self.canvas.wear(identity)
         embedding = backend.embed(Patch(pixels, self.patch.face, self.patch.matrix))
-        return clearance(backend, embedding, self.original, self.others)
+        past = clearance(backend, embedding, self.original, self.others)
+        return past - _PER_DEGREE * self.canvas.drift(pixels) * float(ramp(past, 0, 0.1))
 
 
 def clearance(backend: Backend, embedding: Vector, original: Vector, others: Vector) -> float:
@@ -35,10 +39,11 @@ def clearance(backend: Backend, embedding: Vector, original: Vector, others: Vec
 
 
 def cast(
-    backend: Backend, donors: Donors, probes: Sequence[Probe], random: np.random.Generator, tries: int
+    backend: Backend, donors: Donors, probes: Sequence[Probe], random: np.random.Generator, attempt: int
 ) -> Identity:
-    """Clearance is roughly linear in the choices, so a regression on earlier tries guides each next one."""
-    choice = donors.near(np.mean([probe.canvas.traits for probe in probes], axis=0), random)
+    """Merit is roughly linear in the choices, so a regression on earlier tries guides each next one."""
+    choice = donors.near(np.mean([probe.canvas.traits for probe in probes], axis=0), _CHOICE + _WIDER * attempt, random)
+    tries = backend.candidates
     tried: list[tuple[float, Vector, Identity]] = []
     while len(tried) < tries and max((score for score, _, _ in tried), default=0) < _FAR_ENOUGH:
         promise = random.normal(size=len(choice) + FEATURES)
@@ -52,5 +57,5 @@ def cast(
         features = np.tanh(1.5 * promise[len(choice) :])
         identity = Identity([choice[index] for index in chosen], weights / weights.sum(), features)
         row = np.concatenate([2.0 * np.isin(np.arange(len(choice)), chosen), features])
-        tried.append((min(probe.clearance(backend, identity) for probe in probes), row, identity))
+        tried.append((min(probe.merit(backend, identity) for probe in probes), row, identity))
     return max(tried, key=lambda entry: entry[0])[2]

@@ -16,7 +16,6 @@ from .search import find_faces, look_again
 BLENDED = 3
 _MOST = 200
 _SMALLEST_FACE = 64
-_CHOICE = 7
 
 
 class Donors:
@@ -24,11 +23,11 @@ class Donors:
         self._backend = backend
         self._read = _read(backend, folder) if folder else []
 
-    def near(self, traits: Vector, random: np.random.Generator) -> Sequence[Donor]:
+    def near(self, traits: Vector, count: int, random: np.random.Generator) -> Sequence[Donor]:
         """A few that suit a face. Invented ones take the face's own tone, so any will do."""
         if not self._read:
-            return [self._backend.invent(random) for _ in range(_CHOICE)]
-        return sorted(self._read, key=lambda donor: float(np.linalg.norm(donor.traits - traits)))[:_CHOICE]
+            return [self._backend.invent(random) for _ in range(count)]
+        return sorted(self._read, key=lambda donor: float(np.linalg.norm(donor.traits - traits)))[:count]
 
 
 def _read(backend: Backend, folder: Path) -> list[Donor]:

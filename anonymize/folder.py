@@ -1,6 +1,5 @@
 """The same treatment for any folder of images, with no project."""
 
-import os
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ import numpy as np
 from ..core.assets import Assets
 from ..core.errors import EditwrightError
 from ..core.files import write_atomically
-from ..core.folders import walk
+from ..core.folders import shown, walk
 from ..core.hashing import digest_file
 from ..core.images import UnreadableImage, decode, load_image
 from ..core.progress import progress
@@ -43,7 +42,7 @@ def check_places(source: Path, target: Path, audit: Path | None) -> None:
 
 
 def treat_folder(swapper: Swapper, source: Path, target: Path, audit: Path | None, *, overwrite: bool) -> list[Done]:
-    paths = [entry.path for entry in walk(source) if not entry.skip]
+    paths = [source / entry.name for entry in walk(source) if not entry.skip]
     if not paths:
         raise EditwrightError(f"{source} holds no images. Name another folder.")
     _ = swapper.donors
@@ -72,7 +71,7 @@ def treat_folder(swapper: Swapper, source: Path, target: Path, audit: Path | Non
         for file, asset in files.items():
             write_atomically(file, assets.read(asset))
         done = {
-            path: Done(_shown(path.relative_to(source)), name and _shown(name), outcomes[path])
+            path: Done(shown(path.relative_to(source).as_posix()), name and shown(name.as_posix()), outcomes[path])
             for path, name in zip(paths, names, strict=True)
         }
         if audit:
@@ -87,10 +86,6 @@ def treat_folder(swapper: Swapper, source: Path, target: Path, audit: Path | Non
 
 def _pixels(path: Path) -> Pixels:
     return np.asarray(load_image(path))
-
-
-def _shown(path: Path) -> str:
-    return os.fsencode(path.as_posix()).decode(errors="backslashreplace")
 
 
 def _output_names(paths: Sequence[Path], outcomes: Sequence[Outcome]) -> list[Path | None]:

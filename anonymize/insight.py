@@ -1,12 +1,14 @@
 """The insightface back end: SCRFD to find, inswapper to swap, and ArcFace to recognise."""
 
 import io
+import warnings
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
+import onnxruntime
 from insightface.app.common import Face as Subject
 from insightface.model_zoo.arcface_onnx import ArcFaceONNX
 from insightface.model_zoo.inswapper import INSwapper
@@ -24,9 +26,11 @@ class Insight:
     name = "insightface"
     # Distances between unit vectors: cosines of 0.3 and 0.2.
     match, margin = 1.183, 1.265
-    candidates = 2
+    candidates = 4
 
     def __init__(self, folder: Path) -> None:
+        warnings.filterwarnings("ignore", category=FutureWarning, module=r"insightface\.")
+        onnxruntime.set_default_logger_severity(3)
         with redirect_stdout(io.StringIO()):  # It prints as it loads.
             # By default it would keep a session for every size of tile.
             self._detector: Any = SCRFD(str(folder / "det_10g.onnx"), static_shape_sessions=False)
@@ -59,6 +63,9 @@ class InsightCanvas:
 
     def as_donor(self) -> Donor:
         return Donor(self.traits, self._backend.embed(self._patch))
+
+    def drift(self, pixels: Pixels) -> float:
+        return 0
 
     def wear(self, identity: Identity) -> tuple[Pixels, Pixels]:
         patch, size = self._patch, self._patch.pixels.shape[1::-1]

@@ -148,9 +148,8 @@ class _Treatment:
         if probes:
             index, f = person.places[0]
             random = np.random.default_rng(int(digest(self._seed, self._photos[index].key, f, person.castings), 16))
+            person.identity = cast(self._backend, self._swapper.donors, probes, random, person.castings)
             person.castings += 1
-            tries = self._backend.candidates
-            person.identity = cast(self._backend, self._swapper.donors, probes, random, tries)
 
     def _fails(self, place: Place, finding: Finding) -> bool:
         # One flat colour holds nothing of a face, though its embedding may be near a tiny, featureless one's.

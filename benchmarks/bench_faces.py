@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+from unittest.mock import Mock
 
 import cv2
 import dlib
@@ -96,6 +97,7 @@ def portable(donors: Path | None) -> Method:
         image = images[path]
         photo = Photo(path.name, lambda: image, False, image.shape[1::-1], see(backend, image))
         (outcome,) = swapper.treat([photo], Gate(backend, [seen.embedding for seen in photo.faces]), 0, lambda _: "-")
+        detected[path] = [*detected[path], *(Face.drawn(face.box) for face in outcome.faces[len(photo.faces) :])]
         return raw[0], [face.box for face in outcome.faces if face.action == "swapped"]
 
     return method
@@ -111,6 +113,7 @@ def gaussian(path: Path) -> tuple[Pixels, list[Box]]:
 
 def deface() -> Method:
     sys.path.append(str(CARRIERS))
+    sys.modules["imageio_ffmpeg"] = Mock()  # Only for videos.
     from deface.deface import anonymize_frame
 
     detect = deface_detector()
@@ -154,10 +157,10 @@ def judge(name: str, method: Method) -> None:
     kept = [row for row in rows if row[1]] or rows
     mouths = [np.corrcoef([row[5][n] for row in kept], [row[6][n] for row in kept])[0, 1] for n in (0, 1)]
     print(
-        f"{name}: {sum(row[1] for row in rows)} of {len(rows)} swapped; {sum(row[2] for row in kept)} of {len(kept)} still "
-        f"detected; {sum(row[3][row[0]] < backend.match for row in rows)} match their original; median pose drift "
-        f"{np.median([row[4] for row in kept]):.1f}°; mouth opening r = {mouths[0]:.2f} (by dlib's landmarks "
-        f"{mouths[1]:.2f}); {moved} pixels changed away from faces; {took:.2f} s a face"
+        f"{name}: {sum(row[1] for row in rows)} of {len(rows)} swapped; {sum(row[2] for row in kept)} of {len(kept)} "
+        f"still detected; {sum(row[3][row[0]] < backend.match for row in rows)} match their original; "
+        f"median pose drift {np.median([row[4] for row in kept]):.1f}°; mouth opening r = {mouths[0]:.2f} "
+        f"(by dlib's landmarks {mouths[1]:.2f}); {moved} pixels changed away from faces; {took:.2f} s a face"
     )
     unseen({row[0]: row[3] for row in rows})
     tiles += [np.zeros_like(tiles[0])] * (-len(tiles) % 14)
@@ -174,7 +177,7 @@ def unseen(distances: dict[int, Any]) -> None:
     same = (who[probes, None] == who) & np.isfinite(table)
     matched = same & (table < backend.match)
     print(
-        f"  other photos: {matched.any(axis=1).sum()} of {len(probes)} match any ({matched.sum()} of {same.sum()} pairs)"
+        f"  match another photo: {matched.any(axis=1).sum()} of {len(probes)} ({matched.sum()} of {same.sum()} pairs)"
     )
     for among, columns in (("all faces", np.ones(len(who), bool)), ("the five people", who != "")):
         first = np.mean(who[columns][table[:, columns].argmin(axis=1)] == who[probes])

@@ -19,7 +19,12 @@ _QUOTA = 2
 def prepare_demo(root: Path, images: Path | None, license: str) -> None:
     """Leaves a demo of the same photos as it is, so that it goes on where it stopped."""
     wanted = source_entry(images, license)
-    if images and not license and not any(path.name.lower() in METADATA_NAMES for path in images.rglob("*")):
+    if (
+        images
+        and images.is_dir()
+        and not license
+        and not any(path.name.lower() in METADATA_NAMES for path in images.rglob("*"))
+    ):
         raise EditwrightError(
             f"The photos in {images} need a licence before they can be released. "
             "Add --license ID (LICENSE=ID with make), or put a metadata.csv beside them."

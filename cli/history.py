@@ -34,7 +34,11 @@ def history_of(project: Project, subject: str) -> dict[str, Any]:
     }
     shown = ("source", "path", "status", "reason", "duplicate_of", "license", "author")
     return {
-        "files": [{key: getattr(file, key) for key in shown} for file in files],
+        "files": [
+            {key: getattr(file, key) for key in shown}
+            | {"passed_over": dict(project.db.rows("SELECT task, reason FROM passed_over WHERE image = ?", file.image))}
+            for file in files
+        ],
         "samples": [_sample_history(project, standing, released) for standing in chosen],
     }
 
@@ -44,6 +48,7 @@ def history_lines(history: Mapping[str, Any]) -> Iterator[str]:
         yield f"{file['path']} in {file['source']}: {file['status']}" + _after(": ", file["reason"])
         if file["status"] == "ok":
             yield f"  licence {file['license'] or 'unknown'}" + _after(", by ", file["author"])
+            yield from (f"  passed over for {task}: {reason}" for task, reason in file["passed_over"].items())
             if not history["samples"]:
                 yield "  No task has picked it."
     for sample in history["samples"]:
@@ -76,9 +81,9 @@ def _files_named(project: Project, name: str) -> list[SourceFile]:
     folders = {
         source: project.resolve(source).resolve() for (source,) in project.db.rows("SELECT DISTINCT source FROM files")
     }
-    files = [(spelling(folders[file.source] / file.path), file) for file in project.catalog.files()]
+    files = [(spelling(f"{folders[file.source]}/{file.path}"), file) for file in project.catalog.files()]
     full = spelling(Path(name).parent.resolve() / Path(name).name)
-    ending = "/" + spelling(os.path.normpath(name))
+    ending = "/" + spelling(name if "://" in name else os.path.normpath(name))
     return [file for path, file in files if path == full] or [file for path, file in files if path.endswith(ending)]
 
 

@@ -8,7 +8,7 @@ import typer
 from .app import AsJson, app, show, working
 
 Directory = Annotated[Path, typer.Argument(metavar="DIR", help="The project's folder.")]
-Images = Annotated[Path | None, typer.Option(metavar="PATH", help="A folder of photos.")]
+Images = Annotated[Path | None, typer.Option(metavar="PATH", help="A folder, archive or Parquet file of photos.")]
 License = Annotated[str, typer.Option(metavar="ID", help="Their licence, where no metadata.csv gives one.")]
 
 
@@ -43,15 +43,16 @@ def demo(directory: Directory, images: Images = None, license: License = "", as_
     from ..curation.collect import collect
     from ..release.build import release
     from ..release.manifest import read_manifest
+    from .collecting import collected_lines
     from .demo_project import prepare_demo
     from .face_check import anonymized_lines, audit
-    from .quotas import fill_quotas
-    from .stages import collected_lines, drafted_lines, released_lines
+    from .quotas import fill_quotas, vlm_of
+    from .stages import drafted_lines, released_lines
 
     prepare_demo(directory, images, license)
     with working(directory) as project:
         notice(f"Stage 1: {len(project.tasks())} tasks.")
-        notice("Stage 2: " + "\n".join(collected_lines(collect(project))))
+        notice("Stage 2: " + "\n".join(collected_lines(collect(project, vlm_of(project)))))
         notice("Stage 3: " + "\n".join(drafted_lines(fill_quotas(project))))
         notice("Stage 4: nobody has reviewed these samples, so the release is a preview.")
         notice("Stage 5: " + "\n".join(anonymized_lines(anonymize(project))))

@@ -9,7 +9,7 @@ from ..core.errors import EditwrightError
 from ..core.project import Project
 from ..core.records import Drafting
 from ..core.standing import State, standings, vacancies
-from ..core.vlm import open_vlm
+from ..core.vlm import Vlm, open_vlm
 from ..curation.selection import select
 
 
@@ -23,10 +23,14 @@ class Drafted:
     model_calls: int
 
 
+def vlm_of(project: Project) -> Vlm:
+    return open_vlm(project, face_hider(project))
+
+
 def fill_quotas(project: Project) -> Drafted:
-    vlm = open_vlm(project, face_hider(project))
+    vlm = vlm_of(project)
     tried: dict[str, Drafting] = {}
-    while draft_due(project, vlm, tried) or select(project):
+    while draft_due(project, vlm, tried) or select(project, vlm):
         pass
     found, outcomes = standings(project), Counter(tried.values())
     if outcomes and not any(standing.sample.revision or standing.waits_for_people for standing in found):

@@ -11,6 +11,7 @@ import tomlkit
 from ..core import settings
 from ..core.errors import EditwrightError
 from ..core.files import write_atomically
+from ..core.folders import kind_by_name
 from ..core.hub import can_download
 from ..core.licenses import HOW_TO_NAME, spdx_id
 from ..core.progress import notice
@@ -55,8 +56,12 @@ def create_project(
 
 
 def source_entry(images: Path | None, license: str) -> dict[str, str]:
-    if images and not images.is_dir():
-        raise EditwrightError(f"{images} is not a folder. Give --images a folder of photos.")
+    if images and not (
+        images.is_dir() or (images.is_file() and kind_by_name(images.name) in ("zip", "tar", "parquet"))
+    ):
+        raise EditwrightError(
+            f"{images} is not a folder, an archive or a Parquet file. Give --images a folder of photos."
+        )
     if license and not spdx_id(license):
         raise EditwrightError(f'"{license}" is not a licence that Editwright knows. {HOW_TO_NAME}')
     return {"path": str(images.resolve()) if images else "photos", "license": spdx_id(license) or ""}

@@ -1,4 +1,4 @@
-"""The commands for stages 1, 2, 3 and 6."""
+"""The commands for stages 1, 3 and 6."""
 
 import json
 from collections.abc import Iterator
@@ -11,7 +11,6 @@ from ..core.errors import EditwrightError
 from .app import AsJson, app, count, show, table, working
 
 if TYPE_CHECKING:
-    from ..curation.collect import Collected
     from ..release.build import Released
     from .quotas import Drafted
 
@@ -25,16 +24,6 @@ def taxonomy(as_json: AsJson = False) -> None:
     rows = [{column: getattr(task, column) for column in ("name", *columns)} for task in tasks]
     total = f"{count(len(tasks), 'task')}, {count(sum(task.quota for task in tasks), 'sample')} wanted."
     show(as_json, {"tasks": rows}, [*table([columns, *([row[c] for c in columns] for row in rows)], 4), total])
-
-
-@app.command()
-def collect(as_json: AsJson = False) -> None:
-    """Stage 2: read the sources, screen and embed the images, and pick a varied set for each task."""
-    from ..curation.collect import collect
-
-    with working() as project:
-        result = collect(project)
-    show(as_json, asdict(result), collected_lines(result))
 
 
 @app.command()
@@ -77,21 +66,6 @@ def release(
         result = release(project, preview=preview)
     values = asdict(result) | {"path": result.path.relative_to(project.root).as_posix()}
     show(as_json, values, released_lines(result))
-
-
-def collected_lines(result: "Collected") -> Iterator[str]:
-    files = result.files
-    yield (
-        f"{count(files['ok'], 'usable image')}, {count(files['duplicate'], 'duplicate')}, "
-        f"{files['rejected']:,} rejected, {count(files['skipped'], 'other file')} skipped."
-    )
-    yield from (f"  {number:,} rejected: {reason}" for reason, number in result.rejections.items())
-    if result.unlicensed:
-        yield (
-            f"No known licence for {count(result.unlicensed, 'image')}, which cannot be released without one. "
-            "Give `license` under [[sources]] or in metadata.csv."
-        )
-    yield f"Picked {count(result.added, 'new sample')}."
 
 
 def drafted_lines(result: "Drafted") -> Iterator[str]:

@@ -10,7 +10,7 @@ from .database import Database
 class SourceFile(NamedTuple):
     source: str  # the source's path as the settings give it
     path: str  # within the source, for display
-    location: bytes  # the same for the file system, whose names need not be valid text
+    location: bytes  # the file, whose name need not be valid text; a zero byte; and the place within it
     stamp: str  # size and change times
     image: str | None  # hash of the file
     status: Literal["ok", "duplicate", "rejected", "skipped"]
@@ -19,6 +19,8 @@ class SourceFile(NamedTuple):
     license: str = ""  # an SPDX id, or else the words that could not be mapped to one
     author: str = ""
     url: str = ""
+    columns: str = ""  # other metadata, as a JSON object
+    score: float | None = None  # of its match, if it is a copy
 
 
 @dataclass(frozen=True)
@@ -44,4 +46,4 @@ class Catalog:
     def replace(self, files: Iterable[SourceFile]) -> None:
         with self.db.transaction():
             self.db.run("DELETE FROM files")
-            self.db.run_many("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", files)
+            self.db.run_many("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", files)

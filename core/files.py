@@ -37,18 +37,27 @@ def shared_cache() -> Path:
     return Path(os.environ.get("EDITWRIGHT_CACHE") or home / "editwright")
 
 
-def read_text(path: Path) -> str:
-    """Decode UTF-8, UTF-16, UTF-32, GBK or Windows-1252."""
+def read_bytes(path: Path) -> bytes:
     try:
-        data = path.read_bytes()
-        return data.decode(_encoding_of(data))
+        return path.read_bytes()
     except OSError as error:
         raise EditwrightError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+
+
+def read_text(path: Path, data: bytes | None = None) -> str:
+    """`data` is the file's content, if that was read already."""
+    try:
+        return decode_text(read_bytes(path) if data is None else data)
     except UnicodeDecodeError as error:
         raise EditwrightError(f"{path}: cannot tell how this text is encoded. Save it as UTF-8.") from error
 
 
-def _encoding_of(data: bytes) -> str:
+def decode_text(data: bytes, western: str = "cp1252") -> str:
+    """UTF-8, UTF-16, UTF-32, GBK, or else the `western` code page."""
+    return data.decode(_encoding_of(data, western))
+
+
+def _encoding_of(data: bytes, western: str) -> str:
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return encoding
@@ -59,5 +68,5 @@ def _encoding_of(data: bytes) -> str:
     except UnicodeDecodeError:
         # Common Chinese characters are two high bytes; an accent in a Western word is one.
         paired = 2 * len(re.findall(rb"[\xa1-\xfe]{2}", data))
-        return "gb18030" if paired > 0.7 * len(re.findall(rb"[\x80-\xff]", data)) else "cp1252"
+        return "gb18030" if paired > 0.7 * len(re.findall(rb"[\x80-\xff]", data)) else western
     return "utf-8"

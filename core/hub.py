@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .errors import EditwrightError
+from .files import shared_cache, write_atomically
 from .hashing import digest, digest_file
 from .progress import notice
 from .project import Project
@@ -103,10 +104,21 @@ def _download(repository: str, revision: str | None) -> Path:
                 return Path(folder)
         return None
 
+    def mark_of(folder: Path) -> Path:
+        return shared_cache() / "downloaded" / digest(str(folder))[:24]
+
     try:
-        if not (folder := fetch(offline=True)):
-            notice(f"Downloading {repository}")
-            folder = fetch(offline=False)
+        # Another library may have cached the weights alone, so only a download of ours counts as whole.
+        if not (cached := fetch(offline=True)) or not mark_of(cached).exists():
+            notice(f"Downloading {repository}" if not cached else f"Checking {repository}")
+            try:
+                cached = fetch(offline=False)
+                if cached:
+                    write_atomically(mark_of(cached), repository)
+            except Exception:
+                if not (cached and any(cached.glob("*config.json"))):
+                    raise
+        folder = cached
     except Exception as error:
         cause = (str(error).strip().splitlines() or [type(error).__name__])[0]
         raise EditwrightError(

@@ -6,11 +6,13 @@ import warnings
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
+from typing import IO
 
 import numpy as np
 from PIL import Image, ImageCms, UnidentifiedImageError
 
 from .errors import EditwrightError
+from .rare_tiffs import open_rare_tiff, to_8_bits
 
 MAX_PIXELS = 256_000_000
 _FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "GIF", "BMP", "AVIF", "HEIF", "JPEG2000", "PPM")
@@ -45,13 +47,14 @@ def load_image(path: str | os.PathLike[str]) -> Image.Image:
     return decode(path).image
 
 
-def decode(path: str | os.PathLike[str], max_side: int | None = None) -> Decoded:
+def decode(source: str | os.PathLike[str] | bytes, max_side: int | None = None) -> Decoded:
     """As `load_image`, reduced to `max_side`, which for a JPEG skips most of the decoding."""
     _set_up_pillow()
+    path = "The image" if isinstance(source, bytes) else source
     try:
-        if os.path.getsize(path) == 0:
+        if not (source if isinstance(source, bytes) else os.path.getsize(source)):
             raise UnreadableImage(path, "the file is empty")
-        with Image.open(path, formats=_FORMATS) as opened:
+        with io.BytesIO(source) if isinstance(source, bytes) else open(source, "rb") as stream, _open(stream) as opened:
             if opened.width * opened.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
             size = opened.size
@@ -96,6 +99,17 @@ def _set_up_pillow() -> None:
     warnings.filterwarnings("ignore", module=r"PIL\.(TiffImagePlugin|JpegImagePlugin)")
 
 
+def _open(stream: IO[bytes]) -> Image.Image:
+    is_tiff = stream.read(4) in (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+    try:
+        return Image.open(stream, formats=_FORMATS)
+    except UnidentifiedImageError:
+        if not is_tiff:
+            raise
+        stream.seek(0)
+        return open_rare_tiff(stream, MAX_PIXELS)
+
+
 def _reason(error: Exception) -> str:
     if isinstance(error, Image.DecompressionBombError):
         return f"larger than the limit of {MAX_PIXELS // 10**6} megapixels"
@@ -115,7 +129,7 @@ def _turn_of(image: Image.Image) -> Image.Transpose | None:
 
 
 def _to_srgb(opened: Image.Image) -> Image.Image:
-    image = _to_8_bits(opened) if opened.mode[0] in "IF" else opened
+    image = Image.fromarray(to_8_bits(np.asarray(opened))) if opened.mode[0] in "IF" else opened
     alpha = None
     if image.has_transparency_data:
         image = image.convert("LA" if image.mode in ("1", "L", "LA") else "RGBA")
@@ -132,12 +146,3 @@ def _to_srgb(opened: Image.Image) -> Image.Image:
     if alpha is None:
         return image
     return Image.composite(image, Image.new("RGB", image.size, "white"), alpha)
-
-
-def _to_8_bits(image: Image.Image) -> Image.Image:
-    values = np.nan_to_num(np.asarray(image, dtype=np.float32), posinf=0, neginf=0)
-    # 16-bit files have a fixed range; 32-bit and float files use whichever usual range fits.
-    ranges = (65535,) if image.mode.startswith("I;16") else (1, 255, 65535)
-    peak = float(values.max())
-    top = next((limit for limit in ranges if peak <= limit * 1.05), peak)
-    return Image.fromarray((np.clip(values / top, 0, 1) * 255).round().astype(np.uint8))

@@ -1,5 +1,6 @@
 """Progress bars and notices, on standard error."""
 
+import os
 import threading
 import time
 from collections.abc import Callable, Generator, Iterable
@@ -49,6 +50,10 @@ def _log_lines(label: str, total: int) -> Callable[[int], None]:
             notice(f"{label} {done}/{total}, {left} left")
 
     return advance
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def in_parallel(

@@ -5,7 +5,7 @@ CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE files (
     source TEXT NOT NULL, path TEXT NOT NULL, location BLOB NOT NULL, stamp TEXT NOT NULL,
     image TEXT, status TEXT NOT NULL, reason TEXT NOT NULL, duplicate_of TEXT,
-    license TEXT NOT NULL, author TEXT NOT NULL, url TEXT NOT NULL,
+    license TEXT NOT NULL, author TEXT NOT NULL, url TEXT NOT NULL, columns TEXT NOT NULL, score REAL,
     PRIMARY KEY (source, location)
 );
 CREATE INDEX files_by_image ON files (image);
@@ -18,6 +18,14 @@ CREATE TABLE hashes (
 
 -- What was measured in each distinct file, or why it cannot be decoded.
 CREATE TABLE images (id TEXT PRIMARY KEY, measures TEXT, error TEXT);
+
+CREATE TABLE listings (path BLOB PRIMARY KEY, stamp TEXT NOT NULL, items TEXT NOT NULL);
+CREATE TABLE failed_urls (url TEXT PRIMARY KEY, rule TEXT NOT NULL, reason TEXT NOT NULL);
+CREATE TABLE safety (rule TEXT NOT NULL, image TEXT NOT NULL, score REAL NOT NULL, PRIMARY KEY (rule, image));
+-- Picks that the VLM turned down for a task.
+CREATE TABLE passed_over (
+    task TEXT NOT NULL, image TEXT NOT NULL, rule TEXT NOT NULL, reason TEXT NOT NULL, PRIMARY KEY (task, image)
+);
 
 CREATE TABLE embeddings (
     model TEXT NOT NULL, item TEXT NOT NULL, row INTEGER NOT NULL, PRIMARY KEY (model, item)

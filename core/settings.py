@@ -50,9 +50,30 @@ Url = Annotated[str, AfterValidator(_url)]
 
 
 class Source(Record):
-    path: Text
+    path: str = ""
+    dataset: str = ""
+    urls: str = ""
+    include: tuple[Text, ...] = ()
+    column: str = ""
     license: License = ""
     author: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.path or self.urls or f"hf:{self.dataset}"
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if sum(map(bool, (self.path, self.dataset, self.urls))) != 1:
+            raise ValueError("A source needs just one of `path`, `dataset` and `urls`. Give each its own [[sources]].")
+        return self
+
+
+class Download(Record):
+    concurrency: int = Field(default=16, ge=1, le=512)
+    timeout: float = Field(default=20, gt=0)
+    retries: int = Field(default=2, ge=0)
+    max_megabytes: float = Field(default=50, gt=0)
 
 
 class Collect(Record):
@@ -61,6 +82,16 @@ class Collect(Record):
     max_aspect: float = Field(default=3, ge=1)
     min_contrast: float = Field(default=4, ge=0)
     min_sharpness: float = Field(default=8, ge=0)
+    min_highlight: int = Field(default=32, ge=0, le=255)
+    max_shadow: int = Field(default=200, ge=0, le=255)
+    max_white: float = Field(default=0.9, ge=0, le=1)
+    unsafe_model: str = ""
+    unsafe_labels: tuple[Text, ...] = Field(default=("nsfw",), min_length=1)
+    max_unsafe: float = Field(default=0.5, gt=0, le=1)
+    near_duplicates: bool = True
+    duplicate_cosine: float | None = Field(default=None, ge=0.5, le=1)
+    exclude_like: tuple[Text, ...] = ()
+    outliers: float = Field(default=0.03, ge=0, le=0.5)
     max_side: int = Field(default=2048, ge=64)
     pool_factor: int = Field(default=20, ge=1)
     max_uses: int = Field(default=2, ge=1)
@@ -142,6 +173,7 @@ class Settings(Record):
     seed: int = 0
     languages: tuple[Annotated[str, AfterValidator(_language)], ...] = Field(default=("en",), min_length=1)
     sources: tuple[Source, ...] = ()
+    download: Download = Download()
     collect: Collect = Collect()
     vlm: Vlm = Vlm()
     draft: Draft = Draft()

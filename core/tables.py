@@ -1,15 +1,16 @@
-"""The one reader for every table that users hand in: CSV, TSV, JSONL or xlsx."""
+"""The one reader for every table that users hand in: CSV, TSV, JSON, JSONL, xlsx or Parquet."""
 
 import csv
 import io
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from .errors import EditwrightError
-from .files import read_text, write_atomically
+from .files import read_bytes, read_text, write_atomically
 
 _HEADER_WITHIN = 30
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
@@ -30,18 +31,26 @@ def column_name(heading: str) -> str:
     return re.sub(r"[\s_-]+", "_", heading.strip("\ufeff\u200b").strip().lower())
 
 
-def read_table(path: Path, required: Sequence[str], aliases: Mapping[str, str] | None = None) -> list[Row]:
-    """Rows as text under lower_case column names. The header is the first row with the required columns."""
+def read_table(
+    path: Path, required: Sequence[str], aliases: Mapping[str, str] | None = None, *, data: bytes | None = None
+) -> list[Row]:
+    """Rows as text under lower_case column names. The header is the first row with the required columns.
+
+    `data` is the file's content, if that was read already.
+    """
+    data, suffix = read_bytes(path) if data is None else data, path.suffix.lower()
 
     def name(heading: str) -> str:
         return (aliases or {}).get(column_name(heading), column_name(heading))
 
-    if path.suffix.lower() == ".jsonl":
-        rows = [Row(line, {name(k): _text(v) for k, v in item.items()}) for line, item in _objects(path)]
+    if suffix in (".jsonl", ".json", ".parquet"):
+        rows = [Row(line, {name(k): cell_text(v) for k, v in item.items()}) for line, item in _objects(path, data)]
         if not rows or any(set(required) <= row.cells.keys() for row in rows):
             return rows
     else:
-        for lines in _sheets(path) if path.suffix.lower() == ".xlsx" else _delimited(path):
+        for lines in (
+            _sheets(path, data) if data.startswith(b"PK\x03\x04") or suffix == ".xlsx" else _delimited(path, data)
+        ):
             for _, (line, cells) in zip(range(_HEADER_WITHIN), lines, strict=False):
                 header = [name(cell) for cell in cells]
                 if set(required) <= set(header):
@@ -84,7 +93,7 @@ def _unescaped(cell: str) -> str:
     return (cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell).strip()
 
 
-def _text(value: object) -> str:
+def cell_text(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     if isinstance(value, list | dict):
@@ -92,8 +101,8 @@ def _text(value: object) -> str:
     return "" if value is None else str(value).strip()
 
 
-def _delimited(path: Path) -> Iterator[Iterator[Line]]:
-    text = read_text(path)
+def _delimited(path: Path, data: bytes) -> Iterator[Iterator[Line]]:
+    text = read_text(path, data)
     # A table with one required column parses under any separator, so try the likeliest first.
     head = re.sub(r'"[^"]*"', "", text[:20_000]).splitlines()[:_HEADER_WITHIN]
     for separator in sorted(",;\t|", key=lambda mark: -sum(mark in line for line in head)):
@@ -117,19 +126,34 @@ def _csv_lines(path: Path, text: str, separator: str) -> Iterator[Line]:
         raise EditwrightError(f"{path}:{line}: {error}. Check the quotes in this row.") from error
 
 
-def _sheets(path: Path) -> Iterator[Iterator[Line]]:
+def _sheets(path: Path, data: bytes) -> Iterator[Iterator[Line]]:
     import openpyxl
 
     try:
-        book = openpyxl.load_workbook(path, data_only=True)
+        book = openpyxl.load_workbook(io.BytesIO(data), data_only=True)
     except Exception as error:
         raise EditwrightError(f"{path}: not a readable workbook ({error}). Save it again as xlsx.") from error
     for sheet in book.worksheets:
-        yield enumerate(([_text(value) for value in row] for row in sheet.iter_rows(values_only=True)), 1)
+        yield enumerate(([cell_text(value) for value in row] for row in sheet.iter_rows(values_only=True)), 1)
 
 
-def _objects(path: Path) -> Iterator[tuple[int, dict[str, object]]]:
-    for line, text in enumerate(re.split(r"\r\n|\r|\n", read_text(path)), 1):
+def _objects(path: Path, data: bytes) -> Iterator[tuple[int, dict[str, object]]]:
+    if path.suffix.lower() == ".parquet":
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
+        try:
+            yield from enumerate(pq.read_table(pa.BufferReader(data)).to_pylist(), 1)
+        except (pa.ArrowException, OSError) as error:
+            raise EditwrightError(f"{path}: not a readable Parquet file ({error}). Copy it again.") from error
+        return
+    whole = read_text(path, data)
+    if whole.lstrip().startswith("["):
+        with suppress(ValueError):
+            if all(isinstance(item, dict) for item in json.loads(whole)):
+                yield from enumerate(json.loads(whole), 1)
+                return
+    for line, text in enumerate(re.split(r"\r\n|\r|\n", whole), 1):
         if not text.strip():
             continue
         try:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from .records import MAX_IMAGES, Question, Record, Text, YesNo
 
@@ -50,9 +50,49 @@ class Template(Record):
     checklist: tuple[Question, ...] = Field(min_length=1)
 
 
-class Pool(Record):
-    prompts: tuple[Text, ...] = ()
-    folders: tuple[Text, ...] = ()
+def _texts(value: object) -> object:
+    """YAML gives a number or a truth value where a metadata cell is text."""
+    values = value if isinstance(value, list | tuple) else [value]
+    return [str(item) if isinstance(item, int | float) else item for item in values]
+
+
+Texts = Annotated[tuple[Text, ...], BeforeValidator(_texts)]
+
+
+class Rules(Record):
+    """Which images belong: `folders` and `where` filter, and `prompts` and `examples` rank."""
+
+    prompts: Texts = ()
+    examples: Texts = ()
+    folders: Texts = ()
+    where: dict[Text, Texts] = Field(default_factory=dict)
+
+
+class Screen(Record):
+    """In place of the limits under [collect]."""
+
+    min_side: int | None = Field(default=None, ge=1)
+    max_aspect: float | None = Field(default=None, ge=1)
+    min_contrast: float | None = Field(default=None, ge=0)
+    min_sharpness: float | None = Field(default=None, ge=0)
+    min_highlight: int | None = Field(default=None, ge=0, le=255)
+    max_shadow: int | None = Field(default=None, ge=0, le=255)
+    max_white: float | None = Field(default=None, ge=0, le=1)
+
+
+class Pool(Rules):
+    screen: Screen = Screen()
+    balance: Texts = ("background",)
+    check: bool = False
+
+
+class Role(Rules):
+    """One of a task's images. `relation` and `same` tie it to the first."""
+
+    name: Text
+    suitable: Text | None = None
+    relation: Literal["compatible", "contrast", "same"] = "compatible"
+    same: Texts = ()
 
 
 class TaskEntry(Record):
@@ -68,6 +108,7 @@ class TaskEntry(Record):
     examples: tuple[Text, ...] = Field(min_length=1)
     protocol: ScoringProtocol = "checklist"
     pool: Pool = Pool()
+    roles: tuple[Role, ...] = ()
     template: Template | None = None
 
 

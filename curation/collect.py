@@ -2,12 +2,19 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from pathlib import Path
 
 from ..core.errors import EditwrightError
 from ..core.licenses import spdx_id
 from ..core.project import Project
+from ..core.standing import standings, vacancies
+from ..core.vlm import Vlm
 from .embeddings import Embeddings
+from .executors import EXECUTORS
 from .intake import take_in
+from .knowledge import Knowledge
+from .pools import Pools
+from .report import kind_of, write_report
 from .selection import restore_copies, select
 
 
@@ -18,20 +25,30 @@ class Collected:
     unlicensed: int
     embedded: int
     added: int
+    short: dict[str, int]
+    report: Path
 
 
-def collect(project: Project) -> Collected:
-    files = take_in(project)
-    usable = [file for file in files if file.status == "ok"]
-    rejections = Counter(file.reason.split(":")[0].split(" (")[0] for file in files if file.status == "rejected")
-    if not usable:
+def collect(project: Project, vlm: Vlm, executor: str = "local") -> Collected:
+    embeddings = Embeddings(project)
+    before, knowledge = len(embeddings), Knowledge(project, embeddings, EXECUTORS[executor])
+    files = take_in(project, knowledge)
+    embedded = len(embeddings) - before
+    licenses = Counter(file.license for file in files if file.status == "ok")
+    rejections = Counter(kind_of(file.reason) for file in files if file.status == "rejected")
+    if not licenses:
         causes = ", ".join(f"{count} {reason}" for reason, count in rejections.most_common())
         raise EditwrightError(
             f"No image passed screening ({causes}). Add photos, or relax the limits under [collect]."
             if rejections
-            else "The source folders hold no images. Add photos, or correct [[sources]] in editwright.toml."
+            else "The sources hold no images. Add photos, or correct [[sources]] in editwright.toml."
         )
-    embedded = Embeddings(project).add(usable)
     restore_copies(project)
-    unlicensed = sum(not spdx_id(file.license) for file in usable)
-    return Collected(project.catalog.counts(), dict(rejections.most_common()), unlicensed, embedded, select(project))
+    pools = Pools(project, knowledge, files)
+    added = select(project, vlm, pools)
+    short = {task: places for task, places in vacancies(standings(project), project.tasks()).items() if places}
+    unlicensed = sum(count for license, count in licenses.items() if not spdx_id(license))
+    report = write_report(project, pools, files)
+    return Collected(
+        project.catalog.counts(), dict(rejections.most_common()), unlicensed, embedded, added, short, report
+    )

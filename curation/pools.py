@@ -1,23 +1,107 @@
-"""Which images a task may draw from."""
+"""Which images a task, or one role in it, may draw from."""
 
+import json
+import posixpath
+import unicodedata
+from collections import defaultdict
 from collections.abc import Sequence
-from pathlib import PurePosixPath
+
+import numpy as np
 
 from ..core.catalog import SourceFile
-from ..core.tasks import Task
+from ..core.errors import EditwrightError, suggest
+from ..core.project import Project
+from ..core.tables import column_name
+from ..core.tasks import Role, Rules, Task
 from .embeddings import Embeddings
+from .knowledge import Knowledge
+from .screening import limits_of, why_rejected
+
+BACKGROUND = "background"
+_BUILT_IN = ("folder", "source", "license", "author")
 
 
-def pool_of(task: Task, files: Sequence[SourceFile], embeddings: Embeddings, factor: int) -> list[str]:
-    """Images in the task's folders; of those, the ones nearest its prompts, if the model reads text."""
-    folders = [PurePosixPath(folder.replace("\\", "/")) for folder in task.pool.folders]
-    images = sorted(
-        file.image
-        for file in files
-        if file.image and (not folders or any(PurePosixPath(file.path).is_relative_to(f) for f in folders))
-    )
-    size = task.quota * task.images * factor
-    if len(images) <= size or (prompts := embeddings.of_texts(task.pool.prompts or [task.suitable])) is None:
+class Pools:
+    def __init__(self, project: Project, knowledge: Knowledge, files: Sequence[SourceFile]) -> None:
+        assert knowledge.embeddings is not None
+        self._project, self._knowledge = project, knowledge
+        self.embeddings: Embeddings = knowledge.embeddings
+        self.files = {file.image: file for file in files if file.status == "ok" and file.image}
+        # An image that was filed twice belongs to both folders.
+        self._filed = [file for file in files if file.image in self.files]
+        self._columns: dict[str, dict[str, str]] = {}
+
+    def of(self, task: Task, role: Role | None = None) -> list[str]:
+        """Images that pass the rules and the task's screening; of those, the nearest to its prompts and examples."""
+        settings = self._project.settings.collect
+        limits, measures = limits_of(task, settings), self._knowledge.measures
+        allowed = self._by_rules(task, task.pool) & self._by_rules(task, role or Rules())
+        images = sorted(image for image in allowed if not why_rejected(measures[image], limits))
+        size = task.quota * (1 if role else task.images) * settings.pool_factor
+        rules = role if role and (role.prompts or role.examples) else task.pool
+        if len(images) <= size or not (queries := self._queries(task, rules)):
+            return images
+        vectors = self.embeddings.of_images(images)
+        # Texts and images score on different scales, so an image's better rank counts.
+        ranks = [(-(vectors @ query.T).max(axis=1)).argsort(kind="stable").argsort() for query in queries]
+        return sorted(images[row] for row in np.min(ranks, axis=0).argsort(kind="stable")[:size])
+
+    def column(self, task: Task, name: str) -> dict[str, str]:
+        """Each usable image's value."""
+        if (name := column_name(name)) not in self._columns:
+            values = {image: _value(file, name) for image, file in self.files.items()}
+            if name not in _BUILT_IN and not any(values.values()):
+                known = {key for file in self.files.values() for key in json.loads(file.columns or "{}")}
+                fix = (
+                    suggest(name, known)
+                    or f" Add it to the metadata, or use one of: {', '.join(sorted({*known, *_BUILT_IN}))}."
+                )
+                raise EditwrightError(f'Task "{task.id}" uses the column `{name}`, which no image has.{fix}')
+            self._columns[name] = values
+        return self._columns[name]
+
+    def strata(self, task: Task, images: Sequence[str]) -> dict[str, tuple[str, ...]]:
+        """Each image's value for everything that the task is balanced over."""
+        values: dict[str, tuple[str, ...]] = defaultdict(tuple)
+        for name in task.pool.balance:
+            column = self._backgrounds(images) if name == BACKGROUND else self.column(task, name)
+            for image in images:
+                values[image] += (column[image],)
+        return values
+
+    def _backgrounds(self, images: Sequence[str]) -> dict[str, str]:
+        ranked = sorted(images, key=lambda image: self._knowledge.measures[image].clutter)
+        return {image: ("plain", "middling", "busy")[3 * place // len(ranked)] for place, image in enumerate(ranked)}
+
+    def _by_rules(self, task: Task, rules: Rules) -> set[str]:
+        images = set(self.files)
+        if rules.folders:
+            folders = tuple(_plain(posixpath.normpath(folder.replace("\\", "/"))) + "/" for folder in rules.folders)
+            images &= {file.image for file in self._filed if "./" in folders or _plain(file.path).startswith(folders)}
+        for name, options in rules.where.items():
+            column, wanted = self.column(task, name), set(map(_plain, options))
+            images = {image for image in images if column[image] in wanted}
         return images
-    fit = (embeddings.of_images(images) @ prompts.T).max(axis=1)
-    return sorted(images[row] for row in (-fit).argsort(kind="stable")[:size])
+
+    def _queries(self, task: Task, rules: Rules) -> list[np.ndarray]:
+        queries = []
+        if rules.examples:
+            if not (examples := self._knowledge.references(rules.examples)):
+                raise EditwrightError(
+                    f'The `examples` of task "{task.id}" hold no image. Correct them in taxonomy.yaml.'
+                )
+            queries.append(self.embeddings.of_images([file.image or "" for file in examples]))
+        prompts = rules.prompts or ([] if rules.examples else [task.suitable])
+        if prompts and (texts := self.embeddings.of_texts(prompts)) is not None:
+            queries.append(texts)
+        return queries
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFC", text).casefold()
+
+
+def _value(file: SourceFile, name: str) -> str:
+    given = json.loads(file.columns).get(name) if file.columns else None
+    own = posixpath.dirname(file.path) if name == "folder" else getattr(file, name) if name in _BUILT_IN else ""
+    return _plain(given or own)

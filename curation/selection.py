@@ -5,92 +5,116 @@ from collections.abc import Sequence
 
 from ..core.catalog import SourceFile
 from ..core.errors import EditwrightError
-from ..core.hashing import digest, digest_file
-from ..core.images import decode, encode
-from ..core.progress import progress
+from ..core.hashing import digest, digest_bytes
+from ..core.images import UnreadableImage, decode, encode
+from ..core.progress import cores, in_parallel, progress
 from ..core.project import Project
 from ..core.records import Picture, Sample
 from ..core.standing import Standing, State, standings, vacancies
 from ..core.tasks import Task
+from ..core.vlm import Vlm
+from .bundles import Bundle, choose_bundles
 from .embeddings import Embeddings
-from .intake import original_of
-from .kcenter import k_center
-from .pools import pool_of
+from .knowledge import Knowledge
+from .pools import Pools
+from .screening import all_limits
+from .sources.listing import addresser
+from .sources.reading import Reader, order
+from .suitability import check_bundles, passed_over
 
 _DROPPED = (State.SKIPPED, State.REJECTED, State.HELD_BACK)
 
 
-def select(project: Project) -> int:
+def select(project: Project, vlm: Vlm, pools: Pools | None = None) -> int:
     """Add samples, all or none, and say how many. Existing samples stay, and new ones differ from them."""
-    found, tasks, limits = standings(project), project.tasks(), project.settings.collect
+    found, tasks = standings(project), project.tasks()
     free = vacancies(found, tasks)
     if any(standing.state == State.UNDRAFTED for standing in found):
         # Replacements wait until all picks are drafted, or picks would depend on where a run was stopped.
         dropped = Counter(standing.sample.task for standing in found if standing.state in _DROPPED)
         free = {id: places - dropped[id] for id, places in free.items()}
-    files = {file.image: file for file in project.catalog.files() if file.status == "ok" and file.image}
-    if not files or max(free.values(), default=0) <= 0:
+    if max(free.values(), default=0) <= 0 or not (pools := pools or _pools(project)).files:
         return 0
-    embeddings = Embeddings(project)
-    embeddings.add(list(files.values()))
     uses = Counter(picture.image for s in found if s.live for picture in s.sample.sources)
-    planned: list[tuple[Task, int, list[str]]] = []
-    for task in tasks.values():
-        own = [standing for standing in found if standing.sample.task == task.id]
-        count = min(free[task.id], task.quota * limits.max_picks_factor - _spent(own))
-        if count <= 0:
-            continue
-        earlier = {p.image for s in own if len(s.sample.sources) == task.images for p in s.sample.sources}
-        pool = pool_of(task, list(files.values()), embeddings, limits.pool_factor)
-        eligible = [image for image in pool if image not in earlier and uses[image] < limits.max_uses]
-        count = min(count, len(eligible) // task.images)
-        picks = _pick(embeddings, eligible, sorted(earlier & files.keys()), count * task.images, uses)
-        uses.update(picks)
-        planned += [(task, len(own) + n, picks[n * task.images : (n + 1) * task.images]) for n in range(count)]
-    pictures: dict[str, Picture] = {}
-    needed = sorted({image for _, _, images in planned for image in images})
-    with progress("Copying picks", len(needed)) as advance:
-        for image in needed:
-            pictures[image] = Picture(image, copy_in(project, files[image]))
+    planned: list[tuple[Task, int, Bundle]] = []
+    with progress("Picking for tasks", len(tasks)) as advance:
+        for task in tasks.values():
+            own = [standing for standing in found if standing.sample.task == task.id]
+            bundles = _fill(project, vlm, pools, task, own, free[task.id], uses)
+            planned += [(task, len(own) + n, bundle) for n, bundle in enumerate(bundles)]
             advance(1)
+    assets = copy_in(project, [pools.files[image] for image in {image for *_, bundle in planned for image in bundle}])
     with project.db.transaction():
-        for task, rank, images in planned:
-            id = "s" + digest(project.settings.seed, task.id, images)[:12]
-            project.ledger.save(Sample(id, task.id, rank, tuple(pictures[image] for image in images)))
-            project.ledger.log(id, "collect", f"pick {rank + 1} for task {task.id}, by {embeddings.model.identity}")
+        for task, rank, bundle in planned:
+            id = "s" + digest(project.settings.seed, task.id, bundle)[:12]
+            project.ledger.save(Sample(id, task.id, rank, tuple(Picture(image, assets[image]) for image in bundle)))
+            project.ledger.log(
+                id, "collect", f"pick {rank + 1} for task {task.id}, by {pools.embeddings.pinned.identity}"
+            )
     return len(planned)
 
 
-def copy_in(project: Project, file: SourceFile) -> str:
-    """Store a clean copy: upright, sRGB, at most `max_side`, with no metadata."""
-    path = original_of(project, file)
-    if not path.is_file() or digest_file(path) != file.image:
-        raise EditwrightError(f"{path} has changed or gone since stage 2 read it. Run `editwright collect`.")
-    decoded = decode(path, project.settings.collect.max_side)
-    return project.assets.add(encode(decoded.image, lossless=decoded.lossless))
+def copy_in(project: Project, files: Sequence[SourceFile]) -> dict[str, str]:
+    """Store clean copies: upright, sRGB, at most `max_side`, with no metadata. Returns each image's asset."""
+    address_of = addresser(project)
+
+    def read(file: SourceFile) -> tuple[str, bytes]:
+        try:
+            if digest_bytes(data := reader.read(address_of(file))) == file.image:
+                return file.image or "", data
+        except UnreadableImage:
+            pass
+        raise EditwrightError(
+            f"{file.path} in {file.source} has changed or gone since stage 2 read it. Run `editwright collect`."
+        )
+
+    def store(loaded: tuple[str, bytes]) -> str:
+        decoded = decode(loaded[1], project.settings.collect.max_side)
+        return project.assets.add(encode(decoded.image, lossless=decoded.lossless))
+
+    assets = {}
+    with Reader() as reader, progress("Copying picks", len(files)) as advance:
+        loaded = map(read, sorted(files, key=lambda file: order(address_of(file))))
+        for (image, _), asset in in_parallel(store, loaded, min(cores(), 8)):
+            assets[image] = asset
+            advance(1)
+    return assets
 
 
 def restore_copies(project: Project) -> None:
     """Make again any copy that was deleted from the workspace."""
-    files = project.catalog.picked()
-    for picture in {picture for sample in project.ledger.samples() for picture in sample.pictures}:
-        if picture.image in files and not project.assets.path(picture.asset).exists():
-            copy_in(project, files[picture.image])
+    files, pictures = project.catalog.picked(), {picture for s in project.ledger.samples() for picture in s.pictures}
+    copy_in(
+        project, [files[p.image] for p in pictures if p.image in files and not project.assets.path(p.asset).exists()]
+    )
 
 
-def _spent(own: Sequence[Standing]) -> int:
-    """Picks that count against the limit which stops a hopeless task from draining the pool."""
-    return sum(standing.state != State.SET_ASIDE for standing in own)
+def _pools(project: Project) -> Pools:
+    """From the catalogue as stage 2 left it. The embedder may have changed since."""
+    embeddings, files = Embeddings(project), project.catalog.files()
+    knowledge = Knowledge(project, embeddings)
+    knowledge.examine(files, all_limits(project.tasks().values(), project.settings.collect))
+    return Pools(project, knowledge, [file for file in files if file.image and file.image in embeddings])
 
 
-def _pick(embeddings: Embeddings, eligible: list[str], earlier: list[str], count: int, uses: Counter[str]) -> list[str]:
-    """K-center among the least used images first, so that tasks share images only when they must."""
-    picks: list[str] = []
-    for level in sorted({uses[image] for image in eligible}):
-        if len(picks) == count:
+def _fill(
+    project: Project, vlm: Vlm, pools: Pools, task: Task, own: Sequence[Standing], places: int, uses: Counter[str]
+) -> list[Bundle]:
+    settings = project.settings.collect
+    earlier = [tuple(p.image for p in s.sample.sources) for s in own if len(s.sample.sources) == task.images]
+    barred = set(passed_over(project, task))
+    # A limit on picks stops a hopeless task from draining the pool.
+    budget = task.quota * settings.max_picks_factor - sum(standing.state != State.SET_ASIDE for standing in own)
+    kept: list[Bundle] = []
+    while (count := min(places - len(kept), budget - len(kept) - len(barred))) > 0:
+        if not (bundles := choose_bundles(pools, task, earlier + kept, count, barred, uses, settings)):
             break
-        centres = earlier + picks
-        images = centres + [image for image in eligible if uses[image] == level]
-        wanted = min(count - len(picks), len(images) - len(centres))
-        picks += [images[row] for row in k_center(embeddings.of_images(images), wanted, selected=range(len(centres)))]
-    return picks
+        if task.pool.check:
+            assets = copy_in(project, [pools.files[image] for bundle in bundles for image in bundle])
+            barred |= check_bundles(project, vlm, task, bundles, assets)
+        good = [bundle for bundle in bundles if barred.isdisjoint(bundle)]
+        uses.update(image for bundle in good for image in bundle)
+        kept += good
+        if len(good) == len(bundles):
+            break
+    return kept

@@ -79,6 +79,11 @@ def _problems(tree: Tree) -> Iterator[Problem]:
         ids.add(task.id)
         if task.by_hand > task.quota:
             yield (*here, "by_hand"), f"`by_hand` is part of the quota, which is {task.quota}. Raise the quota."
+        if task.roles and len(task.roles) != task.images:
+            yield (
+                (*here, "roles"),
+                f"there are {len(task.roles)} roles for {task.images} image(s). Set `images: {len(task.roles)}`.",
+            )
         for index, example in enumerate(task.examples):
             yield from _missing_image(task, (*here, "examples", index), "example", highest_image_number(example))
         if task.template:

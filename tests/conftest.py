@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 
 from support.curator import CHECKOUT, Curator
+from support.embedder import write_tiny_embedder
 from support.endpoint import FakeEndpoint
 
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
@@ -26,18 +27,7 @@ def shared():
 
 @pytest.fixture(scope="session")
 def tiny_embedder(tmp_path_factory):
-    """A real architecture with seeded random weights, small enough to load in every test."""
-    import torch
-    import transformers
-
-    folder = tmp_path_factory.mktemp("tiny-embedder")
-    torch.manual_seed(0)
-    config = transformers.Dinov2Config(
-        hidden_size=32, num_hidden_layers=1, num_attention_heads=2, image_size=32, patch_size=8
-    )
-    transformers.Dinov2Model(config).save_pretrained(folder)
-    transformers.BitImageProcessor(crop_size={"height": 32, "width": 32}).save_pretrained(folder)
-    return folder
+    return write_tiny_embedder(tmp_path_factory.mktemp("tiny-embedder"))
 
 
 @pytest.fixture

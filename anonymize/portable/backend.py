@@ -47,7 +47,7 @@ class Portable:
     def canvas(self, patch: Patch) -> MeshCanvas | None:
         fit = self.mesh.fit(patch)
         usable = _holds(fit, patch) and fit.turn <= _MOST_TURNED
-        return MeshCanvas(patch, fit, self._atlas, self._changes) if usable else None
+        return MeshCanvas(patch, fit, self.mesh, self._atlas, self._changes) if usable else None
 
     def invent(self, random: np.random.Generator) -> Donor:
         return Donor(np.empty(0), paint_texture(self._atlas, random))

@@ -9,7 +9,7 @@ from ..backend import Donor, Identity
 from ..faces import Patch, Pixels, Vector, blur, ramp
 from ..tone import tone_of
 from .atlas import LIGHT, UNIT, Atlas, depth_in, filled, from_log, skin_mask, spread, to_log
-from .mesh import BROWS, EYES, LIPS, MOUTH, SMILE_FOLDS, Fit
+from .mesh import BROWS, EYES, LIPS, MOUTH, SMILE_FOLDS, Fit, Mesh
 from .proportions import shape_of
 
 _GRID = 64
@@ -18,7 +18,8 @@ _SHAPE_SPREAD = np.array([0.12, 0.12, 0.06, 0.06])
 
 
 class MeshCanvas:
-    def __init__(self, patch: Patch, fit: Fit, atlas: Atlas, changes: Vector) -> None:
+    def __init__(self, patch: Patch, fit: Fit, mesh: Mesh, atlas: Atlas, changes: Vector) -> None:
+        self._mesh = mesh
         self._patch, self._fit, self._atlas, self._changes = patch, fit, atlas, changes
         self._side = len(patch.pixels)
         self._places, self._inside = atlas.lookup(fit.points, self._side)
@@ -28,6 +29,10 @@ class MeshCanvas:
 
     def as_donor(self) -> Donor:
         return Donor(self.traits, self._atlas.texture(self._patch.pixels, self._fit.points))
+
+    def drift(self, pixels: Pixels) -> float:
+        turn = self._mesh.fit(Patch(pixels, self._patch.face, self._patch.matrix)).rotation @ self._fit.rotation.T
+        return float(np.degrees(np.arccos(np.clip((np.trace(turn) - 1) / 2, -1, 1))))
 
     def wear(self, identity: Identity) -> tuple[Pixels, Pixels]:
         colour, light, cover = self._layers
@@ -53,7 +58,7 @@ class MeshCanvas:
         light = spread(colour, self._skin * (1 - 0.95 * foreign), LIGHT * unit)
         features = depth_in(1 - filled([points[ring] for ring in (*BROWS, LIPS)], side)) / unit
         # Glasses, strands of hair and deep folds look wrong when half erased, so they stay.
-        marked = blur(abs(colour - light).mean(axis=2), 0.012 * unit)
+        marked = blur((light - colour).mean(axis=2), 0.012 * unit)
         marks = blur(ramp(marked, 0.16, 0.34), 0.015 * unit) * ramp(features, 0.03, 0.09)
         openings = depth_in(1 - filled([points[ring] for ring in (*EYES, MOUTH)], side)) / unit
         cover = ramp(edge, 0.02, 0.22) * ramp(openings, 0.008, 0.06) * (1 - marks)

@@ -24,7 +24,7 @@ def paint_texture(atlas: Atlas, random: np.random.Generator) -> Pixels:
         return (values / values.std()).astype(np.float32)
 
     thickness, darkness, arch, crease = between(0.55, 1.25), between(0.3, 0.8), between(-3, 3), between(0.05, 0.1)
-    socket, bags, wing, flank = between(0.05, 0.3), between(0, 0.16), between(0.35, 0.65), between(0.15, 0.32)
+    socket, bags, wing, flank = between(0.05, 0.3), between(0, 0.16), between(0.25, 0.5), between(0.1, 0.22)
     for brow, eye, nose_wing, outward in zip(BROWS, EYES, points[NOSE_WINGS], (-1, 1), strict=True):
         upper, lower = points[brow[:5]], points[brow[:4:-1]]
         middle = 0.4 * upper + 0.6 * lower - np.outer([0, 0.8, 1, 0.4, 0], [0, arch])
@@ -47,7 +47,7 @@ def paint_texture(atlas: Atlas, random: np.random.Generator) -> Pixels:
             wing * _SHADOW,
         )
         nostril = (nose_wing + points[NOSE_BASE]) / 2 - (0, 3)
-        add(_line(nostril + np.array([[outward * 3, -1], [-outward * 3, 1]]), 0.05), 0.02, 0.9 * _SHADOW)
+        add(_line(nostril + np.array([[outward * 3, -1], [-outward * 3, 1]]), 0.05), 0.02, 0.75 * _SHADOW)
     add(_line(np.array([points[168], points[NOSE_TIP] - (0, 4)]), 0.08), 0.04, np.full(3, between(0.08, 0.2)))
     add(_line(points[[NOSE_WINGS[0], NOSE_BASE, NOSE_WINGS[1]]], 0.07), 0.035, between(0.2, 0.4) * _SHADOW)
     centre = points[MOUTH].mean(axis=0)

@@ -1,12 +1,7 @@
 """Any OpenAI-compatible chat endpoint."""
 
-import random
 import re
 import threading
-import time
-from collections.abc import Mapping
-from contextlib import suppress
-from email.utils import parsedate_to_datetime
 from pathlib import PureWindowsPath
 from typing import Any
 
@@ -16,10 +11,10 @@ from ..errors import EditwrightError
 from ..hashing import digest
 from ..progress import notice
 from ..project import Project
+from ..retrying import PASSING, backoff, retry_after
 from .messages import CallFailed, Request
 
 _LONGEST_WAIT = 900.0
-_PASSING = {408, 409, 425, 429}
 
 
 class Endpoint:
@@ -53,15 +48,14 @@ class Endpoint:
             except openai.APIStatusError as error:
                 cause = self._cause_of(error)
                 asked = retry_after(error.response.headers)
-                again = error.status_code in _PASSING or error.status_code >= 500
+                again = error.status_code in PASSING or error.status_code >= 500
             except openai.APIConnectionError as error:
                 cause, asked, again = self._silence(error, attempt), None, True
             if asked is not None and asked > _LONGEST_WAIT:
                 raise EditwrightError(f"{cause}, and asks for a wait of {asked:.0f} s. Run this again later.")
             if not again or attempt == self._settings.retries:
                 raise CallFailed(f"{cause} (tried {attempt + 1} times)" if attempt else cause)
-            backoff = min(30, 0.5 * 2**attempt) * random.uniform(0.75, 1)
-            self._stop.wait(backoff if asked is None else asked)
+            self._stop.wait(backoff(attempt) if asked is None else asked)
             attempt += 1
         raise CallFailed("the run was stopped")
 
@@ -128,14 +122,3 @@ class Endpoint:
         if isinstance(error, openai.APITimeoutError):
             return f"the endpoint did not answer within {self._settings.timeout:g} s"
         return "the endpoint closed the connection without a reply"
-
-
-def retry_after(headers: Mapping[str, str]) -> float | None:
-    """Seconds to wait, from either form of Retry-After."""
-    with suppress(KeyError, ValueError):
-        return max(0.0, float(headers["retry-after-ms"]) / 1000)
-    with suppress(KeyError, ValueError):
-        return max(0.0, float(headers["retry-after"]))
-    with suppress(KeyError, ValueError):
-        return max(0.0, parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time())
-    return None

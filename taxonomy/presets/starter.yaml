@@ -262,6 +262,9 @@ subsets:
             name: Place a subject from a second image
             quota: 10
             images: 2
+            roles:
+              - {name: scene, prompts: ["a photo of a room, a street or a landscape"]}
+              - {name: subject, prompts: [a photo of one object or animal]}
             suitable: A photo of a scene or of one distinct object.
             guidance: >-
               Image 1 is the scene and image 2 supplies a subject. Refer to both by number, and say where

@@ -5,8 +5,8 @@ from email.utils import formatdate
 import pytest
 
 from editwright.annotation.template_drafter import short_phrase
+from editwright.core.retrying import retry_after
 from editwright.core.vlm import Reply
-from editwright.core.vlm.endpoint import retry_after
 from support.curator import free_port, task
 from support.endpoint import CHECKLIST, Response, draft_json, fails, says
 

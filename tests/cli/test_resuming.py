@@ -11,8 +11,8 @@ from support.endpoint import says
 KILLS = {
     "taxonomy": [("editwright.core.database:Database.set_fact", 1)],
     "collect": [
-        ("editwright.curation.intake:measure", 9),
-        ("editwright.curation.embeddings:os.fsync", 2),
+        ("editwright.curation.examining:measure", 9),
+        ("editwright.curation.embeddings:os.fsync", 1),
         ("editwright.core.ledger:Ledger.save", 2),
     ],
     "draft": [("editwright.core.vlm.client:Vlm.ask", 4), ("editwright.core.ledger:Ledger.save", 5)],

@@ -83,3 +83,26 @@ def test_bad_files_are_refused_with_their_own_reason(tmp_path, keep, reason):
 def test_oversized_image_is_refused(tmp_path):
     with pytest.raises(UnreadableImage, match="256 megapixels"):
         load_image(saved(tmp_path, Image.new("1", (30_000, 30_000)), "huge.png"))
+
+
+@pytest.mark.parametrize(
+    ("values", "photometric", "expected"),
+    [
+        (np.float32([1, 0.2, 0]), "rgb", (255, 51, 0)),
+        (np.float32([0, 0, 0, 0]), "rgb", (255, 255, 255)),
+        (np.uint8([255, 0, 0, 0, 255]), "separated", (0, 255, 255)),
+    ],
+)
+def test_tiffs_that_pillow_cannot_open_keep_their_look_and_rotation(tmp_path, values, photometric, expected):
+    import tifffile
+
+    extra = {"extrasamples": [2]} if len(values) > 3 else {}
+    tifffile.imwrite(
+        tmp_path / "a.tif",
+        np.tile(values, (6, 9, 1)),
+        photometric=photometric,
+        compression="lzw",
+        extratags=[(274, "H", 1, 6)],
+        **extra,
+    )
+    assert (load_image(tmp_path / "a.tif").getpixel((1, 1)), load_image(tmp_path / "a.tif").size) == (expected, (6, 9))

@@ -8,7 +8,6 @@ import pytest
 from PIL import Image, ImageFilter
 
 from editwright.curation.embeddings import Embeddings
-from editwright.curation.pools import pool_of
 from support.curator import bytes_in, task
 from support.photos import photo, write_photos
 
@@ -135,7 +134,7 @@ def test_open_clip_embeds_and_its_text_tower_narrows_a_pool(curator):
     model = open_clip.CLIP(**config | {"vision_cfg": vision | {"timm_model_pretrained": True}})
     folder = folder.rename(curator.root / "whole-clip")
     save_file(model.state_dict(), folder / "open_clip_model.safetensors")
-    curator.set(collect={"embedder": "whole-clip", "pool_factor": 1})
+    curator.set(collect={"embedder": "whole-clip", "pool_factor": 1, "near_duplicates": False})
     photo(1).resize((400, 320)).save(curator.root / "photos/again.png")
     assert curator.run("collect")["added"] == 3
     files = files_of(curator)
@@ -143,6 +142,5 @@ def test_open_clip_embeds_and_its_text_tower_narrows_a_pool(curator):
         embeddings, images = Embeddings(project), [file.image for file in files.values()]
         vectors = embeddings.of_images(images)
         best = np.argsort(-(vectors @ embeddings.of_texts(["A shape."])[0]))[:3]
-        pool = pool_of(project.tasks()["recolour"], list(files.values()), embeddings, 1)
     assert list(files)[np.argsort(vectors @ vectors[0])[-2]] == "photo-1.jpg"
-    assert set(pool) == {images[row] for row in best} == {s.sample.sources[0].image for s in curator.standings()}
+    assert {images[row] for row in best} == {s.sample.sources[0].image for s in curator.standings()}

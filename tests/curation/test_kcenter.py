@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from editwright.curation import k_center
+from support.vectors import KINDS, embeddings
 
 
 @given(st.integers(0, 10_000), st.integers(1, 60), st.integers(0, 4))
@@ -36,3 +37,19 @@ def test_duplicate_and_zero_rows_are_not_repeated():
 def test_impossible_requests_are_refused(rows, k, selected):
     with pytest.raises(ValueError):
         k_center(rows, k, selected=selected)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_lazy_search_is_exact_on_a_large_memory_mapped_pool(kind, tmp_path):
+    rows = embeddings(kind, 12_000, 24)
+    rows[5000:11_000] = rows[0]
+    np.save(tmp_path / "rows.npy", rows)
+    warm = list(range(100, 12_000, 50))
+    nearest = (rows @ rows[warm].T).max(axis=1)
+    for pick in k_center(np.load(tmp_path / "rows.npy", mmap_mode="r"), 400, selected=warm):
+        assert nearest[pick] == pytest.approx(nearest.min(), abs=1e-5)
+        nearest = np.maximum(nearest, rows @ rows[pick])
+
+
+def test_a_pool_of_copies_runs_out_without_repeats():
+    assert len(set(k_center(np.ones((9000, 4), np.float16), 6000))) == 6000

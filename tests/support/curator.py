@@ -67,7 +67,10 @@ class Curator:
         with patch("editwright.cli.scaffold.can_download", return_value=True):
             assert editwright("init", root, "--license", "CC0-1.0").code == 0
         write_photos(root / "photos", photos)
-        self.set(collect={"embedder": str(embedder)}, vlm={"url": url, "model": "stand-in", "retries": 1})
+        self.set(
+            collect={"embedder": str(embedder), "duplicate_cosine": 1.0},
+            vlm={"url": url, "model": "stand-in", "retries": 1},
+        )
         self.set(anonymize={"policy": "exclude"})
         self.set_tasks(task())
 

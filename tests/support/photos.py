@@ -1,7 +1,9 @@
 """Generated photos that carry their number in a strip of pixels, which survives JPEG and resizing."""
 
+import io
+
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageDraw, ImageEnhance, ImageOps
 
 _BITS = 8
 
@@ -22,3 +24,27 @@ def write_photos(folder, numbers):
     folder.mkdir(parents=True, exist_ok=True)
     for number in numbers:
         photo(number).save(folder / f"photo-{number}.jpg", quality=92)
+
+
+def jpeg(number):
+    photo(number).save(stream := io.BytesIO(), "JPEG", quality=92)
+    return stream.getvalue()
+
+
+def _with_banner(image):
+    image = image.copy()
+    draw = ImageDraw.Draw(image)
+    draw.rectangle((0, 0.88 * image.height, *image.size), fill="white")
+    draw.text((10, 0.9 * image.height), "STOCK PHOTO 12345", fill="black", font_size=0.07 * image.height)
+    return image
+
+
+# Ways in which a photo is copied. The first is to be saved at JPEG quality 30.
+COPIES = {
+    "recompressed": lambda image: image,
+    "halved": lambda image: image.reduce(2),
+    "brighter": lambda image: ImageEnhance.Brightness(image).enhance(1.3),
+    "cropped": lambda image: image.crop([round(share * side) for share in (0.1, 0.9) for side in image.size]),
+    "mirrored": ImageOps.mirror,
+    "banner": _with_banner,
+}

@@ -1,0 +1,150 @@
+"""Near-duplicates among the usable images, and images that are like excluded ones."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..core.catalog import SourceFile
+from ..core.errors import EditwrightError
+from ..core.hashing import digest
+from ..core.project import Project
+from .knowledge import Knowledge
+from .neighbours import similar_hashes, similar_pairs
+from .networks import Vectors, unit
+
+# A cosine means something else in each model. These are measured; see `benchmarks/bench_copies.py`.
+_COSINES = {"facebook/dinov2-small": 0.89}
+_UNCALIBRATED = 0.97
+_CALIBRATED_ON = 30
+_HASH_BITS = 7
+_SKETCH_CORRELATION = 0.9
+
+
+class Match(NamedTuple):
+    image: str
+    score: float
+    evidence: str
+
+
+def mark_copies(
+    project: Project, knowledge: Knowledge, files: list[SourceFile], known: Collection[str]
+) -> list[SourceFile]:
+    """The best copy stays: one that a sample uses, then one with a `known` licence, then the largest."""
+    settings, measures = project.settings.collect, knowledge.measures
+    references = knowledge.references(settings.exclude_like)
+    if empty := sorted(set(settings.exclude_like) - {file.source for file in references}):
+        raise EditwrightError(f"`exclude_like` names {empty[0]}, which holds no image. Correct it under [collect].")
+    excluded = {file.image or "": file for file in references}
+    usable = {file.image: file for file in files if file.status == "ok" and file.image}
+    used = {picture.image for sample in project.ledger.samples() for picture in sample.pictures}
+
+    def merit(image: str) -> tuple[bool, int, int, str]:
+        found = measures[image]
+        return usable[image].license not in known, -found.width * found.height, -found.size, usable[image].path
+
+    # Picking an image does not change which copy is best, so it must not call for a new search.
+    key = digest(
+        sorted(usable, key=merit),
+        sorted(excluded),
+        settings.near_duplicates,
+        settings.duplicate_cosine,
+        knowledge.embeddings is not None and knowledge.embeddings.pinned.revision,
+    )
+    stored: Any = project.db.fact("copies")
+    if not stored or stored["key"] != key:
+        ranked = sorted(usable.keys() - excluded.keys(), key=lambda image: (image not in used, merit(image)))
+        wanted = settings.near_duplicates or excluded
+        matches = _matches(project, knowledge, sorted(excluded), ranked, used) if wanted and ranked else {}
+        matches |= {image: Match(image, 0.9999, "the same bytes") for image in usable.keys() & excluded.keys()}
+        project.db.set_fact("copies", {"key": key, "matches": matches})
+        stored = project.db.fact("copies")
+
+    def marked(file: SourceFile) -> SourceFile:
+        if file.status != "ok" or not (found := stored["matches"].get(file.image)):
+            return file
+        match = Match(*found)
+        if like := excluded.get(match.image):
+            reason = f"like an excluded image: {like.path} in {like.source} ({match.evidence})"
+            return file._replace(status="rejected", reason=reason, score=match.score)
+        best = usable[match.image].path
+        reason = f"a near-duplicate of {best} ({match.evidence})"
+        return file._replace(status="duplicate", reason=reason, duplicate_of=best, score=match.score)
+
+    files = [marked(file) for file in files]
+    # An exact copy of a dropped file goes the way of that file.
+    dropped = {file.image: file for file in files if file.image in stored["matches"] and file.score != 1}
+    return [
+        file._replace(
+            **{key: getattr(dropped[file.image], key) for key in ("status", "reason", "duplicate_of", "score")}
+        )
+        if file.image in dropped
+        else file
+        for file in files
+    ]
+
+
+def _matches(
+    project: Project, knowledge: Knowledge, excluded: list[str], ranked: list[str], used: Collection[str]
+) -> dict[str, Match]:
+    images = excluded + ranked
+    vectors = None if knowledge.embeddings is None else knowledge.embeddings.of_images(images)
+    links = _links(knowledge, images, vectors, 1 if vectors is None else _threshold(project, knowledge, vectors))
+    matches: dict[int, tuple[int, float, str]] = {}
+    for row in range(len(excluded), len(images)):
+        near = links.get(row, {})
+        choices = [other for other in near if other < len(excluded)]
+        if not choices and project.settings.collect.near_duplicates and images[row] not in used:
+            # Only a match with a kept image counts, or a chain of slightly different photos would merge.
+            choices = [other for other in near if other not in matches]
+        if choices:
+            best = max(choices, key=lambda other: near[other][0])
+            matches[row] = best, *near[best]
+    return {
+        images[row]: Match(images[best], round(min(score, 0.9999), 4), evidence)
+        for row, (best, score, evidence) in matches.items()
+    }
+
+
+def _links(
+    knowledge: Knowledge, images: Sequence[str], vectors: Vectors | None, threshold: float
+) -> dict[int, dict[int, tuple[float, str]]]:
+    """For each row, the earlier ones that it resembles, with a score and its meaning."""
+    measures = [knowledge.measures[image] for image in images]
+    hashes = np.array([int(found.phash, 16) for found in measures], np.uint64)
+    sketches = (
+        np.frombuffer(bytes.fromhex("".join(found.sketch for found in measures)), np.uint8)
+        .reshape(len(images), -1)
+        .astype(np.float32)
+    )
+    sketches = unit(sketches - sketches.mean(axis=1, keepdims=True))
+    links: dict[int, dict[int, tuple[float, str]]] = defaultdict(dict)
+    # Plain images share hashes by chance, so a hash needs the sketch, and the model if there is one, to agree.
+    for later, earlier in similar_hashes(hashes, _HASH_BITS).tolist():
+        alike = vectors is None or 1 - vectors[later] @ vectors[earlier] <= max(3 * (1 - threshold), 0.05)
+        if alike and sketches[later] @ sketches[earlier] >= _SKETCH_CORRELATION:
+            bits = int(hashes[later] ^ hashes[earlier]).bit_count()
+            links[later][earlier] = 1 - bits / 64, f"perceptual hashes {bits} bits apart"
+    if vectors is not None:
+        for later, earlier in similar_pairs(vectors, threshold).tolist():
+            cosine = float(vectors[later] @ vectors[earlier])
+            links[later][earlier] = cosine, f"cosine {cosine:.3f}"
+    return links
+
+
+def _threshold(project: Project, knowledge: Knowledge, vectors: Vectors) -> float:
+    """For an unmeasured model: a small share of the usual distance between two of this project's images."""
+    assert knowledge.embeddings is not None
+    model = knowledge.embeddings.pinned
+    if given := project.settings.collect.duplicate_cosine or _COSINES.get(model.name):
+        return given
+    if stored := project.db.fact(f"cosine:{model.revision}"):
+        return stored
+    sample = vectors[:: max(1, len(vectors) // 1000)]
+    if len(sample) < 3:
+        return _UNCALIBRATED
+    usual = float(np.quantile(1 - (sample @ sample.T)[np.triu_indices(len(sample), 1)], 0.6))
+    if len(sample) >= _CALIBRATED_ON:
+        project.db.set_fact(f"cosine:{model.revision}", 1 - 0.08 * usual)
+    return 1 - 0.08 * usual

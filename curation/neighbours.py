@@ -1,0 +1,78 @@
+"""Finding all pairs of very similar rows, without comparing every pair."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .networks import Vectors
+
+# Rows of (later index, earlier index), each pair once.
+Pairs = NDArray[np.int64]
+
+_EXACT_UP_TO = 8000
+_LIST_SIZE = 100
+_LISTS_PER_ROW = 6
+_BLOCK = 2048
+# Among thousands of copies of one image, each needs only the earliest few.
+_MOST_PER_ROW = 32
+
+
+def similar_pairs(rows: Vectors, threshold: float) -> Pairs:
+    """Unit rows whose cosine is at least `threshold`. Above 8,000 rows a few pairs may be missed.
+
+    Each row joins the lists of its few nearest centroids, and is compared only within them. Two close rows
+    may differ on which centroid is nearest, but seldom on all of them.
+    """
+    if len(rows) <= _EXACT_UP_TO:
+        return _unique([_within(rows, np.arange(len(rows)), threshold)])
+    lists = _nearest_lists(rows).ravel()
+    members = np.argsort(lists, kind="stable") // _LISTS_PER_ROW
+    groups = np.split(members, np.cumsum(np.bincount(lists))[:-1])
+    return _unique([_within(rows[group], group, threshold) for group in groups])
+
+
+def similar_hashes(hashes: NDArray[np.uint64], bits: int) -> Pairs:
+    """64-bit hashes that differ in at most `bits`, which may be up to 7."""
+    import faiss
+
+    distinct, first, inverse = np.unique(hashes, return_index=True, return_inverse=True)
+    codes = distinct.view(np.uint8).reshape(-1, 8)
+    # Seven flips in four 16-bit parts leave one part with at most one.
+    index = faiss.IndexBinaryMultiHash(64, 4, 16)
+    index.nflip = 1
+    index.add(codes)
+    found = [np.column_stack([np.arange(len(hashes)), first[inverse]])]
+    for start in range(0, len(codes), _BLOCK):
+        limits, _, others = index.range_search(codes[start : start + _BLOCK], bits + 1)
+        own = start + np.repeat(np.arange(len(limits) - 1), np.diff(limits).astype(int))
+        found.append(np.column_stack([first[own], first[others]]))
+    return _unique([pairs[pairs[:, 0] > pairs[:, 1]] for pairs in found])
+
+
+def _nearest_lists(rows: Vectors) -> NDArray[np.int64]:
+    import faiss
+
+    count = min(len(rows) // _LIST_SIZE, int(3.3 * np.sqrt(len(rows))))
+    sample = rows[np.random.default_rng(0).choice(len(rows), 12 * count, replace=False)]
+    mean = sample.mean(axis=0)  # Embeddings share a common part, which says nothing about who is near whom.
+    clusters = faiss.Kmeans(rows.shape[1], count, niter=2, spherical=True, seed=0, min_points_per_centroid=1)
+    clusters.train(sample - mean)
+    index = clusters.index
+    return np.concatenate(
+        [index.search(rows[start : start + 8192] - mean, _LISTS_PER_ROW)[1] for start in range(0, len(rows), 8192)]
+    )
+
+
+def _within(rows: Vectors, numbers: NDArray[np.int64], threshold: float) -> Pairs:
+    found = [np.empty((0, 2), np.int64)]
+    step = max(64, _BLOCK**2 * 4 // max(len(rows), 1))
+    for start in range(0, len(rows), step):
+        close = (rows[start : start + step] @ rows[: start + step].T) >= threshold
+        later, earlier = np.divmod(np.flatnonzero(close), close.shape[1])
+        keep = (earlier < later + start) & (np.arange(len(later)) - np.searchsorted(later, later) < _MOST_PER_ROW)
+        found.append(np.column_stack([numbers[later[keep] + start], numbers[earlier[keep]]]))
+    return np.concatenate(found)
+
+
+def _unique(found: list[Pairs]) -> Pairs:
+    pairs = np.concatenate(found).astype(np.int64)
+    return np.column_stack(np.divmod(np.unique(pairs[:, 0] << 32 | pairs[:, 1]), 1 << 32))

@@ -1,0 +1,1 @@
+"""Where images come from: folders, archives, Parquet files, Hub datasets and lists of URLs."""

@@ -1,0 +1,39 @@
+"""A dataset on the Hugging Face Hub, as a folder in the Hub's cache."""
+
+from pathlib import Path
+
+from ...core.errors import EditwrightError
+from ...core.hashing import digest
+from ...core.hub import quiet_libraries
+from ...core.progress import notice
+from ...core.project import Project
+from ...core.settings import Source
+
+
+def dataset_folder(project: Project, source: Source) -> Path:
+    """Pinned to the commit that was first used. No code from the dataset is run."""
+    whole = f"dataset-folder:{digest(source.dataset, source.include)}"
+    if (folder := project.db.fact(whole)) and Path(folder).is_dir():
+        return Path(folder)
+    quiet_libraries()
+    from huggingface_hub import snapshot_download
+
+    repository, _, wanted = source.dataset.partition("@")
+    notice(f"Downloading the dataset {repository}")
+    try:
+        folder = snapshot_download(
+            repository,
+            repo_type="dataset",
+            revision=project.db.fact(f"pin:dataset:{source.dataset}") or wanted or None,
+            allow_patterns=[*source.include, "*metadata.*"] if source.include else None,
+            token=project.secret("HF_TOKEN") or None,
+        )
+    except Exception as error:
+        cause = (str(error).strip().splitlines() or [type(error).__name__])[0]
+        raise EditwrightError(
+            f'Cannot download the dataset "{repository}" ({cause}). Check its name and the network; '
+            "for a private or gated one, set HF_TOKEN in .env."
+        ) from error
+    project.db.set_fact(f"pin:dataset:{source.dataset}", Path(folder).name)
+    project.db.set_fact(whole, folder)
+    return Path(folder)

@@ -1,0 +1,25 @@
+"""One thing that a source holds."""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Literal, NamedTuple
+
+MAX_BYTES = 1_000_000_000
+TOO_LARGE = f"larger than the limit of {MAX_BYTES // 10**6:,} MB"
+
+
+class Item(NamedTuple):
+    name: str  # within the source, as people see it
+    file: str = ""  # that holds it, within the source's root
+    part: str = ""  # where in that file; see `Reader`
+    stamp: str = ""
+    status: Literal["ok", "rejected", "skipped"] = "ok"
+    reason: str = ""
+    columns: Mapping[str, str] = MappingProxyType({})
+
+
+class Address(NamedTuple):
+    """Any process on the same file system can read it."""
+
+    path: str
+    part: str = ""

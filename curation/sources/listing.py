@@ -1,0 +1,98 @@
+"""Everything in a source as catalogue records, and the way back from a record to its bytes."""
+
+import json
+import os
+from collections.abc import Callable, Iterator
+from fnmatch import fnmatchcase
+from functools import cache
+from pathlib import Path
+
+from ...core.catalog import SourceFile
+from ...core.errors import EditwrightError
+from ...core.files import read_bytes
+from ...core.folders import Entry, entry_of, shown, walk
+from ...core.licenses import spdx_id
+from ...core.project import Project
+from ...core.settings import Source
+from .archives import list_archive
+from .hub import dataset_folder
+from .items import Address, Item
+from .metadata import with_metadata
+from .parquet import list_parquet
+from .urls import downloads_of, list_urls
+
+_CONTAINERS = ("zip", "tar", "parquet")
+
+
+def list_source(project: Project, source: Source) -> list[SourceFile]:
+    license_of = cache(lambda words: spdx_id(words) or words)
+
+    def record(item: Item) -> SourceFile:
+        location = os.fsencode(item.file) + b"\0" + item.part.encode()
+        file = SourceFile(source.name, shown(item.name), location, item.stamp, None, item.status, item.reason)
+        if item.status == "skipped":
+            return file
+        columns = dict(item.columns)
+        license, author, url = (columns.pop(key, "") for key in ("license", "author", "url"))
+        license, author = license_of(license) or source.license, author or source.author
+        return file._replace(license=license, author=author, url=url, columns=json.dumps(columns) if columns else "")
+
+    return [record(item) for item in (list_urls(project, source) if source.urls else _items(project, source))]
+
+
+def addresser(project: Project) -> Callable[[SourceFile], Address]:
+    sources = {source.name: source for source in project.settings.sources}
+    root = cache(lambda name: str(_root_of(project, sources.get(name) or Source(path=name))))
+
+    def address_of(file: SourceFile) -> Address:
+        name, _, part = file.location.partition(b"\0")
+        return Address(os.path.join(root(file.source), os.fsdecode(name)), part.decode())
+
+    return address_of
+
+
+def _root_of(project: Project, source: Source) -> Path:
+    if source.urls:
+        return downloads_of(project)
+    if source.dataset:
+        return dataset_folder(project, source)
+    path = project.resolve(source.path)
+    return path if path.is_dir() else path.parent
+
+
+def _items(project: Project, source: Source) -> list[Item]:
+    root, path = _root_of(project, source), project.resolve(source.path)
+    if source.path and not path.exists():
+        raise EditwrightError(
+            f"The source {path} does not exist. Correct its path in editwright.toml or taxonomy.yaml."
+        )
+    if source.path and not path.is_dir():
+        entry = entry_of(str(path), path.name)
+        if entry.kind not in ("image", *_CONTAINERS):
+            raise EditwrightError(
+                f"{path} is not a folder, an image, a zip or tar archive, or a Parquet file. "
+                "If it lists URLs, write `urls` in place of `path`."
+            )
+        return list(_expanded(project, source, root, entry, prefix=""))
+    entries = [
+        entry
+        for entry in walk(root, (project.work, project.releases, project.reports))
+        if not source.include or entry.kind == "table" or any(fnmatchcase(entry.name, glob) for glob in source.include)
+    ]
+    items = [item for entry in entries for item in _expanded(project, source, root, entry, prefix=f"{entry.name}/")]
+    return with_metadata(items, root, lambda item: read_bytes(root / item.file))
+
+
+def _expanded(project: Project, source: Source, root: Path, entry: Entry, prefix: str) -> Iterator[Item]:
+    if entry.kind not in _CONTAINERS:
+        yield Item(entry.name, entry.name, "", entry.stamp, "skipped" if entry.skip else "ok", entry.skip)
+        return
+    # Listing a compressed archive means unpacking it all, so the list is kept.
+    path, stamp = root / entry.name, f"{entry.stamp}:{source.column}"
+    if not (stored := project.db.rows("SELECT items FROM listings WHERE path = ? AND stamp = ?", bytes(path), stamp)):
+        items = list_parquet(path, source.column) if entry.kind == "parquet" else list_archive(path, entry.kind)
+        items = items or [Item("", status="skipped", reason="it holds nothing")]
+        stored = [(json.dumps([(i.name, i.part, i.status, i.reason, dict(i.columns)) for i in items]),)]
+        project.db.run("INSERT OR REPLACE INTO listings VALUES (?, ?, ?)", bytes(path), stamp, *stored[0])
+    for name, part, status, reason, columns in json.loads(stored[0][0]):
+        yield Item(prefix + name if name else entry.name, entry.name, part, entry.stamp, status, reason, columns)

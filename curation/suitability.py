@@ -1,0 +1,48 @@
+"""The optional check of picks by the VLM, for tasks with `pool.check`."""
+
+from collections.abc import Mapping, Sequence
+
+from ..core.errors import EditwrightError
+from ..core.hashing import digest
+from ..core.project import Project
+from ..core.tasks import Task
+from ..core.vlm import CallFailed, Vlm
+from .bundles import Bundle
+
+
+def passed_over(project: Project, task: Task) -> list[str]:
+    """Images that the present model turned down for the task as it is now worded."""
+    rows = project.db.rows("SELECT image FROM passed_over WHERE task = ? AND rule = ?", task.id, _rule(project, task))
+    return [image for (image,) in rows] if task.pool.check else []
+
+
+def check_bundles(
+    project: Project, vlm: Vlm, task: Task, bundles: Sequence[Bundle], assets: Mapping[str, str]
+) -> set[str]:
+    """The images that do not suit. Only a clear no counts, since people review the rest."""
+    asked = [pair for bundle in bundles for pair in zip(bundle, _descriptions(task), strict=True)]
+
+    def suits(pair: tuple[str, str]) -> bool:
+        question = f'Does this description fit the picture? "{pair[1]}" Answer yes or no.'
+        return vlm.ask_short(assets[pair[0]], question).yes_or_no(0.6) != "no"
+
+    unsuitable = {}
+    with vlm.each("Checking picks", suits, asked) as results:
+        for (image, description), result in results:
+            if isinstance(result, CallFailed):
+                raise EditwrightError(
+                    f"Cannot check the picks for {task.id}: {result}. Run this again; replies are kept."
+                )
+            if not result:
+                unsuitable[image] = f'the model says that it is not "{description}"'
+    rows = [(task.id, image, _rule(project, task), reason) for image, reason in unsuitable.items()]
+    project.db.run_many("INSERT OR REPLACE INTO passed_over VALUES (?, ?, ?, ?)", rows)
+    return set(unsuitable)
+
+
+def _descriptions(task: Task) -> list[str]:
+    return [role.suitable or task.suitable for role in task.roles] or [task.suitable] * task.images
+
+
+def _rule(project: Project, task: Task) -> str:
+    return digest(_descriptions(task), project.settings.vlm.model)[:16]

@@ -1,0 +1,52 @@
+"""A real Ray cluster of two nodes, on loopback."""
+
+import os
+import signal
+
+import psutil
+import pytest
+
+from editwright.curation import executors
+from support.curator import Curator, task
+
+pytestmark = pytest.mark.real
+
+
+@pytest.fixture
+def cluster(monkeypatch):
+    monkeypatch.delenv("RAY_ADDRESS", raising=False)
+    with executors.quiet_ray() as ray:
+        from ray.cluster_utils import Cluster
+
+        node = {"num_cpus": 1, "object_store_memory": 150 * 2**20}
+        cluster = Cluster(initialize_head=True, head_node_args=node | {"include_dashboard": False})
+        cluster.add_node(**node)
+    monkeypatch.setenv("RAY_ADDRESS", cluster.address)
+    yield cluster
+    ray.shutdown()
+    cluster.shutdown()
+
+
+def test_ray_gives_the_same_picks_also_when_a_worker_is_killed(tmp_path, tiny_embedder, cluster, monkeypatch):
+    def collected(name, *options):
+        curator = Curator(tmp_path / name, tiny_embedder, "", range(1, 241))
+        (curator.root / "photos/empty.jpg").touch()
+        curator.set_tasks(task("a", 12), task("b", 4, images=2))
+        curator.run("collect", *options)
+        with curator.open() as project:
+            return project.ledger.samples(), [(file.path, file.image, file.reason) for file in project.catalog.files()]
+
+    def killing(*arguments):
+        for result in mapped(*arguments):
+            if not killed:
+                ours = psutil.Process().children(recursive=True)
+                workers = [p for p in ours if p.status() != "zombie" and "MapWorker" in " ".join(p.cmdline())]
+                os.kill(workers[0].pid, signal.SIGKILL)
+                killed.extend(workers)
+            yield result
+
+    mapped, killed = executors._mapped, []
+    monkeypatch.setattr(executors, "_mapped", killing)
+    monkeypatch.setattr(executors, "_RAY_CHUNK", 8)
+    assert cluster.address.startswith("127.0.0.1:")
+    assert collected("ray", "--executor", "ray") == collected("local") and killed
