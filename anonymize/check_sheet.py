@@ -31,7 +31,7 @@ class Checked:
 def import_checks(project: Project, path: Path, reviewer: str) -> Checked:
     board, result = FaceBoard(project), Checked()
     current = {
-        face_subject(s.sample, s.clearance): s.sample for s in standings(project) if s.clearance and s.clearance.check
+        face_subject(s.sample, s.clearance): s.sample for s in standings(project) if s.clearance and s.has_face_check
     }
     decisions = [decision for decision in project.ledger.decisions() if decision.round == FACES]
     for row in read_table(path, ["shown", "verdict"]):
@@ -58,10 +58,10 @@ def export_checks(path: Path, waiting: Sequence[Standing], earlier: Checked) -> 
     for standing in waiting:
         assert standing.clearance
         subject = face_subject(standing.sample, standing.clearance)
-        rows[subject] = {"id": standing.sample.id, "shown": subject}
+        rows[subject, ""] = {"id": standing.sample.id, "shown": subject}
     for row, problem in earlier.left:
-        if problem or row["shown"] in rows:
-            rows[row["shown"]] = row.cells | {"problem": problem}
+        if problem or (row["shown"], "") in rows:
+            rows[row["shown"], row["reviewer"]] = row.cells | {"problem": problem}
     write_csv(path, list(dict.fromkeys([*_COLUMNS, *(key for row in rows.values() for key in row)])), rows.values())
 
 

@@ -6,15 +6,15 @@ from pathlib import Path
 import numpy as np
 
 from ..core.errors import EditwrightError
-from ..core.hashing import digest_file
+from ..core.hashing import digest
 from ..core.images import UnreadableImage, decode
 from ..core.progress import notice, progress
 from .backend import Backend, Donor
 from .faces import Face, Patch, Pixels, Vector
 from .search import find_faces, look_again
+from .workspace import donor_files
 
 BLENDED = 3
-_MOST = 200
 _SMALLEST_FACE = 64
 
 
@@ -22,6 +22,7 @@ class Donors:
     def __init__(self, backend: Backend, folder: Path | None) -> None:
         self._backend = backend
         self._read = _read(backend, folder) if folder else []
+        self.digest = digest(list(donor_files(folder)))
 
     def near(self, traits: Vector, count: int, random: np.random.Generator) -> Sequence[Donor]:
         """A few that suit a face. Invented ones take the face's own tone, so any will do."""
@@ -34,8 +35,7 @@ def _read(backend: Backend, folder: Path) -> list[Donor]:
     """Photos of one person count once, or a folder of them would put that person's face in."""
     if not folder.is_dir():
         raise EditwrightError(f"The donor folder {folder} does not exist. Name a folder of generated faces, or none.")
-    files = [path for path in folder.rglob("*") if path.is_file() and not path.name.startswith(".")]
-    files = sorted(files, key=digest_file)[:_MOST]
+    files = list(donor_files(folder).values())
     donors: list[Donor] = []
     embeddings: list[Vector] = []
     unused = []

@@ -47,9 +47,8 @@ class Insight:
     def embed(self, patch: Patch) -> Vector:
         return _unit(self._recogniser.get(_flipped(patch.pixels), Subject(kps=patch.face.points.astype(np.float32))))
 
-    def canvas(self, patch: Patch) -> "InsightCanvas | None":
-        # A box that a person drew has no landmarks to align by.
-        return InsightCanvas(self, patch) if patch.face.score > 0 else None
+    def canvas(self, patch: Patch) -> "InsightCanvas":
+        return InsightCanvas(self, patch)
 
     def invent(self, random: np.random.Generator) -> Donor:
         return Donor(np.empty(0), _unit(random.normal(size=_WIDTH)))

@@ -43,9 +43,12 @@ def photo_of(project: Project, backend: Backend, asset: str, marks: Sequence[Mar
             # Only what lies mostly within the box, so that a loose one does not unmask a neighbour.
             spared += [seen.face.box for seen in faces if _within(seen.face.box, box)]
             faces = [seen for seen in faces if seen.face.box not in spared]
-        elif all(overlap(seen.face.box, box) < 0.35 for seen in faces):
+        else:
             spared = [other for other in spared if overlap(other, box, of_smaller=True) < 0.5]
-            faces += see(backend, load(), [look_again(backend, load(), Face.drawn(box)) or Face.drawn(box)])
+            # If the detector finds nothing new there, the box itself is blurred.
+            found = look_again(backend, load(), Face.drawn(box))
+            is_new = found and all(overlap(seen.face.box, found.box) < 0.35 for seen in faces)
+            faces += see(backend, load(), [found if found and is_new else Face.drawn(box)])
     return Photo(asset, load, PurePath(asset).suffix == ".png", size, faces, spared, edit_of)
 
 

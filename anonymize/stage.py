@@ -13,6 +13,7 @@ from ..core.vlm import Vlm, open_vlm
 from .exclude import exclude_people
 from .hiding import face_hider
 from .loading import load_backend
+from .workspace import donor_files
 
 
 @dataclass(frozen=True)
@@ -53,8 +54,12 @@ def anonymize(project: Project) -> Anonymized:
 
 def _swap(project: Project, policy: str, vlm: Vlm, live: Sequence[Standing]) -> None:
     """With nothing new, no model is loaded."""
-    assets = sorted({picture.asset for sample in project.ledger.samples() for picture in sample.pictures})
-    checked = digest(assets, [standing.sample.id for standing in live])
+    picks = {picture.asset for sample in project.ledger.samples() for picture in sample.pictures}
+    needed = {picture.asset for standing in live for picture in standing.sample.pictures}
+    assets = sorted(asset for asset in picks if asset in needed or project.assets.path(asset).exists())
+    folder = project.settings.anonymize.donors
+    inputs = digest(assets, list(donor_files(project.resolve(folder) if folder else None)))
+    checked = digest(inputs, [standing.sample.id for standing in live])
     outputs = [asset for s in live if s.clearance for asset in s.clearance.outputs or ()]
     whole = all(s.clearance for s in live) and all(project.assets.path(asset).exists() for asset in outputs)
     if not live or (whole and project.db.fact("faces-checked") == checked):
@@ -65,5 +70,5 @@ def _swap(project: Project, policy: str, vlm: Vlm, live: Sequence[Standing]) -> 
 
     swap_faces(project, backend, vlm, live, assets)
     project.db.set_fact(
-        "faces-checked", digest(assets, [s.sample.id for s in standings(project) if s.live and s.sample.revision])
+        "faces-checked", digest(inputs, [s.sample.id for s in standings(project) if s.live and s.sample.revision])
     )

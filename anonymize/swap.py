@@ -57,8 +57,10 @@ def swap_faces(project: Project, backend: Backend, vlm: Vlm, live: Sequence[Stan
 
 
 def _outcomes(project: Project, swapper: Swapper, gate: Gate, sample: Sample, marks: Sequence[Mark]) -> list[Outcome]:
-    key = treatment_key(project, sample, marks)
-    if (stored := stored_outcomes(project, key)) and all(_still_good(project, gate, outcome) for outcome in stored):
+    key, donors = treatment_key(project, sample, marks), swapper.donors.digest
+    if (stored := stored_outcomes(project, key, donors)) and all(
+        _still_good(project, gate, outcome) for outcome in stored
+    ):
         return stored
     photos = [
         photo_of(project, swapper.backend, picture.asset, marks, 0 if index == len(sample.sources) else None)
@@ -67,7 +69,7 @@ def _outcomes(project: Project, swapper: Swapper, gate: Gate, sample: Sample, ma
     outcomes = swapper.treat(photos, gate, (project.settings.seed, len(marks)), project.assets.add)
     # An image with no face goes out as the reviewers saw it, with no second compression.
     outcomes = [new if new.faces else Outcome(output=photo.key) for photo, new in zip(photos, outcomes, strict=True)]
-    store_outcomes(project, key, outcomes)
+    store_outcomes(project, key, donors, outcomes)
     return outcomes
 
 
@@ -88,8 +90,8 @@ def _clearance(
     sample: Sample, recipe: str, backend: str, outcomes: Sequence[Outcome], marks: Sequence[Mark], doubt: str | None
 ) -> Clearance:
     actions = [face.action for outcome in outcomes for face in outcome.faces]
-    # What a person left in as "not a face" is as unsure as what only the VLM sees.
-    unsure = doubt or any(mark.kind == "spare" for mark in marks)
+    # Only a person can say that what a person boxed was dealt with.
+    unsure = doubt or any(mark.box for mark in marks)
     held = next((outcome.reason for outcome in outcomes if outcome.reason), "")
     return Clearance(
         sample.id,

@@ -128,7 +128,9 @@ class _Treatment:
 
     def _canvas(self, place: Place, patch: Patch) -> Canvas | None:
         """Marks the face for blurring if there is none."""
-        if self._photos[place[0]].faces[place[1]].face.size < _SMALLEST_SWAP:
+        if patch.face.score == 0:
+            self._blurred[place] = "a person boxed it, and the detector finds nothing new there"
+        elif self._photos[place[0]].faces[place[1]].face.size < _SMALLEST_SWAP:
             self._blurred[place] = "it is too small to swap"
         elif canvas := self._backend.canvas(patch):
             return canvas

@@ -2,12 +2,22 @@
 
 import json
 from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
 
-from ..core.hashing import digest
+from ..core.hashing import digest, digest_file
 from ..core.privacy import digest_of, policy_of
 from ..core.project import Project
 from ..core.records import Mark, Sample
 from .results import Outcome
+
+_MOST_DONORS = 200
+
+
+def donor_files(folder: Path | None) -> dict[str, Path]:
+    """By their hashes, in order."""
+    files = (path for path in folder.rglob("*") if path.is_file() and not path.name.startswith(".")) if folder else ()
+    return dict(sorted((digest_file(path), path) for path in islice(sorted(files), _MOST_DONORS)))
 
 
 def treatment_key(project: Project, sample: Sample, marks: Sequence[Mark]) -> str:
@@ -18,11 +28,12 @@ def treatment_key(project: Project, sample: Sample, marks: Sequence[Mark]) -> st
     return digest(pictures, swapping, digest_of(marks))
 
 
-def stored_outcomes(project: Project, key: str) -> list[Outcome] | None:
-    found = project.db.rows("SELECT record FROM treatments WHERE key = ?", key)
+def stored_outcomes(project: Project, key: str, donors: str | None = None) -> list[Outcome] | None:
+    """With `donors`, only those that were made from them."""
+    found = project.db.rows("SELECT record FROM treatments WHERE key = ? AND donors = coalesce(?, donors)", key, donors)
     return [Outcome.model_validate(item) for item in json.loads(found[0][0])] if found else None
 
 
-def store_outcomes(project: Project, key: str, outcomes: Sequence[Outcome]) -> None:
+def store_outcomes(project: Project, key: str, donors: str, outcomes: Sequence[Outcome]) -> None:
     record = json.dumps([outcome.model_dump() for outcome in outcomes])
-    project.db.run("INSERT OR REPLACE INTO treatments VALUES (?, ?)", key, record)
+    project.db.run("INSERT OR REPLACE INTO treatments VALUES (?, ?, ?)", key, donors, record)

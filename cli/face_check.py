@@ -23,12 +23,18 @@ _SHEET = "faces.csv"
 
 def check_by_sheet(project: Project, reviewer: str) -> Report:
     sheet = project.root / _SHEET
-    checked = import_checks(project, sheet, reviewer) if sheet.exists() else Checked()
-    result = anonymize(project)
+    recorded = Counter[Verdict]()
+    while True:  # Swapping takes minutes, and the sheet may be saved meanwhile.
+        content = sheet.exists() and sheet.read_bytes()
+        checked = import_checks(project, sheet, reviewer) if content else Checked()
+        recorded += checked.verdicts
+        result = anonymize(project)
+        if content == (sheet.exists() and sheet.read_bytes()):
+            break
     waiting = [standing for standing in standings(project) if standing.waits_for_face_check][:PAGE_SIZE]
     if waiting or sheet.exists():
         export_checks(sheet, waiting, checked)
-    values, lines = _report(result, checked.verdicts, page := audit(project, _SHEET))
+    values, lines = _report(result, recorded, page := audit(project, _SHEET))
     if waiting:
         lines[-1] = f"Look at {page}, fill in `verdict` in {sheet}, and run `make stage-5` again."
     if problems := [f"{_SHEET}:{row.line}: {row['id']}: {problem}." for row, problem in checked.left if problem]:
@@ -61,7 +67,7 @@ def check_in_studio(project: Project) -> Report:
 
 def audit(project: Project, sheet: str = "") -> Path | None:
     """Those that wait come first. The page is written again only when it would change."""
-    found = [s for s in standings(project) if s.clearance and s.clearance.check]
+    found = [s for s in standings(project) if s.has_face_check]
     if not found:
         return None
     found.sort(key=lambda standing: not standing.waits_for_face_check)

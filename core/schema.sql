@@ -59,7 +59,7 @@ CREATE TABLE known_bad (
 CREATE TABLE clearances (sample TEXT PRIMARY KEY, record TEXT NOT NULL);
 -- Faces with their embeddings, what was done to a set of images, and people's corrections.
 CREATE TABLE faces (backend TEXT NOT NULL, asset TEXT NOT NULL, record TEXT NOT NULL, PRIMARY KEY (backend, asset));
-CREATE TABLE treatments (key TEXT PRIMARY KEY, record TEXT NOT NULL);
+CREATE TABLE treatments (key TEXT PRIMARY KEY, donors TEXT NOT NULL, record TEXT NOT NULL);
 CREATE TABLE marks (
     seq INTEGER PRIMARY KEY, decision TEXT NOT NULL, sample TEXT NOT NULL, kind TEXT NOT NULL, asset TEXT NOT NULL, box TEXT
 );

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from .catalog import SourceFile
-from .privacy import digest_of, face_progress, face_subject, marks_on, privacy_recipe
+from .privacy import FaceVotes, digest_of, marks_on, privacy_recipe
 from .project import Project
 from .records import Clearance, Decision, Drafting, Mark, Sample
 from .reviewing import Progress, authoring_progress, review_progress
@@ -37,6 +37,7 @@ class Standing:
     clearance: Clearance | None  # under the present settings
     touched: bool  # a person has worked on it, so no model may rewrite it
     faces: Progress  # of the face check
+    doubtful: bool  # a real face may be left in it
 
     @property
     def live(self) -> bool:
@@ -52,6 +53,10 @@ class Standing:
         return self.live and self.faces.due is not None
 
     @property
+    def has_face_check(self) -> bool:
+        return bool(self.sample.revision and self.clearance and (self.clearance.check or self.doubtful))
+
+    @property
     def cleared(self) -> bool:
         return self.clearance is not None and self.clearance.outputs is not None
 
@@ -63,25 +68,37 @@ def standings(project: Project, tasks: Mapping[str, Task] | None = None) -> list
     clearances = {id: clearance for id, clearance in ledger.clearances().items() if clearance.recipe == recipe}
     on_subject: dict[str | None, list[Decision]] = defaultdict(list)
     touched = set()
-    for decision in ledger.decisions():
+    decisions, samples = ledger.decisions(), ledger.samples()
+    face_votes = FaceVotes(decisions, samples, project.settings)
+    for decision in decisions:
         on_subject[decision.subject].append(decision)
         touched.add(decision.sample)
     found = []
-    for sample in ledger.samples():
+    for sample in samples:
         review = Progress()
         if sample.revision:
             votes = on_subject[sample.revision]
             review = review_progress(sample.id, authors.get(sample.revision), votes, project.settings)
         elif sample.drafting == Drafting.UNWRITTEN:
             review = authoring_progress(on_subject[sample.id])
-        clearance, faces = _current(clearances.get(sample.id), sample, marks), Progress()
-        if clearance and clearance.outputs and clearance.check and sample.revision:
-            faces = face_progress(on_subject[face_subject(sample, clearance)], project.settings)
+        clearance = _current(clearances.get(sample.id), sample, marks)
+        faces = face_votes.progress(sample, clearance)
         if reason := _why_unusable(sample, tasks.get(sample.task), files):
             state = State.SET_ASIDE
         else:
             state, reason = _state(sample, review, clearance, faces)
-        found.append(Standing(sample, state, reason, review, clearance, sample.id in touched, faces))
+        found.append(
+            Standing(
+                sample,
+                state,
+                reason,
+                review,
+                clearance,
+                sample.id in touched,
+                faces,
+                face_votes.doubts(sample, clearance),
+            )
+        )
     return _within_quotas(found, tasks)
 
 

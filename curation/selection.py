@@ -20,7 +20,7 @@ from .pools import Pools
 from .screening import all_limits
 from .sources.listing import addresser
 from .sources.reading import Reader, order
-from .suitability import check_bundles, passed_over
+from .suitability import check_bundles, pass_over, passed_over
 
 _DROPPED = (State.SKIPPED, State.REJECTED, State.HELD_BACK)
 
@@ -36,15 +36,18 @@ def select(project: Project, vlm: Vlm, pools: Pools | None = None) -> int:
     if max(free.values(), default=0) <= 0 or not (pools := pools or _pools(project)).files:
         return 0
     uses = Counter(picture.image for s in found if s.live for picture in s.sample.sources)
+    unsuitable: dict[str, dict[str, str]] = {}
     planned: list[tuple[Task, int, Bundle]] = []
     with progress("Picking for tasks", len(tasks)) as advance:
         for task in tasks.values():
             own = [standing for standing in found if standing.sample.task == task.id]
-            bundles = _fill(project, vlm, pools, task, own, free[task.id], uses)
+            bundles, unsuitable[task.id] = _fill(project, vlm, pools, task, own, free[task.id], uses)
             planned += [(task, len(own) + n, bundle) for n, bundle in enumerate(bundles)]
             advance(1)
     assets = copy_in(project, [pools.files[image] for image in {image for *_, bundle in planned for image in bundle}])
     with project.db.transaction():
+        for id, reasons in unsuitable.items():
+            pass_over(project, tasks[id], reasons)
         for task, rank, bundle in planned:
             id = "s" + digest(project.settings.seed, task.id, bundle)[:12]
             project.ledger.save(Sample(id, task.id, rank, tuple(Picture(image, assets[image]) for image in bundle)))
@@ -84,9 +87,13 @@ def copy_in(project: Project, files: Sequence[SourceFile]) -> dict[str, str]:
 def restore_copies(project: Project) -> None:
     """Make again any copy that was deleted from the workspace."""
     files, pictures = project.catalog.picked(), {picture for s in project.ledger.samples() for picture in s.pictures}
-    copy_in(
-        project, [files[p.image] for p in pictures if p.image in files and not project.assets.path(p.asset).exists()]
-    )
+    gone = [p for p in pictures if p.image in files and not project.assets.path(p.asset).exists()]
+    restored = copy_in(project, [files[picture.image] for picture in gone])
+    if wrong := [files[picture.image].path for picture in gone if restored[picture.image] != picture.asset]:
+        raise EditwrightError(
+            f"The deleted copy of {wrong[0]} now comes out differently. Restore work/images from a backup, or set "
+            "`max_side` under [collect] back to what it was for one run."
+        )
 
 
 def _pools(project: Project) -> Pools:
@@ -99,22 +106,24 @@ def _pools(project: Project) -> Pools:
 
 def _fill(
     project: Project, vlm: Vlm, pools: Pools, task: Task, own: Sequence[Standing], places: int, uses: Counter[str]
-) -> list[Bundle]:
+) -> tuple[list[Bundle], dict[str, str]]:
     settings = project.settings.collect
     earlier = [tuple(p.image for p in s.sample.sources) for s in own if len(s.sample.sources) == task.images]
     barred = set(passed_over(project, task))
     # A limit on picks stops a hopeless task from draining the pool.
     budget = task.quota * settings.max_picks_factor - sum(standing.state != State.SET_ASIDE for standing in own)
     kept: list[Bundle] = []
+    unsuitable: dict[str, str] = {}
     while (count := min(places - len(kept), budget - len(kept) - len(barred))) > 0:
         if not (bundles := choose_bundles(pools, task, earlier + kept, count, barred, uses, settings)):
             break
         if task.pool.check:
             assets = copy_in(project, [pools.files[image] for bundle in bundles for image in bundle])
-            barred |= check_bundles(project, vlm, task, bundles, assets)
+            unsuitable |= check_bundles(vlm, task, bundles, assets)
+            barred |= unsuitable.keys()
         good = [bundle for bundle in bundles if barred.isdisjoint(bundle)]
         uses.update(image for bundle in good for image in bundle)
         kept += good
         if len(good) == len(bundles):
             break
-    return kept
+    return kept, unsuitable

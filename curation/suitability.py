@@ -16,10 +16,8 @@ def passed_over(project: Project, task: Task) -> list[str]:
     return [image for (image,) in rows] if task.pool.check else []
 
 
-def check_bundles(
-    project: Project, vlm: Vlm, task: Task, bundles: Sequence[Bundle], assets: Mapping[str, str]
-) -> set[str]:
-    """The images that do not suit. Only a clear no counts, since people review the rest."""
+def check_bundles(vlm: Vlm, task: Task, bundles: Sequence[Bundle], assets: Mapping[str, str]) -> dict[str, str]:
+    """The images that do not suit, with the reason. Only a clear no counts, since people review the rest."""
     asked = [pair for bundle in bundles for pair in zip(bundle, _descriptions(task), strict=True)]
 
     def suits(pair: tuple[str, str]) -> bool:
@@ -35,9 +33,12 @@ def check_bundles(
                 )
             if not result:
                 unsuitable[image] = f'the model says that it is not "{description}"'
-    rows = [(task.id, image, _rule(project, task), reason) for image, reason in unsuitable.items()]
+    return unsuitable
+
+
+def pass_over(project: Project, task: Task, reasons: Mapping[str, str]) -> None:
+    rows = [(task.id, image, _rule(project, task), reason) for image, reason in reasons.items()]
     project.db.run_many("INSERT OR REPLACE INTO passed_over VALUES (?, ?, ?, ?)", rows)
-    return set(unsuitable)
 
 
 def _descriptions(task: Task) -> list[str]:

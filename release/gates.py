@@ -43,11 +43,10 @@ def closed_gates(standing: Standing, files: Mapping[str, SourceFile], *, preview
     """For a live sample. A preview lifts the human checks, except where it is unsure whether a face is left."""
     if standing.sample.revision is None:
         return ["not written by hand yet" if standing.state == State.UNWRITTEN else "not drafted"]
-    doubtful = standing.clearance and standing.clearance.check == "doubt"
     passes = {
         "not reviewed": preview or standing.state == State.APPROVED,
         "not through stage 5": standing.cleared,
-        "faces not checked": not standing.faces.due or (preview and not doubtful),
+        "faces not checked": not standing.faces.due or (preview and not standing.doubtful),
         "licence unknown": all(spdx_id(files[picture.image].license) for picture in standing.sample.pictures),
     }
     return [gate for gate, passed in passes.items() if not passed]

@@ -8,6 +8,7 @@ from ...core.hub import quiet_libraries
 from ...core.progress import notice
 from ...core.project import Project
 from ...core.settings import Source
+from .metadata import SIDECARS
 
 
 def dataset_folder(project: Project, source: Source) -> Path:
@@ -19,13 +20,14 @@ def dataset_folder(project: Project, source: Source) -> Path:
     from huggingface_hub import snapshot_download
 
     repository, _, wanted = source.dataset.partition("@")
+    sidecars = [glob.rpartition(".")[0] + suffix for glob in source.include if "." in glob for suffix in SIDECARS]
     notice(f"Downloading the dataset {repository}")
     try:
         folder = snapshot_download(
             repository,
             repo_type="dataset",
             revision=project.db.fact(f"pin:dataset:{source.dataset}") or wanted or None,
-            allow_patterns=[*source.include, "*metadata.*"] if source.include else None,
+            allow_patterns=[*source.include, *sidecars, "*metadata.*"] if source.include else None,
             token=project.secret("HF_TOKEN") or None,
         )
     except Exception as error:

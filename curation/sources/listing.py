@@ -17,7 +17,7 @@ from ...core.settings import Source
 from .archives import list_archive
 from .hub import dataset_folder
 from .items import Address, Item
-from .metadata import with_metadata
+from .metadata import SIDECARS, with_metadata
 from .parquet import list_parquet
 from .urls import downloads_of, list_urls
 
@@ -74,11 +74,11 @@ def _items(project: Project, source: Source) -> list[Item]:
                 "If it lists URLs, write `urls` in place of `path`."
             )
         return list(_expanded(project, source, root, entry, prefix=""))
-    entries = [
-        entry
-        for entry in walk(root, (project.work, project.releases, project.reports))
-        if not source.include or entry.kind == "table" or any(fnmatchcase(entry.name, glob) for glob in source.include)
-    ]
+    entries = list(walk(root, (project.work, project.releases, project.reports)))
+    if source.include:  # Tables and sidecars stay, since they hold the licences.
+        names = {entry.name for entry in entries if any(fnmatchcase(entry.name, glob) for glob in source.include)}
+        names |= {name.rpartition(".")[0] + suffix for name in names for suffix in SIDECARS}
+        entries = [entry for entry in entries if entry.kind == "table" or entry.name in names]
     items = [item for entry in entries for item in _expanded(project, source, root, entry, prefix=f"{entry.name}/")]
     return with_metadata(items, root, lambda item: read_bytes(root / item.file))
 

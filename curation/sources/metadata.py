@@ -78,7 +78,7 @@ def _from_sidecars(items: Sequence[Item], read: Callable[[Item], bytes]) -> dict
             continue
         text = read(item).decode("utf-8-sig", errors="replace")
         try:
-            values = {SIDECARS[suffix]: text} if SIDECARS[suffix] else dict(json.loads(text))
+            values = {SIDECARS[suffix]: text} if SIDECARS[suffix] else {**json.loads(text)}
         except (ValueError, TypeError):
             notice(f"{item.name} is not a JSON object, so it is not used.")
             continue

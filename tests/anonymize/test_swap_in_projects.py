@@ -17,6 +17,7 @@ from editwright.core.tables import write_csv
 from support.curator import bytes_in, rows_of, task
 from support.endpoint import draft_json, says
 from support.faces import embedding_of, give_target, pixels_of, portrait, with_photos
+from support.photos import photo
 
 pytestmark = pytest.mark.real
 
@@ -107,6 +108,8 @@ def test_a_face_that_only_the_vlm_sees_waits_for_a_person_whose_box_sends_it_rou
     assert "the detector finds none" in curator.why("0.png")
     answer(curator, verdict="missed", boxes="1: 40 40 20 20")
     assert curator.run("anonymize")["blurred"] == 1
+    assert "faces not checked" in curator.error("release", "--preview")
+    answer(curator, verdict="accept")
     (row,) = rows_of(curator.release("--preview"))
     with curator.open() as project:
         before = np.asarray(project.assets.open(project.ledger.samples()[0].sources[0].asset), int)
@@ -158,3 +161,21 @@ def test_an_endpoint_can_be_sent_no_faces_and_the_first_run_says_what_leaves(cur
     assert "Sending" not in curator.attempt("draft").err and len(endpoint.calls) == 2
     curator.set(anonymize={"policy": "exclude"})  # The model cannot see a hidden face, so the detector's word counts.
     assert "the detector finds a face" in curator.error("draft")
+
+
+def test_a_rejection_outlasts_other_settings_and_casts_doubt_on_its_image_everywhere(curator, endpoint):
+    photo(1).save(curator.root / "photo.png")
+    with_photos(curator, endpoint, [curator.root / "photo.png"])
+    curator.set_tasks(task("a", 1), task("b", 1))
+    endpoint.script = lambda call: says(draft_json() if call.is_draft else "Yes")
+    curator.draft()
+    curator.run("anonymize")
+    first, _ = checks(curator)
+    write_csv(curator.root / "faces.csv", list(first), [first | {"verdict": "reject", "reason": "a real face"}])
+    curator.run("anonymize")
+    endpoint.script = lambda call: None
+    curator.set(vlm={"model": "sees-no-face"})
+    assert curator.run("anonymize")["held_back"] == 1
+    assert "1 faces not checked" in curator.error("release", "--preview")
+    curator.set(anonymize={"policy": "exclude"})
+    assert curator.run("anonymize")["held_back"] == 2

@@ -249,3 +249,10 @@ def test_every_format_in_the_corpus_decodes(shared):
         file["status"] for name, file in scan(shared / "corpus/orientation").items() if name.endswith("jpg")
     )
     assert statuses == {"ok": 1, "duplicate": 7}
+
+
+def test_include_keeps_the_sidecars_that_hold_licences_and_other_json_is_ignored(curator):
+    (curator.root / "photos/photo-1.json").write_text('{"license": "CC BY-NC 4.0"}')
+    (curator.root / "photos/photo-2.json").write_text("[[10, 20], [30, 40]]")
+    curator.set(sources=[{"path": "photos", "license": "CC0", "include": ["*-[12].jpg"]}])
+    assert curator.run("collect")["files"]["ok"] == 2 and "CC-BY-NC-4.0" in curator.why("photo-1.jpg")

@@ -9,7 +9,7 @@ STARTER = preset_text("starter")
 def test_the_starter_preset_is_valid_and_needs_no_endpoint(tmp_path):
     (tmp_path / "taxonomy.yaml").write_text(STARTER)
     tasks = load_taxonomy(tmp_path / "taxonomy.yaml")
-    assert len(tasks) == 8 and all(task.template for task in tasks)
+    assert len(tasks) == 9 and all(task.template for task in tasks)
     assert (tasks[-1].subset, tasks[-1].category, tasks[-1].images) == ("reference", "Composition", 2)
 
 
