@@ -14,7 +14,7 @@ def assign_authoring(project: Project) -> None:
         for task in project.tasks().values():
             live = [standing for standing in found if standing.live and standing.sample.task == task.id]
             places = task.by_hand - sum(standing.touched and standing.sample.by_hand for standing in live)
-            free = [standing.sample for standing in live if not standing.touched]
+            free = [standing.sample for standing in live if not (standing.touched or standing.sample.imported)]
             free.sort(key=lambda sample: (not sample.by_hand, sample.revision is not None, -sample.rank))
             for place, sample in enumerate(free):
                 if sample.by_hand != (place < places):

@@ -1,10 +1,10 @@
-"""What a drafter returns, and the checks that any instruction and checklist must pass."""
+"""What drafters return."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..core.instructions import highest_image_number
-from ..core.records import Content, Drafting
+from pydantic import ConfigDict, Field
+
+from ..core.records import Drafting, Record, Text
 
 
 @dataclass(frozen=True)
@@ -13,15 +13,24 @@ class Dropped:
     reason: str
 
 
-def fault_in(content: Content, languages: Sequence[str]) -> str | None:
-    if missing := [language for language in languages if language not in content.instructions]:
-        return f"the instruction in {missing[0]} is missing"
-    questions = [item.question for item in content.checklist]
-    named = max(map(highest_image_number, [*content.instructions.values(), *questions]))
-    if named > len(content.sources):
-        return f"it mentions image {named}, but the sample has only {len(content.sources)}"
-    if len({question.casefold() for question in questions}) < len(questions):
-        return "the checklist asks the same question twice"
-    if not any(item.dimension in ("IF", "R") for item in content.checklist):
-        return "the checklist has no IF question, so nothing checks that the edit was made"
-    return None
+class Need(Record):
+    model_config = ConfigDict(extra="ignore")
+
+    image: int = Field(default=1, ge=1)
+    thing: Text
+
+
+class Candidate(Record):
+    """An instruction that has no checklist yet, with what must hold for it to make sense."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    instructions: dict[str, Text] = Field(min_length=1)
+    explicit: dict[str, Text] = Field(default_factory=dict)
+    rationale: str = ""
+    needs: tuple[Need, ...] = ()
+    done: Text
+
+    @property
+    def text(self) -> str:
+        return next(iter(self.instructions.values()))

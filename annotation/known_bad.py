@@ -60,6 +60,6 @@ def _mismatch(project: Project, round: Round, host_id: str, found: Sequence[Stan
     for other in sorted(others, key=lambda other: (other.task == host.task, digest(host.id, other.id))):
         text = project.ledger.current(other).content
         if text.instructions != own.instructions:
-            content = own.model_copy(update={"instructions": text.instructions, "checklist": text.checklist})
+            content = text.model_copy(update={"sources": own.sources, "target": own.target})
             return Revision(sample=_name(round, host.id), content=content, origin=Origin.TEMPLATE, author="known-bad")
     return None

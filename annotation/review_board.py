@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..core.boards import Ballot, Fields, Form, Malformed
+from ..core.checklist_text import SHAPE, to_line
 from ..core.hashing import draw
 from ..core.project import Project
 from ..core.records import MAX_IMAGES, Decision
@@ -11,9 +12,8 @@ from ..core.reviewing import AUTHORING
 from ..core.settings import Round
 from ..core.standing import standings
 from ..core.templates import render
-from .checklist_text import SHAPE, to_line
 from .known_bad import known_bad_ballots
-from .subjects import shown_as
+from .subjects import shown_as, text_fields
 from .submissions import Submission, interpret, record
 
 _LAYOUT = Path(__file__).with_name("layouts") / "review.xml"
@@ -26,10 +26,12 @@ class ReviewBoard:
     def __init__(self, project: Project, round: Round) -> None:
         self._project, self._round, self._tasks = project, round, project.tasks()
         self.name, self.quorum = round.name, round.quorum
+        self._fields = text_fields(project)
+        self._task_of = {sample.id: sample.task for sample in project.ledger.samples()}
         authoring = round == AUTHORING
         self.layout = render(
             _LAYOUT,
-            languages=project.settings.languages,
+            fields=self._fields,
             authoring=authoring,
             faults=_IMAGE_FAULTS if authoring else _FAULTS,
             slots=range(1, MAX_IMAGES + 2),
@@ -57,7 +59,7 @@ class ReviewBoard:
         pictures += [("Target", shown.target)] if shown.target else []
         pictures += [("", "")] * (MAX_IMAGES + 1 - len(pictures))
         texts = {"heading": task.name, "guidance": f"{task.guidance} For example: “{task.examples[0]}”"}
-        prefill = {f"instruction_{code}": [text] for code, text in shown.instructions.items()}
+        prefill = {name: [text] for name, text in shown.texts.items()}
         return Form(
             texts | {f"label{n}": label for n, (label, _) in enumerate(pictures, 1)},
             {f"image{n}": asset for n, (_, asset) in enumerate(pictures, 1)},
@@ -74,10 +76,15 @@ class ReviewBoard:
         reason = ": ".join(filter(None, (fault if fault != _OTHER else "", text("note"))))
         if fault == _OTHER and not reason:
             raise Malformed('a rejection for "other" needs a note')
-        instructions = {code: text(f"instruction_{code}") for code in self._project.settings.languages}
+        texts = {name: text(name) for name in self._fields}
         shown = shown_as(self._project, decision.subject)
         assert shown
-        outcome, fix = interpret(Submission(verdict, reason, instructions, [text("checklist")]), shown)
+        outcome, fix = interpret(
+            Submission(verdict, reason, texts, [text("checklist")]),
+            shown,
+            self._tasks.get(self._task_of.get(shown.sample, "")),
+            self._project.settings.languages,
+        )
         decision = replace(decision, verdict=outcome, reason=reason)
         record(self._project, decision, fix)
         return decision

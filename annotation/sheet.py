@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..core.boards import Malformed
+from ..core.checklist_text import to_line
 from ..core.files import write_atomically
 from ..core.hashing import digest, digest_bytes
 from ..core.project import Project
@@ -14,9 +15,8 @@ from ..core.reviewing import AUTHORING
 from ..core.settings import person
 from ..core.standing import Standing, State, standings
 from ..core.tables import Row, column_name, read_table, write_csv
-from .checklist_text import to_line
 from .sample_page import write_page
-from .subjects import shown_as
+from .subjects import shown_as, text_fields
 from .submissions import Submission, interpret, record
 
 
@@ -36,7 +36,7 @@ def import_sheet(project: Project, path: Path, reviewer: str) -> Imported:
     for decision in project.ledger.decisions():
         history.setdefault((decision.round, decision.subject, decision.reviewer), []).append(decision)
     found = {standing.sample.id: standing for standing in standings(project)}
-    result = Imported()
+    result, fields, tasks = Imported(), text_fields(project), project.tasks()
     last = {(row["round"], row["revision"], person(row["reviewer"] or reviewer)): row for row in rows if row["verdict"]}
     result.unfinished = [row for row in rows if not row["verdict"]]
     with project.db.transaction():
@@ -46,9 +46,14 @@ def import_sheet(project: Project, path: Path, reviewer: str) -> Imported:
                     raise Malformed(f'this project has no revision "{subject}"; leave that column as it was exported')
                 if round not in [known.name for known in (AUTHORING, *project.settings.review.rounds)]:
                     raise Malformed(f'there is no round "{round}"; leave that column as it was exported')
-                texts = {code: row[_column(code)] for code in project.settings.languages if _column(code) in row.cells}
+                texts = {name: row[column_name(name)] for name in fields if column_name(name) in row.cells}
                 lines = [row["checklist"]] if "checklist" in row.cells else [*map(to_line, shown.checklist)]
-                verdict, fix = interpret(Submission(row["verdict"], row["reason"], texts, lines), shown)
+                verdict, fix = interpret(
+                    Submission(row["verdict"], row["reason"], texts, lines),
+                    shown,
+                    tasks.get(found[shown.sample].sample.task),
+                    project.settings.languages,
+                )
                 if verdict != Verdict.FIX:
                     _check_vote(found[shown.sample], round, subject, name)
             except Malformed as problem:
@@ -78,7 +83,7 @@ def export_sheet(project: Project, path: Path, *, decided: bool = False, earlier
             rows[row["revision"]] = fresh | row.cells | {"round": fresh["round"], "problem": ""}
     for row, problem in earlier.problems if earlier else []:
         rows[row["revision"]] = row.cells | {"problem": problem}
-    first = ["id", "task", "verdict", "reason", *(_column(code) for code in project.settings.languages)]
+    first = ["id", "task", "verdict", "reason", *map(column_name, text_fields(project))]
     columns = [*first, "checklist", "problem", "reviewer", "round", "revision"]
     write_csv(path, list(dict.fromkeys([*columns, *(key for row in rows.values() for key in row)])), rows.values())
     write_page(project, page_of(path), chosen, sheet=path.name)
@@ -87,10 +92,6 @@ def export_sheet(project: Project, path: Path, *, decided: bool = False, earlier
 
 def page_of(sheet: Path) -> Path:
     return sheet.with_suffix(".html")
-
-
-def _column(language: str) -> str:
-    return column_name(f"instruction_{language}")
 
 
 def _check_vote(standing: Standing, round: str, subject: str, reviewer: str) -> None:
@@ -112,7 +113,7 @@ def _row(project: Project, standing: Standing) -> dict[str, str]:
     return {
         "id": sample.id,
         "task": sample.task,
-        **{_column(language): text for language, text in content.instructions.items()},
+        **{column_name(name): text for name, text in content.texts.items()},
         "checklist": "\n".join(map(to_line, content.checklist)),
         "round": (due.round if due else project.settings.review.active_rounds[0]).name,
         "revision": sample.subject,

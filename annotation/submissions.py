@@ -4,10 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ..core.boards import Malformed
+from ..core.checklist_text import from_lines
+from ..core.checklists import SCORED_BY_CHECKLIST, scoring_fault
+from ..core.contents import fault_in
 from ..core.project import Project
 from ..core.records import Content, Decision, Drafting, Origin, Revision, Verdict
-from .checklist_text import from_lines
-from .drafts import fault_in
+from ..core.tasks import Task
 from .known_bad import is_known_bad
 from .subjects import Shown
 
@@ -16,11 +18,13 @@ from .subjects import Shown
 class Submission:
     verdict: str
     reason: str
-    instructions: Mapping[str, str]
+    texts: Mapping[str, str]  # named as in `Shown.texts`
     checklist: Sequence[str]
 
 
-def interpret(sent: Submission, shown: Shown) -> tuple[Verdict, Content | None]:
+def interpret(
+    sent: Submission, shown: Shown, task: Task | None, languages: Sequence[str]
+) -> tuple[Verdict, Content | None]:
     """The verdict, and the new content if it is a fix. Raises `Malformed`.
 
     Edited text is a fix even if it is marked accepted, because nobody else has seen it.
@@ -32,18 +36,31 @@ def interpret(sent: Submission, shown: Shown) -> tuple[Verdict, Content | None]:
         return Verdict.REJECT, None
     if verdict not in ("accept", "accepted", "fix", "fixed", "written"):
         raise Malformed(f'the verdict must be accept, fix or reject, not "{sent.verdict}"')
-    instructions = {language: _tidy(text) for language, text in sent.instructions.items()}
-    if empty := [language for language, text in instructions.items() if not text]:
+    before = {name: _tidy(text) for name, text in shown.texts.items()}
+    texts = before | {name: _tidy(text) for name, text in sent.texts.items()}
+    if empty := [code for code in languages if not texts.get(f"instruction_{code}")]:
         raise Malformed(f"the instruction in {empty[0]} is empty")
-    checklist = from_lines(sent.checklist)
-    if checklist == shown.checklist and all(_tidy(shown.instructions.get(k, "")) == v for k, v in instructions.items()):
+    texts = {name: text for name, text in texts.items() if text}
+    optional = not shown.checklist and shown.instructions and task and task.protocol not in SCORED_BY_CHECKLIST
+    checklist = () if optional and not "".join(sent.checklist).strip() else from_lines(sent.checklist)
+    if (checklist, texts) == (shown.checklist, before):
         if verdict.startswith("fix"):
             raise Malformed("it is marked as fixed, but nothing was changed")
         return Verdict.ACCEPT, None
-    if not (texts := {**shown.instructions, **instructions}):
-        raise Malformed("the instruction is missing")
-    edited = Content(sources=shown.sources, target=shown.target, instructions=texts, checklist=checklist)
-    if fault := fault_in(edited, list(instructions)):
+
+    def by_language(kind: str) -> dict[str, str]:
+        return {name.removeprefix(kind): text for name, text in texts.items() if name.startswith(kind)}
+
+    edited = Content(
+        sources=shown.sources,
+        target=shown.target,
+        instructions=by_language("instruction_"),
+        checklist=checklist,
+        explicit=by_language("explicit_"),
+        rationale=texts.get("rationale", ""),
+        consistency=shown.consistency,
+    )
+    if fault := fault_in(edited, languages) or (task and scoring_fault(checklist, task.protocol)):
         raise Malformed(fault)
     return Verdict.FIX, edited
 

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from ..core.contents import fault_in
 from ..core.hashing import draw
 from ..core.records import Content, Drafting, Sample
 from ..core.tasks import Template
 from ..core.vlm import Reply, Vlm
-from .drafts import Dropped, fault_in
+from .drafts import Dropped
 
 _SURE = 0.7  # Lower than for privacy: a poor draft only costs a rejection.
 _MAX_WORDS = 3

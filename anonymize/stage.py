@@ -9,7 +9,7 @@ from ..core.privacy import policy_of
 from ..core.progress import notice
 from ..core.project import Project
 from ..core.standing import Standing, State, standings
-from ..core.vlm import Vlm, open_vlm
+from ..core.vlm import Vlm
 from .exclude import exclude_people
 from .hiding import face_hider
 from .loading import load_backend
@@ -29,7 +29,7 @@ class Anonymized:
 
 
 def anonymize(project: Project) -> Anonymized:
-    vlm, policy = open_vlm(project, face_hider(project)), policy_of(project)
+    vlm, policy = Vlm(project, face_hider(project)), policy_of(project)
     live = [standing for standing in standings(project) if standing.live and standing.sample.revision]
     if policy == "exclude":
         if (wanted := project.settings.anonymize.policy) != "exclude":

@@ -1,27 +1,15 @@
 """`collect` on 10,000 and 100,000 small generated images with a tiny embedder, and a second run of each."""
 
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
-from measuring import report
+from measuring import report, run_measured
 from PIL import Image
 
 from support.curator import COMMAND, Curator, task
 from support.embedder import write_tiny_embedder
-
-
-def collect(root: Path) -> tuple[float, float]:
-    start = time.perf_counter()
-    process = subprocess.Popen([*COMMAND, "-C", root, "collect"], stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    return time.perf_counter() - start, usage.ru_maxrss / 1e6
-
 
 times = []
 for count in map(int, sys.argv[1:] or (10_000, 100_000)):
@@ -33,7 +21,7 @@ for count in map(int, sys.argv[1:] or (10_000, 100_000)):
         for n in range(count):
             (folder := curator.root / f"photos/{n // 1000}").mkdir(exist_ok=True)
             Image.fromarray(random.integers(0, 256, (8, 8, 3), np.uint8)).resize((64, 64), 0).save(folder / f"{n}.jpg")
-        (first, memory), (second, _) = collect(curator.root), collect(curator.root)
+        (first, memory), (second, _) = (run_measured([*COMMAND, "-C", curator.root, "collect"]) for _ in range(2))
         print(f"{count:,} images: {first:.1f} s and {memory:.2f} GB at the peak; again: {second:.1f} s", flush=True)
         times.append(1000 * first / count)
 report("For each 1,000 images of the larger run", times[-1], "of the smaller", times[0])

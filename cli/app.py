@@ -51,10 +51,11 @@ def _options(
 def working(root: Path = Path()) -> Generator["Project"]:
     """The project, locked for writing, with its taxonomy as the file now has it."""
     from ..core.project import open_project
+    from ..taxonomy.renames import adopt_tasks
     from ..taxonomy.tree import FILE_NAME, load_taxonomy
 
     with open_project(root) as project:
-        project.set_tasks(load_taxonomy(project.root / FILE_NAME))
+        adopt_tasks(project, load_taxonomy(project.root / FILE_NAME))
         yield project
 
 

@@ -80,7 +80,7 @@ def collected_lines(result: "Collected") -> Iterator[str]:
             f"No known licence for {count(result.unlicensed, 'image')}, which cannot be released without one. "
             "Give `license` under [[sources]] or in metadata.csv."
         )
-    yield f"Picked {count(result.added, 'new sample')}. See {result.report}"
+    yield f"Picked {count(result.added, 'new sample')}." + f" See {result.report}" * bool(result.report)
     if result.short:
         yield "Short of quota: " + ", ".join(f"{task} by {places}" for task, places in result.short.items()) + "."
 

@@ -6,6 +6,7 @@ from typing import Any
 from ..core.project import Project
 from ..core.standing import Standing, State, standings
 from ..core.versions import released_versions
+from ..core.vlm.spending import total_usage
 from ..release.build import is_released
 from ..release.gates import FIXES, closed_gates
 from ..taxonomy.tree import FILE_NAME, load_taxonomy
@@ -24,6 +25,7 @@ def project_status(project: Project) -> dict[str, Any]:
             {"id": id, "quota": task.quota, **_funnel([s for s in found if s.sample.task == id])}
             for id, task in tasks.items()
         ],
+        "usage": total_usage(project.db),
         "latest_release": f"releases/{versions[-1]}" if versions else None,
         "next": _next_step(project, found, changed=tasks != project.tasks()),
     }

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..annotation.checklist_text import to_line
 from ..core.catalog import SourceFile
+from ..core.checklist_text import to_line
 from ..core.errors import EditwrightError
 from ..core.project import Project
 from ..core.records import Question

@@ -18,12 +18,14 @@ def status(as_json: AsJson = False) -> None:
         values = project_status(project)
     rows = [[task["id"], *(task[column] for column in COLUMNS)] for task in values["tasks"]]
     totals = ["total", *(sum(task[column] for task in values["tasks"]) for column in COLUMNS)]
+    usage = values["usage"]
     lines = [
         f"{values['name']}: "
         + "{ok:,} usable images, {duplicate:,} duplicates, {rejected:,} rejected, {skipped:,} skipped".format(
             **values["files"]
         ),
         *table([["task", *(column.replace("_", " ") for column in COLUMNS)], *rows, totals]),
+        f"Stored: {count(usage['calls'], 'model call')}" + f", costing {usage['cost'] or 0:,.2f}" * bool(usage["cost"]),
         f"Latest release: {values['latest_release'] or 'none'}",
         f"Next: {values['next']}",
     ]

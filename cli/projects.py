@@ -15,7 +15,9 @@ License = Annotated[str, typer.Option(metavar="ID", help="Their licence, where n
 @app.command()
 def init(
     directory: Directory,
-    preset: Annotated[str, typer.Option(metavar="NAME", help="The taxonomy to start from.")] = "starter",
+    preset: Annotated[
+        str, typer.Option(metavar="NAME", help="starter, cpi, gedit, creval, grade or wegen.")
+    ] = "starter",
     images: Images = None,
     license: License = "",
     as_json: AsJson = False,
@@ -24,11 +26,14 @@ def init(
     from ..taxonomy.tree import preset_text
     from .scaffold import create_project
 
-    create_project(directory, preset_text(preset), images, license)
+    create_project(
+        directory, preset_text(preset), images, license, {"": {"languages": ["en", "zh"]}} if preset == "cpi" else None
+    )
     first = "" if images else f"Put photos in {directory / 'photos'}. "
     lines = [
         f"Created {directory}.",
         f"{first}Edit editwright.toml and taxonomy.yaml, then run `make all` there.",
+        "This preset's tasks need a model that can write: set `url` and `model` under [vlm]." * (preset != "starter"),
     ]
     show(as_json, {"project": directory.resolve()}, lines)
 
@@ -45,9 +50,10 @@ def demo(directory: Directory, images: Images = None, license: License = "", as_
     from ..release.manifest import read_manifest
     from .collecting import collected_lines
     from .demo_project import prepare_demo
+    from .drafting import drafted_lines
     from .face_check import anonymized_lines, audit
     from .quotas import fill_quotas, vlm_of
-    from .stages import drafted_lines, released_lines
+    from .releasing import released_lines
 
     prepare_demo(directory, images, license)
     with working(directory) as project:

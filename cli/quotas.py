@@ -1,15 +1,18 @@
 """Stages 2 and 3 by turns, until each quota is met or its pool has no more to give."""
 
+import time
 from collections import Counter
 from dataclasses import dataclass
 
 from ..annotation.drafting import draft_due
 from ..anonymize.hiding import face_hider
 from ..core.errors import EditwrightError
+from ..core.progress import notice
 from ..core.project import Project
 from ..core.records import Drafting
 from ..core.standing import State, standings, vacancies
-from ..core.vlm import Vlm, open_vlm
+from ..core.vlm import Postponed, Vlm
+from ..core.vlm.spending import Usage
 from ..curation.selection import select
 
 
@@ -21,19 +24,43 @@ class Drafted:
     failed: list[str]
     short: dict[str, int]
     model_calls: int
+    usage: Usage
+    over_budget: bool
+    in_batches: int  # requests that are not answered yet
 
 
-def vlm_of(project: Project) -> Vlm:
-    return open_vlm(project, face_hider(project))
+def vlm_of(project: Project, budget: float | None = None, batch: bool = False) -> Vlm:
+    return Vlm(project, face_hider(project), budget=budget, batch=batch)
 
 
-def fill_quotas(project: Project) -> Drafted:
-    vlm = vlm_of(project)
+def fill_quotas(
+    project: Project, *, budget: float | None = None, batch: bool = False, pause: float | None = None
+) -> Drafted:
+    """With a `pause`, it waits for batches, and looks at them that often."""
+    vlm, batches = vlm_of(project, budget, batch), None
+    if batch or _in_batches(project):
+        from ..core.vlm.batches import Batches
+
+        batches = Batches(project, vlm)
+        batches.collect()
     tried: dict[str, Drafting] = {}
-    while draft_due(project, vlm, tried) or select(project, vlm):
-        pass
+    while True:
+        try:
+            while draft_due(project, vlm, tried) or select(project, vlm):
+                pass
+        except Postponed:
+            if batches and vlm.queued:
+                batches.submit()
+        if not (batches and pause and (waiting := _in_batches(project))):
+            break
+        notice(f"Waiting for {waiting:,} requests in batches.")
+        while _in_batches(project) == waiting:
+            time.sleep(pause)
+            batches.collect()
     found, outcomes = standings(project), Counter(tried.values())
-    if outcomes and not any(standing.sample.revision or standing.waits_for_people for standing in found):
+    if outcomes and not (
+        _in_batches(project) or vlm.budget.exhausted or any(s.sample.revision or s.waits_for_people for s in found)
+    ):
         last = next(standing for standing in reversed(found) if standing.sample.id in tried)
         raise EditwrightError(
             f"No sample could be drafted. For example {last.sample.id}: {last.reason}. "
@@ -43,7 +70,14 @@ def fill_quotas(project: Project) -> Drafted:
         drafted=outcomes[Drafting.DONE],
         by_hand=outcomes[Drafting.UNWRITTEN],
         skipped=outcomes[Drafting.SKIPPED] + outcomes[Drafting.UNUSABLE],
-        failed=[standing.sample.id for standing in found if standing.state == State.FAILED],
+        failed=[s.sample.id for s in found if s.state == State.FAILED or tried.get(s.sample.id) == Drafting.FAILED],
         short={task: places for task, places in vacancies(found, project.tasks()).items() if places},
         model_calls=vlm.calls,
+        usage=vlm.usage,
+        over_budget=vlm.budget.exhausted,
+        in_batches=_in_batches(project),
     )
+
+
+def _in_batches(project: Project) -> int:
+    return project.db.rows("SELECT count(*) FROM batched")[0][0]

@@ -7,7 +7,7 @@ from ..core.errors import EditwrightError
 from ..core.project import Project
 from ..core.records import Verdict
 from ..core.standing import State, standings, vacancies
-from .stages import drafted_lines
+from .drafting import drafted_lines
 
 
 def replace_rejected(project: Project) -> list[str]:

@@ -27,7 +27,7 @@ def create_project(
     license: str,
     changes: Mapping[str, Mapping[str, object]] | None = None,
 ) -> None:
-    """`changes` replace values in the settings, by table and key."""
+    """`changes` replace values in the settings, by table ("" for none) and key."""
     python = shlex.quote(sys.executable).replace("$", "$$").replace("#", r"\#")
     files = {
         tree.FILE_NAME: taxonomy,
@@ -46,7 +46,7 @@ def create_project(
     document["sources"][0].update(source)
     document["collect"]["embedder"] = _available_embedder()
     for table, values in (changes or {}).items():
-        document[table].update(values)
+        (document[table] if table else document).update(values)
     for name, text in files.items():
         write_atomically(root / name, text, 0o600 if name == ".env" else 0o644)
     if not images:

@@ -6,6 +6,9 @@ from typing import Literal, NamedTuple
 
 from .database import Database
 
+# Where the originals of imported samples are kept. It is the source of their files.
+IMPORTED = "work/imported"
+
 
 class SourceFile(NamedTuple):
     source: str  # the source's path as the settings give it
@@ -35,15 +38,19 @@ class Catalog:
         rows = self.db.rows(
             "SELECT * FROM files WHERE status != 'duplicate' AND image IN ("
             " SELECT json_extract(value, '$[0]') FROM samples, json_each(samples.sources)"
-            " UNION SELECT json_extract(target, '$[0]') FROM samples)"
+            " UNION SELECT json_extract(target, '$[0]') FROM samples) ORDER BY source = ?",
+            IMPORTED,
         )
         return {file.image: file for file in map(SourceFile._make, rows) if file.image}
 
     def counts(self) -> dict[str, int]:
-        found = dict(self.db.rows("SELECT status, count(*) FROM files GROUP BY status"))
+        found = dict(self.db.rows("SELECT status, count(*) FROM files WHERE source != ? GROUP BY status", IMPORTED))
         return {status: found.get(status, 0) for status in ("ok", "duplicate", "rejected", "skipped")}
 
     def replace(self, files: Iterable[SourceFile]) -> None:
         with self.db.transaction():
-            self.db.run("DELETE FROM files")
-            self.db.run_many("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", files)
+            self.db.run("DELETE FROM files WHERE source != ?", IMPORTED)
+            self.add(files)
+
+    def add(self, files: Iterable[SourceFile]) -> None:
+        self.db.run_many("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", files)

@@ -21,7 +21,7 @@ class Ledger:
 
     def save(self, sample: Sample) -> None:
         self.db.run(
-            "INSERT OR REPLACE INTO samples VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT OR REPLACE INTO samples VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             sample.id,
             sample.task,
             sample.rank,
@@ -32,6 +32,7 @@ class Ledger:
             sample.recipe,
             sample.revision,
             sample.by_hand,
+            sample.imported,
         )
 
     def add_revision(self, revision: Revision) -> str:
@@ -111,7 +112,7 @@ class Ledger:
 
 
 def _sample(id: str, task: str, rank: int, sources: str, target: str | None, *rest: Any) -> Sample:
-    drafting, reason, recipe, revision, by_hand = rest
+    drafting, reason, recipe, revision, by_hand, imported = rest
     pictures = tuple(Picture(*pair) for pair in json.loads(sources))
     goal = Picture(*json.loads(target)) if target else None
-    return Sample(id, task, rank, pictures, goal, Drafting(drafting), reason, recipe, revision, bool(by_hand))
+    return Sample(id, task, rank, pictures, goal, Drafting(drafting), reason, recipe, revision, bool(by_hand), imported)

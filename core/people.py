@@ -2,24 +2,21 @@
 
 from .vlm import Vlm
 
-_PERSON = "Is there a person in this picture? Answer yes or no."
-_FACE = "Is a human face visible anywhere in this picture? Answer yes or no."
-
 
 def sign_of_person(vlm: Vlm, image: str) -> str | None:
     """Why the image may show a person. None only if the model clearly says that it does not."""
     if vlm.shown_as(image) != image:
         return "the detector finds a face"
-    return _sign(vlm, image, _PERSON, "a person") or _sign(vlm, image, _FACE, "a person")
+    return _sign(vlm, image, "person", "a person") or _sign(vlm, image, "face", "a person")
 
 
 def sign_of_face(vlm: Vlm, image: str) -> str | None:
     """For an image in which the detector found none, though it may have found one that a person ruled out."""
-    return _sign(vlm, image, _FACE, "a face")
+    return _sign(vlm, image, "face", "a face")
 
 
-def _sign(vlm: Vlm, image: str, question: str, thing: str) -> str | None:
-    reply = vlm.ask_short(image, question)
+def _sign(vlm: Vlm, image: str, prompt: str, thing: str) -> str | None:
+    reply = vlm.ask_short(image, vlm.prompts.render(prompt))
     if answer := reply.yes_or_no():
         return f"the model sees {thing}" if answer == "yes" else None
     said = f"it refused: {reply.refusal}" if reply.refusal else f"it said {reply.text[:60]!r}"

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from .face_weights import best_installed, lacking
 from .hashing import digest
 from .project import Project
+from .prompting import Prompts
 from .records import Clearance, Decision, Mark, Sample, Verdict
 from .reviewing import Due, Progress
 from .rounds import Panel, counted_votes, settle
@@ -33,7 +34,7 @@ def privacy_recipe(project: Project) -> str:
     """A clearance holds while this stays the same."""
     policy, settings = policy_of(project), project.settings
     swapping = [] if policy == "exclude" else [settings.anonymize.donors, settings.anonymize.fallback, settings.seed]
-    return digest(policy, settings.vlm.model, swapping)
+    return digest(policy, settings.vlm.model, swapping, Prompts(project.root).changed("person", "face"))
 
 
 def marks_on(sample: Sample, marks: Sequence[Mark]) -> list[Mark]:

@@ -14,6 +14,8 @@ Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 OneLine = Annotated[Text, BeforeValidator(lambda v: " ".join(v.split()) if isinstance(v, str) else v)]
 # Instruction following, visual consistency, visual quality, reasoning.
 Dimension = Literal["IF", "VC", "VQ", "R"]
+# What must stay the same under the reasoning protocol: all but the edit, only the style, or nothing.
+Consistency = Literal["local", "style", "none"]
 
 
 def _yes_or_no(value: object) -> object:
@@ -43,13 +45,18 @@ class Content(Record):
     sources: tuple[str, ...] = Field(min_length=1, max_length=MAX_IMAGES)
     target: str | None = None
     instructions: dict[str, Text] = Field(min_length=1)
-    checklist: tuple[Question, ...] = Field(min_length=1)
+    checklist: tuple[Question, ...] = ()  # empty only if it was imported so
+    # For reasoning tasks: the instruction with its result spelt out, and how the one leads to the other.
+    explicit: dict[str, Text] = Field(default_factory=dict)
+    rationale: str = ""
+    consistency: Consistency | None = None  # in place of its task's
 
 
 class Origin(StrEnum):
     MODEL = "model"
     TEMPLATE = "template"
     PERSON = "person"
+    IMPORT = "import"
 
 
 class Revision(Record):
@@ -94,6 +101,7 @@ class Sample:
     recipe: str = ""  # hash of the settings that stage 3 used
     revision: str | None = None  # the current one
     by_hand: bool = False
+    imported: str | None = None  # the revision that it came with
 
     @property
     def subject(self) -> str:

@@ -33,12 +33,21 @@ CREATE TABLE embeddings (
 
 CREATE TABLE samples (
     id TEXT PRIMARY KEY, task TEXT NOT NULL, rank INTEGER NOT NULL, sources TEXT NOT NULL, target TEXT,
-    drafting TEXT NOT NULL, reason TEXT NOT NULL, recipe TEXT NOT NULL, revision TEXT, by_hand INTEGER NOT NULL
+    drafting TEXT NOT NULL, reason TEXT NOT NULL, recipe TEXT NOT NULL, revision TEXT, by_hand INTEGER NOT NULL,
+    imported TEXT
 );
+-- The instruction that was kept for a sample, out of those that the model proposed.
+CREATE TABLE choices (sample TEXT NOT NULL, recipe TEXT NOT NULL, record TEXT NOT NULL, PRIMARY KEY (sample, recipe));
 
 CREATE TABLE revisions (seq INTEGER PRIMARY KEY, id TEXT UNIQUE NOT NULL, sample TEXT NOT NULL, record TEXT NOT NULL);
 
-CREATE TABLE replies (key TEXT PRIMARY KEY, model TEXT NOT NULL, request TEXT NOT NULL, raw TEXT NOT NULL);
+CREATE TABLE replies (
+    key TEXT PRIMARY KEY, model TEXT NOT NULL, request TEXT NOT NULL, raw TEXT NOT NULL,
+    input_tokens INTEGER, output_tokens INTEGER, cost REAL
+);
+-- Files that were uploaded to the Batch API, and the requests in them that still wait.
+CREATE TABLE batches (file TEXT PRIMARY KEY, id TEXT);
+CREATE TABLE batched (key TEXT PRIMARY KEY, file TEXT NOT NULL, request TEXT NOT NULL);
 
 CREATE TABLE decisions (
     seq INTEGER PRIMARY KEY, key TEXT UNIQUE NOT NULL, round TEXT NOT NULL, subject TEXT NOT NULL,

@@ -107,12 +107,18 @@ class Vlm(Record):
     retries: int = Field(default=4, ge=0)
     max_side: int = Field(default=1024, ge=64)
     hide_faces: bool = False
+    input_price: float | None = Field(default=None, ge=0)
+    output_price: float | None = Field(default=None, ge=0)
+    image_tokens: int = Field(default=1000, ge=0)
+    batch_megabytes: float = Field(default=180, gt=0)
     max_tokens: int | None = Field(default=None, ge=1)
     temperature: float | None = Field(default=None, ge=0)
 
 
 class Draft(Record):
     mode: Literal["auto", "free", "templates"] = "auto"
+    candidates: int = Field(default=3, ge=1, le=10)
+    verify: bool = True
     reasks: int = Field(default=2, ge=0, le=10)
 
 
@@ -172,6 +178,7 @@ class Settings(Record):
     name: Text
     seed: int = 0
     languages: tuple[Annotated[str, AfterValidator(_language)], ...] = Field(default=("en",), min_length=1)
+    text_model: Text = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     sources: tuple[Source, ...] = ()
     download: Download = Download()
     collect: Collect = Collect()

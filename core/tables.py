@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +16,8 @@ _HEADER_WITHIN = 30
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 Line = tuple[int, list[str]]
+Problems = list[tuple[int, str]]
+Reporter = Callable[[int, str, str], None]
 
 
 @dataclass(frozen=True)
@@ -32,19 +34,29 @@ def column_name(heading: str) -> str:
 
 
 def read_table(
-    path: Path, required: Sequence[str], aliases: Mapping[str, str] | None = None, *, data: bytes | None = None
+    path: Path,
+    required: Sequence[str],
+    aliases: Mapping[str, str] | None = None,
+    *,
+    data: bytes | None = None,
+    problems: Problems | None = None,
 ) -> list[Row]:
     """Rows as text under lower_case column names. The header is the first row with the required columns.
 
-    `data` is the file's content, if that was read already.
+    `data` is the file's content, if that was read already. With `problems`, a bad row is listed there and left out.
     """
     data, suffix = read_bytes(path) if data is None else data, path.suffix.lower()
 
     def name(heading: str) -> str:
         return (aliases or {}).get(column_name(heading), column_name(heading))
 
+    def bad(line: int, problem: str, fix: str) -> None:
+        if problems is None:
+            raise EditwrightError(f"{path}:{line}: {problem}. {fix}")
+        problems.append((line, problem))
+
     if suffix in (".jsonl", ".json", ".parquet"):
-        rows = [Row(line, {name(k): cell_text(v) for k, v in item.items()}) for line, item in _objects(path, data)]
+        rows = [Row(line, {name(k): cell_text(v) for k, v in item.items()}) for line, item in _objects(path, data, bad)]
         if not rows or any(set(required) <= row.cells.keys() for row in rows):
             return rows
     else:
@@ -53,9 +65,9 @@ def read_table(
         ):
             for _, (line, cells) in zip(range(_HEADER_WITHIN), lines, strict=False):
                 header = [name(cell) for cell in cells]
-                if set(required) <= set(header):
-                    return _rows(path, line, header, lines)
-    columns = " and ".join(f"`{column}`" for column in required)
+                if set(required) <= set(header) and (required or sum(map(bool, header)) > 1):
+                    return _rows(path, line, header, lines, bad)
+    columns = " and ".join(f"`{column}`" for column in required) or "two or more columns"
     raise EditwrightError(f"{path}: found no header with {columns}. Name the columns so in the first row.")
 
 
@@ -74,17 +86,18 @@ def csv_text(columns: Sequence[str], rows: Iterable[Mapping[str, str]]) -> str:
     return stream.getvalue()
 
 
-def _rows(path: Path, header_line: int, header: list[str], lines: Iterator[Line]) -> list[Row]:
+def _rows(path: Path, header_line: int, header: list[str], lines: Iterator[Line], bad: Reporter) -> list[Row]:
     if twice := sorted({column for column in header if column and header.count(column) > 1}):
         raise EditwrightError(f"{path}:{header_line}: the column `{twice[0]}` appears twice. Remove one.")
     rows = []
     for line, cells in lines:
         if any(cell.strip() for cell in cells[len(header) :]):
-            raise EditwrightError(
-                f"{path}:{line}: this row has {len(cells)} cells but the header has {len(header)}. "
-                "Put quotes around a cell that contains the separator."
+            bad(
+                line,
+                f"this row has {len(cells)} cells but the header has {len(header)}",
+                "Put quotes around a cell that contains the separator.",
             )
-        if any(cell.strip() for cell in cells):
+        elif any(cell.strip() for cell in cells):
             rows.append(Row(line, {c: _unescaped(v) for c, v in zip(header, cells, strict=False) if c}))
     return rows
 
@@ -137,7 +150,7 @@ def _sheets(path: Path, data: bytes) -> Iterator[Iterator[Line]]:
         yield enumerate(([cell_text(value) for value in row] for row in sheet.iter_rows(values_only=True)), 1)
 
 
-def _objects(path: Path, data: bytes) -> Iterator[tuple[int, dict[str, object]]]:
+def _objects(path: Path, data: bytes, bad: Reporter) -> Iterator[tuple[int, dict[str, object]]]:
     if path.suffix.lower() == ".parquet":
         import pyarrow as pa
         import pyarrow.parquet as pq
@@ -148,18 +161,30 @@ def _objects(path: Path, data: bytes) -> Iterator[tuple[int, dict[str, object]]]
             raise EditwrightError(f"{path}: not a readable Parquet file ({error}). Copy it again.") from error
         return
     whole = read_text(path, data)
-    if whole.lstrip().startswith("["):
-        with suppress(ValueError):
-            if all(isinstance(item, dict) for item in json.loads(whole)):
-                yield from enumerate(json.loads(whole), 1)
-                return
-    for line, text in enumerate(re.split(r"\r\n|\r|\n", whole), 1):
-        if not text.strip():
-            continue
+    if path.suffix.lower() == ".json" and whole.lstrip().startswith("["):
+        items = _array(path, whole)
+    else:
+        items = ((line, _parsed(text)) for line, text in enumerate(re.split(r"\r\n|\r|\n", whole), 1) if text.strip())
+    for line, item in items:
+        if isinstance(item, dict):
+            yield line, item
+        else:
+            bad(line, "not a JSON object", "Write one whole object on each line, or a list of objects in a .json file.")
+
+
+def _parsed(text: str) -> object:
+    with suppress(ValueError):
+        return json.loads(text)
+
+
+def _array(path: Path, text: str) -> Iterator[tuple[int, object]]:
+    """Each item with the line on which it starts."""
+    between, decoder = re.compile(r"[\s,]*"), json.JSONDecoder()
+    end, counted, line = text.index("[") + 1, 0, 1
+    while (gap := between.match(text, end)) and not text.startswith("]", start := gap.end()):
+        line, counted = line + text.count("\n", counted, start), start
         try:
-            item = json.loads(text)
-        except ValueError:
-            item = None
-        if not isinstance(item, dict):
-            raise EditwrightError(f"{path}:{line}: not a JSON object. Write one whole object on each line.")
+            item, end = decoder.raw_decode(text, start)
+        except json.JSONDecodeError as error:
+            raise EditwrightError(f"{path}:{error.lineno}: not valid JSON: {error.msg}. Correct it there.") from error
         yield line, item

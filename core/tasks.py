@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from .records import MAX_IMAGES, Question, Record, Text, YesNo
+from .records import MAX_IMAGES, Consistency, Question, Record, Text, YesNo
 
 ScoringProtocol = Literal["rubric", "checklist", "reasoning", "atomic", "pairwise"]
 
@@ -107,11 +107,18 @@ class TaskEntry(Record):
     guidance: Text
     examples: tuple[Text, ...] = Field(min_length=1)
     protocol: ScoringProtocol = "checklist"
+    hints: tuple[Text, ...] = ()
+    rubric: dict[Text, Text] = Field(default_factory=dict)
+    rubric_weights: dict[Text, Annotated[float, Field(gt=0)]] = Field(default_factory=dict)
+    implicit: bool = False
+    consistency: Consistency = "local"
+    target: Literal["optional", "required", "none"] = "optional"
+    aliases: Texts = ()
     pool: Pool = Pool()
     roles: tuple[Role, ...] = ()
     template: Template | None = None
 
 
 class Task(TaskEntry):
-    subset: str
+    subset: Slug
     category: str

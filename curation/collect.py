@@ -26,7 +26,7 @@ class Collected:
     embedded: int
     added: int
     short: dict[str, int]
-    report: Path
+    report: Path | None
 
 
 def collect(project: Project, vlm: Vlm, executor: str = "local") -> Collected:
@@ -36,6 +36,9 @@ def collect(project: Project, vlm: Vlm, executor: str = "local") -> Collected:
     embedded = len(embeddings) - before
     licenses = Counter(file.license for file in files if file.status == "ok")
     rejections = Counter(kind_of(file.reason) for file in files if file.status == "rejected")
+    if not licenses and not rejections and any(sample.imported for sample in project.ledger.samples()):
+        restore_copies(project)
+        return Collected(project.catalog.counts(), {}, 0, 0, 0, {}, None)
     if not licenses:
         causes = ", ".join(f"{count} {reason}" for reason, count in rejections.most_common())
         raise EditwrightError(

@@ -11,6 +11,7 @@ from .duplicates import mark_copies
 from .knowledge import Knowledge
 from .screening import all_limits, passes_any, why_rejected
 from .sources.listing import list_source
+from .targets import split_targets, targets_by_image
 
 
 def take_in(project: Project, knowledge: Knowledge) -> list[SourceFile]:
@@ -21,7 +22,13 @@ def take_in(project: Project, knowledge: Knowledge) -> list[SourceFile]:
         (file.source, file.location): file for source in settings.sources for file in list_source(project, source)
     }
     limits = all_limits(project.tasks().values(), settings.collect)
-    files = knowledge.examine(list(listed.values()), limits)
+    files, targets = split_targets(list(listed.values()))
+    files = knowledge.examine(files, limits)
+    targets = knowledge.examine(targets, []) if targets else []
+    targets = [
+        f._replace(status="rejected", reason=error) if (error := knowledge.errors.get(f.image or "")) else f
+        for f in targets
+    ]
     known = {license for license in {file.license for file in files} if spdx_id(license)}
     kept: dict[str, str] = {}
     # Of identical files, keep one whose licence is known.
@@ -35,7 +42,8 @@ def take_in(project: Project, knowledge: Knowledge) -> list[SourceFile]:
             files[index] = file._replace(status="rejected", reason=reason)
         else:
             kept[image] = file.path
-    files = mark_copies(project, knowledge, files, known)
+    files = mark_copies(project, knowledge, files, known) + targets
+    targets_by_image(files, warn=True)
     project.catalog.replace(files)
     return files
 

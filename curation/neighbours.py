@@ -1,5 +1,7 @@
 """Finding all pairs of very similar rows, without comparing every pair."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -13,7 +15,8 @@ _LIST_SIZE = 100
 _LISTS_PER_ROW = 6
 _BLOCK = 2048
 # Among thousands of copies of one image, each needs only the earliest few.
-_MOST_PER_ROW = 32
+_MOST_PER_ROW = 64
+_SAME_CENTROID = 0.8
 
 
 def similar_pairs(rows: Vectors, threshold: float) -> Pairs:
@@ -24,14 +27,14 @@ def similar_pairs(rows: Vectors, threshold: float) -> Pairs:
     """
     if len(rows) <= _EXACT_UP_TO:
         return _unique([_within(rows, np.arange(len(rows)), threshold)])
-    lists = _nearest_lists(rows).ravel()
+    lists = _nearest_lists(rows).ravel() + 1  # 0 is for none, if there are few lists
     members = np.argsort(lists, kind="stable") // _LISTS_PER_ROW
-    groups = np.split(members, np.cumsum(np.bincount(lists))[:-1])
+    groups = np.split(members, np.cumsum(np.bincount(lists))[:-1])[1:]
     return _unique([_within(rows[group], group, threshold) for group in groups])
 
 
 def similar_hashes(hashes: NDArray[np.uint64], bits: int) -> Pairs:
-    """64-bit hashes that differ in at most `bits`, which may be up to 7."""
+    """64-bit hashes that differ in at most `bits`, which may be up to 7. The first of equal ones stands for all."""
     import faiss
 
     distinct, first, inverse = np.unique(hashes, return_index=True, return_inverse=True)
@@ -40,11 +43,11 @@ def similar_hashes(hashes: NDArray[np.uint64], bits: int) -> Pairs:
     index = faiss.IndexBinaryMultiHash(64, 4, 16)
     index.nflip = 1
     index.add(codes)
-    found = [np.column_stack([np.arange(len(hashes)), first[inverse]])]
-    for start in range(0, len(codes), _BLOCK):
-        limits, _, others = index.range_search(codes[start : start + _BLOCK], bits + 1)
+    found = []
+    for start in range(0, len(hashes), _BLOCK):
+        limits, _, others = index.range_search(codes[inverse[start : start + _BLOCK]], bits + 1)
         own = start + np.repeat(np.arange(len(limits) - 1), np.diff(limits).astype(int))
-        found.append(np.column_stack([first[own], first[others]]))
+        found.append(np.column_stack([own, first[others]]))
     return _unique([pairs[pairs[:, 0] > pairs[:, 1]] for pairs in found])
 
 
@@ -56,7 +59,10 @@ def _nearest_lists(rows: Vectors) -> NDArray[np.int64]:
     mean = sample.mean(axis=0)  # Embeddings share a common part, which says nothing about who is near whom.
     clusters = faiss.Kmeans(rows.shape[1], count, niter=2, spherical=True, seed=0, min_points_per_centroid=1)
     clusters.train(sample - mean)
-    index = clusters.index
+    # A tight cluster is split by noise alone, which parts close pairs, so it gets one list.
+    centroids: Any = clusters.centroids
+    index = faiss.IndexFlatIP(rows.shape[1])
+    index.add(centroids[~np.tril(centroids @ centroids.T >= _SAME_CENTROID, -1).any(axis=1)])
     return np.concatenate(
         [index.search(rows[start : start + 8192] - mean, _LISTS_PER_ROW)[1] for start in range(0, len(rows), 8192)]
     )

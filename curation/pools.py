@@ -16,6 +16,7 @@ from ..core.tasks import Role, Rules, Task
 from .embeddings import Embeddings
 from .knowledge import Knowledge
 from .screening import limits_of, why_rejected
+from .targets import is_target, targets_by_image
 
 BACKGROUND = "background"
 _BUILT_IN = ("folder", "source", "license", "author")
@@ -26,7 +27,8 @@ class Pools:
         assert knowledge.embeddings is not None
         self._project, self._knowledge = project, knowledge
         self.embeddings: Embeddings = knowledge.embeddings
-        self.files = {file.image: file for file in files if file.status == "ok" and file.image}
+        self.files = {file.image: file for file in files if file.status == "ok" and file.image and not is_target(file)}
+        self.targets = targets_by_image(files)
         # An image that was filed twice belongs to both folders.
         self._filed = [file for file in files if file.image in self.files]
         self._columns: dict[str, dict[str, str]] = {}
@@ -36,6 +38,8 @@ class Pools:
         settings = self._project.settings.collect
         limits, measures = limits_of(task, settings), self._knowledge.measures
         allowed = self._by_rules(task, task.pool) & self._by_rules(task, role or Rules())
+        if task.target == "required" and (role is None or role is task.roles[0]):
+            allowed &= self.targets.keys()
         images = sorted(image for image in allowed if not why_rejected(measures[image], limits))
         size = task.quota * (1 if role else task.images) * settings.pool_factor
         rules = role if role and (role.prompts or role.examples) else task.pool

@@ -36,7 +36,11 @@ def kind_of(reason: str) -> str:
 def write_report(project: Project, pools: Pools, files: Sequence[SourceFile]) -> Path:
     """Written again only when it would change."""
     path, tasks = project.reports / "collect.html", project.tasks()
-    live = [standing.sample for standing in standings(project) if standing.live]
+    live = [
+        standing.sample
+        for standing in standings(project)
+        if standing.live and all(p.image in pools.files for p in standing.sample.sources)
+    ]
     seen = digest_bytes("".join(f"{file.image}{file.path}{file.reason}" for file in files).encode())
     key = digest(seen, [s.id for s in live], repr(tasks), repr(project.settings.collect))
     if path.exists() and project.db.fact("collect-report") == key:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from ..core.catalog import SourceFile
+from ..core.catalog import IMPORTED, SourceFile
 from ..core.errors import EditwrightError
 from ..core.hashing import digest, digest_bytes
 from ..core.images import UnreadableImage, decode, encode
@@ -21,6 +21,7 @@ from .screening import all_limits
 from .sources.listing import addresser
 from .sources.reading import Reader, order
 from .suitability import check_bundles, pass_over, passed_over
+from .targets import is_target
 
 _DROPPED = (State.SKIPPED, State.REJECTED, State.HELD_BACK)
 
@@ -33,7 +34,11 @@ def select(project: Project, vlm: Vlm, pools: Pools | None = None) -> int:
         # Replacements wait until all picks are drafted, or picks would depend on where a run was stopped.
         dropped = Counter(standing.sample.task for standing in found if standing.state in _DROPPED)
         free = {id: places - dropped[id] for id, places in free.items()}
-    if max(free.values(), default=0) <= 0 or not (pools := pools or _pools(project)).files:
+    if (
+        max(free.values(), default=0) <= 0
+        or not project.catalog.counts()["ok"]
+        or not (pools := pools or _pools(project)).files
+    ):
         return 0
     uses = Counter(picture.image for s in found if s.live for picture in s.sample.sources)
     unsuitable: dict[str, dict[str, str]] = {}
@@ -44,13 +49,27 @@ def select(project: Project, vlm: Vlm, pools: Pools | None = None) -> int:
             bundles, unsuitable[task.id] = _fill(project, vlm, pools, task, own, free[task.id], uses)
             planned += [(task, len(own) + n, bundle) for n, bundle in enumerate(bundles)]
             advance(1)
-    assets = copy_in(project, [pools.files[image] for image in {image for *_, bundle in planned for image in bundle}])
+    targets = {
+        (task.id, bundle): pools.targets[bundle[0]]
+        for task, _, bundle in planned
+        if task.target != "none" and bundle[0] in pools.targets
+    }
+    assets = copy_in(
+        project, list({*(pools.files[image] for *_, bundle in planned for image in bundle), *targets.values()})
+    )
     with project.db.transaction():
         for id, reasons in unsuitable.items():
             pass_over(project, tasks[id], reasons)
         for task, rank, bundle in planned:
             id = "s" + digest(project.settings.seed, task.id, bundle)[:12]
-            project.ledger.save(Sample(id, task.id, rank, tuple(Picture(image, assets[image]) for image in bundle)))
+            target = (
+                Picture(file.image, assets[file.image])
+                if (file := targets.get((task.id, bundle))) and file.image
+                else None
+            )
+            project.ledger.save(
+                Sample(id, task.id, rank, tuple(Picture(image, assets[image]) for image in bundle), target)
+            )
             project.ledger.log(
                 id, "collect", f"pick {rank + 1} for task {task.id}, by {pools.embeddings.pinned.identity}"
             )
@@ -98,10 +117,14 @@ def restore_copies(project: Project) -> None:
 
 def _pools(project: Project) -> Pools:
     """From the catalogue as stage 2 left it. The embedder may have changed since."""
-    embeddings, files = Embeddings(project), project.catalog.files()
+    embeddings, files = Embeddings(project), [file for file in project.catalog.files() if file.source != IMPORTED]
     knowledge = Knowledge(project, embeddings)
-    knowledge.examine(files, all_limits(project.tasks().values(), project.settings.collect))
-    return Pools(project, knowledge, [file for file in files if file.image and file.image in embeddings])
+    knowledge.examine(
+        [file for file in files if not is_target(file)], all_limits(project.tasks().values(), project.settings.collect)
+    )
+    return Pools(
+        project, knowledge, [file for file in files if is_target(file) or (file.image and file.image in embeddings)]
+    )
 
 
 def _fill(

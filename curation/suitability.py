@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from ..core.errors import EditwrightError
 from ..core.hashing import digest
 from ..core.project import Project
+from ..core.prompting import Prompts
 from ..core.tasks import Task
-from ..core.vlm import CallFailed, Vlm
+from ..core.vlm import CallFailed, Postponed, Vlm
 from .bundles import Bundle
 
 
@@ -21,18 +22,22 @@ def check_bundles(vlm: Vlm, task: Task, bundles: Sequence[Bundle], assets: Mappi
     asked = [pair for bundle in bundles for pair in zip(bundle, _descriptions(task), strict=True)]
 
     def suits(pair: tuple[str, str]) -> bool:
-        question = f'Does this description fit the picture? "{pair[1]}" Answer yes or no.'
+        question = vlm.prompts.render("suitable", description=pair[1])
         return vlm.ask_short(assets[pair[0]], question).yes_or_no(0.6) != "no"
 
-    unsuitable = {}
+    unsuitable, postponed = {}, None
     with vlm.each("Checking picks", suits, asked) as results:
         for (image, description), result in results:
-            if isinstance(result, CallFailed):
+            if isinstance(result, Postponed):
+                postponed = result
+            elif isinstance(result, CallFailed):
                 raise EditwrightError(
                     f"Cannot check the picks for {task.id}: {result}. Run this again; replies are kept."
                 )
-            if not result:
+            elif not result:
                 unsuitable[image] = f'the model says that it is not "{description}"'
+    if postponed:
+        raise postponed
     return unsuitable
 
 
@@ -46,4 +51,4 @@ def _descriptions(task: Task) -> list[str]:
 
 
 def _rule(project: Project, task: Task) -> str:
-    return digest(_descriptions(task), project.settings.vlm.model)[:16]
+    return digest(_descriptions(task), project.settings.vlm.model, Prompts(project.root).changed("suitable"))[:16]

@@ -74,7 +74,9 @@ def _entry(project: Project, standing: Standing, task: Task, files: Mapping[str,
     sample, clearance = standing.sample, standing.clearance
     assert clearance and clearance.outputs
     revision = first = project.ledger.current(sample)
+    completed = False
     while first.parent and (parent := project.ledger.revision(first.parent)):
+        completed |= first.origin == Origin.MODEL
         first = parent
     drafted_by = "person" if first.origin == Origin.PERSON else f"{first.origin}:{first.author}"
     # The address of a photo leads to the very face that was replaced.
@@ -88,7 +90,9 @@ def _entry(project: Project, standing: Standing, task: Task, files: Mapping[str,
         sample.id,
         task,
         revision,
-        drafted_by + ("" if revision is first else ", edited by a person"),
+        drafted_by
+        + (", completed by a model" * completed)
+        + (", edited by a person" * (revision is not first and revision.origin == Origin.PERSON)),
         standing.review.level,
         clearance.outputs[: len(sample.sources)],
         clearance.outputs[-1] if sample.target else None,

@@ -34,7 +34,10 @@ def describe_release(settings: Settings, tasks: Sequence[Task], rows: Sequence[R
         },
         "protocols": {name: _PROTOCOLS.get(name, {}) for name in sorted({task.protocol for task in tasks})},
         "tasks": [
-            task.model_dump(include={"id", "name", "subset", "category", "images", "protocol"}) for task in tasks
+            task.model_dump(
+                include={"id", "name", "subset", "category", "images", "protocol", "rubric", "rubric_weights"}
+            )
+            for task in tasks
         ],
     }
     return body | {"fingerprint": digest(body, rows), "samples": [frozen(row) for row in rows]}

@@ -21,6 +21,9 @@ def row_of(entry: Entry, language: str) -> Row:
         "task": entry.task.id,
         "instruction": content.instructions.get(language) or next(iter(content.instructions.values())),
         "instructions": [{"language": code, "text": text} for code, text in content.instructions.items()],
+        "explicit_instructions": [{"language": code, "text": text} for code, text in content.explicit.items()],
+        "rationale": content.rationale or None,
+        "consistency": (content.consistency or entry.task.consistency) if entry.task.protocol == "reasoning" else None,
         "source_images": list(entry.sources),
         "target_image": entry.target,
         "checklist": [{"id": f"q{n}", **item.model_dump()} for n, item in enumerate(content.checklist, 1)],
@@ -47,6 +50,9 @@ def frozen(row: Row) -> Row:
         "target_sha256": _image_hash(target) if target else None,
         "checklist": [item | {"weight": float(item["weight"])} for item in row["checklist"]],
         "protocol": row["protocol"],
+        "explicit_instructions": {item["language"]: item["text"] for item in row["explicit_instructions"]},
+        "rationale": row["rationale"],
+        "consistency": row["consistency"],
     }
     return {
         "id": row["id"],

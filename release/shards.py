@@ -24,6 +24,8 @@ def features() -> Any:
         {
             **dict.fromkeys(("id", "subset", "category", "task", "instruction"), text),
             "instructions": List({"language": text, "text": text}),
+            "explicit_instructions": List({"language": text, "text": text}),
+            **dict.fromkeys(("rationale", "consistency"), text),
             "source_images": List(Image()),
             "target_image": Image(),
             "checklist": List(question),

@@ -1,16 +1,16 @@
 """Reading and checking taxonomy.yaml."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from string import Formatter
-from typing import Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, ValidationError
+from pydantic import BeforeValidator, Field, ValidationError
 
 from ..core.errors import EditwrightError, check_format, describe, keys_of, suggest
 from ..core.instructions import highest_image_number
 from ..core.records import Record, Text
-from ..core.tasks import Slug, Task, TaskEntry, Template
+from ..core.tasks import Slug, Task, TaskEntry, Template, Texts
 from .located import Location, read_yaml
 
 FORMAT = 1
@@ -29,13 +29,39 @@ class Subset(Record):
     categories: tuple[Category, ...] = Field(min_length=1)
 
 
+class Extension(Record):
+    """Tasks taken from a preset or another file."""
+
+    source: Text = Field(alias="from")
+    scale: float = Field(default=1, ge=0)
+    only: Texts = ()
+    change: dict[Text, dict[Text, Any]] = Field(default_factory=dict)
+
+
 class Tree(Record):
     format: Literal[1]
-    subsets: tuple[Subset, ...] = Field(min_length=1)
+    extends: tuple[Annotated[Extension, BeforeValidator(lambda v: {"from": v} if isinstance(v, str) else v)], ...] = ()
+    subsets: tuple[Subset, ...] = ()
 
 
 def load_taxonomy(path: Path) -> list[Task]:
-    """Raises one error that lists every problem with its line."""
+    """Raises one error that lists every problem with its line. Tasks come grouped by subset and category."""
+    tasks = _load(path, ())
+    order = list(dict.fromkeys(key for task in tasks for key in (task.subset, (task.subset, task.category))))
+    return sorted(tasks, key=lambda task: (order.index(task.subset), order.index((task.subset, task.category))))
+
+
+def presets() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(Path(__file__).with_name("presets").glob("*.yaml"))}
+
+
+def preset_text(name: str) -> str:
+    if name not in presets():
+        raise EditwrightError(f'There is no preset "{name}". Choose from: {", ".join(presets())}.')
+    return presets()[name].read_text(encoding="utf-8")
+
+
+def _load(path: Path, extended_by: tuple[Path, ...]) -> list[Task]:
     document = read_yaml(path)
     if isinstance(document.values, dict):
         check_format(path.name, document.values.get("format"), FORMAT)
@@ -46,16 +72,51 @@ def load_taxonomy(path: Path) -> list[Task]:
         # A list whose only item is wrong is also reported as too short.
         found = [p for p in error.errors() if p["type"] != "too_short" or not p["input"]]
         raise EditwrightError("\n".join(f"{document.at(p['loc'])}: {describe(p, keys)}" for p in found)) from error
-    if problems := list(_problems(tree)):
+    placed: list[tuple[Location, Task]] = []
+    for index, extension in enumerate(tree.extends):
+        here, file = ("extends", index), presets().get(extension.source) or path.parent / extension.source
+        if not file.is_file() or file.resolve() in (*extended_by, path.resolve()):
+            problem = (
+                "extends this file in turn. Remove one of the two"
+                if file.is_file()
+                else f"is neither a file nor one of the presets {', '.join(presets())}"
+            )
+            raise EditwrightError(f'{document.at(here)}: "{extension.source}" {problem}.')
+        placed += [
+            (here, task)
+            for task in _extended(_load(file, (*extended_by, path.resolve())), extension, document.at(here))
+        ]
+    placed += _tasks(tree)
+    problems = list(_problems(tree, placed)) if placed else [((), "there are no tasks. Add `subsets` or `extends`.")]
+    if problems:
         raise EditwrightError("\n".join(f"{document.at(location)}: {text}" for location, text in problems))
-    return [task for _, task in _tasks(tree)]
+    return [task for _, task in placed]
 
 
-def preset_text(name: str) -> str:
-    presets = {path.stem: path for path in Path(__file__).with_name("presets").glob("*.yaml")}
-    if name not in presets:
-        raise EditwrightError(f'There is no preset "{name}". Choose from: {", ".join(sorted(presets))}.')
-    return presets[name].read_text(encoding="utf-8")
+def _extended(tasks: list[Task], extension: Extension, where: str) -> Iterator[Task]:
+    ids = {task.id for task in tasks}
+    for names, known in (
+        (extension.only, ids | {name for t in tasks for name in (t.subset, t.category)}),
+        (extension.change, ids),
+    ):
+        for name in set(names) - known:
+            raise EditwrightError(
+                f'{where}: {extension.source} has no "{name}".{suggest(name, known) or " Remove it."}'
+            )
+    for task in tasks:
+        if not extension.only or {task.id, task.subset, task.category} & set(extension.only):
+            # Scaling down keeps every task, unless the scale is 0.
+            scaled = {
+                key: max(round(n * extension.scale), int(n * extension.scale > 0))
+                for key in ("quota", "by_hand")
+                for n in [getattr(task, key)]
+            }
+            try:
+                yield Task.model_validate(task.model_dump() | scaled | extension.change.get(task.id, {}))
+            except ValidationError as error:
+                raise EditwrightError(
+                    f"{where}: {task.id}: {describe(error.errors()[0], Task.model_fields)}"
+                ) from error
 
 
 def _tasks(tree: Tree) -> Iterator[tuple[Location, Task]]:
@@ -66,19 +127,21 @@ def _tasks(tree: Tree) -> Iterator[tuple[Location, Task]]:
                 yield ("subsets", s, "categories", c, "tasks", t), task
 
 
-def _problems(tree: Tree) -> Iterator[Problem]:
+def _problems(tree: Tree, placed: Sequence[tuple[Location, Task]]) -> Iterator[Problem]:
     subsets = {"default"}
     for s, subset in enumerate(tree.subsets):
         if subset.name.lower() in subsets:
             yield ("subsets", s, "name"), f'the subset name "{subset.name}" is taken. Choose another.'
         subsets.add(subset.name.lower())
     ids = set()
-    for here, task in _tasks(tree):
+    for here, task in placed:
         if task.id in ids:
             yield (*here, "id"), f'two tasks have the id "{task.id}". Give each its own.'
         ids.add(task.id)
         if task.by_hand > task.quota:
             yield (*here, "by_hand"), f"`by_hand` is part of the quota, which is {task.quota}. Raise the quota."
+        if task.rubric_weights and task.rubric_weights.keys() != task.rubric.keys():
+            yield (*here, "rubric_weights"), "`rubric_weights` must name just the dimensions of `rubric`."
         if task.roles and len(task.roles) != task.images:
             yield (
                 (*here, "roles"),

@@ -28,11 +28,12 @@
 {% endfor %}
       </Choices>
     </View>
-{% for code in languages %}
-    <Header size="5" value="Instruction ({{ code }})"/>
-    <View className="ew-instruction">
-      <TextArea name="instruction_{{ code }}" toName="about" editable="true" maxSubmissions="1"
-                rows="2" placeholder="Write the instruction"/>
+{% for field in fields %}
+{% set kind, _, code = field.partition("_") %}
+    <Header size="5" value="{{ {'instruction': 'Instruction', 'explicit': 'Explicit version', 'rationale': 'Rationale'}[kind] }}{{ ' (%s)' % code if code }}"/>
+    <View className="ew-{{ kind }}">
+      <TextArea name="{{ field }}" toName="about" editable="true" maxSubmissions="1" rows="2"
+                placeholder="{{ 'Write the instruction' if kind == 'instruction' else 'For reasoning tasks only' }}"/>
     </View>
 {% endfor %}
     <Header size="5" value="Checklist: {{ shape }}"/>

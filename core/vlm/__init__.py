@@ -1,6 +1,6 @@
 """Asking a vision-language model, with every reply stored."""
 
-from .client import Vlm, open_vlm
-from .messages import CallFailed, Reply, Request
+from .client import Vlm
+from .messages import CallFailed, Postponed, Reply, Request
 
-__all__ = ["CallFailed", "Reply", "Request", "Vlm", "open_vlm"]
+__all__ = ["CallFailed", "Postponed", "Reply", "Request", "Vlm"]

@@ -8,12 +8,13 @@ from dataclasses import replace
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
-from ..database import Database
 from ..errors import EditwrightError
 from ..hashing import digest
 from ..progress import in_parallel, progress
 from ..project import Project
-from .messages import Backend, CallFailed, Reply, Request
+from ..prompting import Prompts
+from .messages import Backend, CallFailed, Postponed, Reply, Request
+from .spending import Budget, Usage, estimate, reported
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -22,38 +23,81 @@ _GIVE_UP_AFTER = 10
 
 
 class Vlm:
+    """Nothing is downloaded, loaded or contacted before the first request."""
+
     def __init__(
-        self, db: Database, connect: Callable[[threading.Event], Backend], shown_as: Callable[[str], str]
+        self, project: Project, hide_faces: Callable[[str], str], *, budget: float | None = None, batch: bool = False
     ) -> None:
-        self.calls = 0
-        self.shown_as = shown_as  # from an asset to the one that the model gets in its place
-        self._db, self._connect = db, connect
+        self._project, self._settings = project, project.settings.vlm
+        # From an asset to the one that the model gets in its place.
+        self.shown_as = hide_faces if self._settings.url and self._settings.hide_faces else lambda asset: asset
+        self.prompts, self.budget = Prompts(project.root), Budget(budget)
+        self.calls, self.usage = 0, Usage()
+        # For the Batch API: requests to send, and those that a finished batch did not answer.
+        self.queued: dict[str, Request] = {}
+        self.unanswered: dict[str, str] = {}
+        self._batch = batch
         self._backend: Backend | None = None
-        self._stop = threading.Event()
-        self._lock = threading.Lock()
+        self._stop, self._lock = threading.Event(), threading.Lock()
+        self._slots = threading.Semaphore(self._settings.concurrency)
         self._in_flight: WeakValueDictionary[str, threading.Semaphore] = WeakValueDictionary()
+        if budget is not None and estimate(self._settings, Request((), ())).cost is None:
+            raise EditwrightError("A budget needs prices. Set `input_price` and `output_price` under [vlm].")
 
     @property
     def backend(self) -> Backend:
         with self._lock:
-            self._backend = self._backend or self._connect(self._stop)
+            if self._backend is None and self._settings.url:
+                from .endpoint import Endpoint
+
+                self._backend = Endpoint(self._project, self._stop)
+            elif self._backend is None:
+                from .embedded import Embedded
+
+                self._backend = Embedded(self._project)
             return self._backend
 
     def ask(self, request: Request) -> Reply:
-        request = replace(request, images=tuple(map(self.shown_as, request.images)))
+        """Raises `CallFailed`, which is `Postponed` if the request waits for a batch or for money."""
+        request, db = replace(request, images=tuple(map(self.shown_as, request.images))), self._project.db
         described = self.backend.describe(request)
         key = digest(described)
         with self._lock:
             turn = self._in_flight.setdefault(key, threading.Semaphore())
         with turn:
-            if stored := self._db.rows("SELECT raw FROM replies WHERE key = ?", key):
+            if stored := db.rows("SELECT raw FROM replies WHERE key = ?", key):
                 return Reply.parse(stored[0][0])
-            with self._lock:
-                self.calls += 1
-            raw = self.backend.send(request)
-            reply = Reply.parse(raw)
-            self._db.run("INSERT INTO replies VALUES (?, ?, ?, ?)", key, self.backend.name, json.dumps(described), raw)
-            return reply
+            if key in self.unanswered:
+                raise CallFailed(self.unanswered[key])
+            if key in self.queued or db.rows("SELECT 1 FROM batched WHERE key = ?", key):
+                raise Postponed("it waits for a batch")
+            guess = estimate(self._settings, request, batch=self._batch)
+            with self._slots, self.budget.reserving(guess.cost or 0) as costs:
+                if self._batch:
+                    costs.append(guess.cost or 0)
+                    self.queued[key] = request
+                    raise Postponed("it waits for a batch")
+                with self._lock:
+                    self.calls += 1
+                raw = self.backend.send(request)
+                costs.append((reported(self._settings, raw) or guess).cost or 0)
+            return self.keep(key, json.dumps(described), raw)
+
+    def keep(self, key: str, described: str, raw: str, *, batch: bool = False) -> Reply:
+        """Store a reply with what it cost. Raises `CallFailed` if it is none."""
+        reply, usage = Reply.parse(raw), reported(self._settings, raw, batch=batch)
+        counts = (usage.input_tokens, usage.output_tokens, usage.cost) if usage else (None, None, None)
+        self._project.db.run(
+            "INSERT OR IGNORE INTO replies VALUES (?, ?, ?, ?, ?, ?, ?)",
+            key,
+            self.backend.name,
+            described,
+            raw,
+            *counts,
+        )
+        with self._lock:
+            self.usage += usage or Usage(1, cost=None if self._settings.url else 0)
+        return reply
 
     def ask_short(self, image: str, question: str) -> Reply:
         return self.ask(Request((image,), (question,), short=True))
@@ -62,7 +106,7 @@ class Vlm:
     def each(
         self, label: str, work: Callable[[Item], Result], items: Sequence[Item]
     ) -> Generator[Iterator[tuple[Item, Result | CallFailed]]]:
-        """Run `work`, which asks this model, on every item at the model's concurrency."""
+        """Run `work`, which asks this model, on every item. Items are started in order."""
 
         def attempt(item: Item) -> Result | CallFailed:
             try:
@@ -71,13 +115,13 @@ class Vlm:
                 return failure
 
         def results() -> Generator[tuple[Item, Result | CallFailed]]:
-            failures = 0
-            workers = self.backend.concurrency if items else 1
-            with closing(in_parallel(attempt, items, workers, self._stop)) as finished:
+            failures, slots = 0, self.backend.concurrency if items else 1
+            # Spare threads keep the slots full while others parse or wait their turn.
+            with closing(in_parallel(attempt, items, 2 * slots if slots > 1 else 1, self._stop)) as finished:
                 for item, result in finished:
                     yield item, result
                     advance(1)
-                    failures = failures + 1 if isinstance(result, CallFailed) else 0
+                    failures = failures + 1 if type(result) is CallFailed else 0
                     if failures >= _GIVE_UP_AFTER:
                         raise EditwrightError(
                             f"Stopped after {failures} failed requests in a row. The last: {result}. "
@@ -86,19 +130,3 @@ class Vlm:
 
         with progress(label, len(items)) as advance, closing(results()) as stream:
             yield stream
-
-
-def open_vlm(project: Project, hide_faces: Callable[[str], str]) -> Vlm:
-    """Nothing is downloaded, loaded or contacted before the first request."""
-
-    def connect(stop: threading.Event) -> Backend:
-        if project.settings.vlm.url:
-            from .endpoint import Endpoint
-
-            return Endpoint(project, stop)
-        from .embedded import Embedded
-
-        return Embedded(project)
-
-    settings = project.settings.vlm
-    return Vlm(project.db, connect, hide_faces if settings.url and settings.hide_faces else lambda asset: asset)

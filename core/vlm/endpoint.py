@@ -29,7 +29,7 @@ class Endpoint:
         if not (self._key.isascii() and self._key.isprintable()):
             raise EditwrightError(f"{settings.api_key_env} has characters that no key has. Copy it again.")
         # Local servers need no key, but the client refuses an empty one.
-        self._client = openai.OpenAI(
+        self.client = openai.OpenAI(
             base_url=settings.url, api_key=self._key or "none", timeout=settings.timeout, max_retries=0
         )
 
@@ -37,16 +37,19 @@ class Endpoint:
         shown = {"images": request.images, "max_side": self._settings.max_side, "turns": request.turns}
         return shown | self._parameters()
 
+    def body(self, request: Request) -> dict[str, Any]:
+        return {"messages": self._messages(request), **self._parameters()}
+
     def send(self, request: Request) -> str:
-        messages = self._messages(request)
-        self._say_what_leaves()
+        body = self.body(request)
+        self.say_what_leaves()
         attempt = 0
         while not self._stop.is_set():
             try:
-                create = self._client.chat.completions.with_raw_response.create
-                return create(messages=messages, **self._parameters()).text
+                create = self.client.chat.completions.with_raw_response.create
+                return create(**body).text
             except openai.APIStatusError as error:
-                cause = self._cause_of(error)
+                cause = self.cause_of(error)
                 asked = retry_after(error.response.headers)
                 again = error.status_code in PASSING or error.status_code >= 500
             except openai.APIConnectionError as error:
@@ -59,7 +62,7 @@ class Endpoint:
             attempt += 1
         raise CallFailed("the run was stopped")
 
-    def _say_what_leaves(self) -> None:
+    def say_what_leaves(self) -> None:
         """Once for each endpoint, and again if more is going to leave than before."""
         settings = self._settings
         told = "told:" + digest(settings.url, settings.hide_faces)
@@ -96,7 +99,7 @@ class Endpoint:
             *({"role": ("assistant", "user")[i % 2], "content": text} for i, text in enumerate(later)),
         ]
 
-    def _cause_of(self, error: openai.APIStatusError) -> str:
+    def cause_of(self, error: openai.APIStatusError) -> str:
         """Raises at once for a fault that every other request would meet too."""
         settings, status = self._settings, error.status_code
         said = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body

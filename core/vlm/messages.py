@@ -10,6 +10,10 @@ class CallFailed(Exception):
     """No reply came for this one request. Others may still succeed."""
 
 
+class Postponed(CallFailed):
+    """The request waits for a batch or for more budget. It has not failed."""
+
+
 @dataclass(frozen=True)
 class Request:
     images: tuple[str, ...]  # asset names, shown before the first turn

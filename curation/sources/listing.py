@@ -95,4 +95,5 @@ def _expanded(project: Project, source: Source, root: Path, entry: Entry, prefix
         stored = [(json.dumps([(i.name, i.part, i.status, i.reason, dict(i.columns)) for i in items]),)]
         project.db.run("INSERT OR REPLACE INTO listings VALUES (?, ?, ?)", bytes(path), stamp, *stored[0])
     for name, part, status, reason, columns in json.loads(stored[0][0]):
+        columns |= {"target": prefix + columns["target"]} if "target" in columns else {}
         yield Item(prefix + name if name else entry.name, entry.name, part, entry.stamp, status, reason, columns)

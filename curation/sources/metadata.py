@@ -17,6 +17,7 @@ ALIASES = {
     **dict.fromkeys(("filename", "file", "image_name"), "file_name"),
     **dict.fromkeys(("licence", "license_name", "licensename"), "license"),
     **dict.fromkeys(("creator", "photographer"), "author"),
+    **dict.fromkeys(("target_image", "target_file_name", "edited_image", "gt"), "target"),
 }
 SIDECARS = {".json": "", ".txt": "caption", ".cls": "label"}
 _LONGEST_VALUE = 1000
@@ -50,6 +51,8 @@ def with_metadata(items: Sequence[Item], place: Path, read: Callable[[Item], byt
                     f"{path}:{row.line}: {row['file_name']} has other credits at {earlier[1]}. Keep one row."
                 )
             found[name] |= columns_of({key: value for key, value in row.cells.items() if key != "file_name"})
+            if row["target"]:
+                found[name]["target"] = index.find(posixpath.dirname(table.name), row["target"]) or row["target"]
         if unmatched:
             notice(
                 f'{path}:{unmatched[0].line}: there is no file "{unmatched[0]["file_name"]}". '

@@ -11,6 +11,7 @@ subsets:
           - id: add-object
             name: Add an object
             quota: 10
+            protocol: atomic
             suitable: A photo of an object or a place, with room for one more small thing.
             guidance: >-
               Name one thing that is not in the picture and say where it goes, in relation to something
@@ -50,6 +51,7 @@ subsets:
           - id: remove-object
             name: Remove an object
             quota: 10
+            protocol: atomic
             suitable: A photo with a distinct object in front of a visible background.
             guidance: >-
               Name one object so that no other could be meant. Prefer one whose shadow or reflection has
@@ -77,6 +79,7 @@ subsets:
           - id: replace-object
             name: Replace an object
             quota: 10
+            protocol: atomic
             suitable: A photo with one clearly outlined main object.
             guidance: >-
               Name the object and a replacement of another shape, so that repainting the surface is not
@@ -105,6 +108,7 @@ subsets:
           - id: recolour
             name: Change a colour
             quota: 10
+            protocol: atomic
             suitable: A colour photo with one clearly outlined main object.
             guidance: >-
               Name one object or part and a colour that it does not have. Its texture, shading and
@@ -138,6 +142,7 @@ subsets:
           - id: add-accessory
             name: Add an accessory
             quota: 10
+            protocol: atomic
             suitable: A portrait of one person whose face is clearly visible.
             guidance: >-
               Name one thing for the person to wear. Their face, expression and pose must stay. Do not
@@ -172,6 +177,7 @@ subsets:
           - id: replace-background
             name: Replace the background
             quota: 10
+            protocol: atomic
             suitable: A photo whose main subject stands out from its background.
             guidance: >-
               Name the subject to keep and describe a new setting in a few concrete words. The subject's
@@ -199,6 +205,7 @@ subsets:
           - id: change-weather
             name: Change the weather
             quota: 10
+            protocol: atomic
             suitable: An outdoor photo of a landscape, street or building.
             guidance: >-
               Ask for weather that the picture does not have. It should change the sky, the light and the
@@ -231,6 +238,7 @@ subsets:
           - id: change-style
             name: Change the style
             quota: 10
+            protocol: atomic
             suitable: A photo with a recognisable subject.
             guidance: >-
               Name a medium or technique, never a living artist, and one visible trait of it. The content
@@ -261,6 +269,7 @@ subsets:
           - id: place-subject
             name: Place a subject from a second image
             quota: 10
+            protocol: atomic
             images: 2
             roles:
               - {name: scene, prompts: ["a photo of a room, a street or a landscape"]}

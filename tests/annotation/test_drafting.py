@@ -8,7 +8,7 @@ from editwright.annotation.template_drafter import short_phrase
 from editwright.core.retrying import retry_after
 from editwright.core.vlm import Reply
 from support.curator import free_port, task
-from support.endpoint import CHECKLIST, Response, draft_json, fails, says
+from support.endpoint import Response, draft_json, fails, says
 
 TEMPLATE = {
     "ask": [{"name": "subject", "question": "What is it?"}],
@@ -39,8 +39,8 @@ def on_drafts_of(photo, response):
         (says(draft_json()[:80], "length"), "cut off", 3),
         (says(None), "empty", 3),
         (says(draft_json(instructions={"en": "Copy the hat from image 2."})), "mentions image 2", 3),
-        (says(draft_json(checklist=[*CHECKLIST[1:], CHECKLIST[0] | {"weight": 9}])), "1, 2 or 3", 3),
-        (says(draft_json(checklist=[*CHECKLIST, {"dimension": "IF", "question": "Hm?"}])), "`expected`", 3),
+        (says(draft_json(instructions={"en": "把形状涂成绿色。"})), "is written in zh", 3),
+        (says(draft_json(done="")), "`done`", 3),
         (says('{"applies": false, "reason": "no shape"}'), "does not apply: no shape", 1),
     ],
 )
@@ -61,7 +61,9 @@ def test_a_hanging_request_costs_only_its_sample(curator, endpoint):
 
 
 def test_fenced_json_is_used_without_asking_again(curator, endpoint):
-    endpoint.script = lambda call: says(f"Sure {{ok}}:\n```json\n{draft_json()}\n```") if call.is_draft else None
+    endpoint.script = lambda call: (
+        says(f"Sure {{ok}}:\n```json\n{draft_json(call.photo)}\n```") if call.is_draft else None
+    )
     assert curator.draft()["drafted"] == 3 == sum(call.is_draft for call in endpoint.calls)
 
 
@@ -84,7 +86,7 @@ def test_retry_after_is_honoured(curator, endpoint):
 
 def test_requests_run_concurrently(curator, endpoint):
     together = threading.Barrier(3, timeout=20)
-    endpoint.script = lambda call: together.wait() and None
+    endpoint.script = lambda call: call.is_draft and together.wait() and None
     assert curator.draft()["drafted"] == 3
 
 
@@ -131,9 +133,8 @@ def test_a_failed_sample_is_retried_alone_or_given_up(curator, endpoint):
 
 def test_skipped_images_are_replaced_until_the_pool_is_empty(curator, endpoint):
     endpoint.script = lambda call: says("Yes.") if call.photo > 2 else None
-    assert curator.draft() | {"model_calls": 0} == {
-        "drafted": 2, "by_hand": 0, "skipped": 4, "failed": [], "short": {"recolour": 1}, "model_calls": 0
-    }  # fmt: skip
+    result = curator.draft()
+    assert (result["drafted"], result["skipped"], result["failed"], result["short"]) == (2, 4, [], {"recolour": 1})
     assert "the model sees a person" in curator.why("photo-3.jpg")
     assert curator.draft()["model_calls"] == 0
 

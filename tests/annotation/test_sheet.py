@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from editwright.annotation.checklist_text import from_lines, to_line
+from editwright.core.checklist_text import from_lines, to_line
 from editwright.core.records import Question
 from support.curator import rows_of, task
 from support.endpoint import draft_json, says
@@ -73,7 +73,7 @@ def test_unfinished_edits_survive_a_sync_and_an_export_overwrites_nothing(drafte
 
 def test_an_approval_of_an_older_revision_does_not_cover_the_new_one(drafted, endpoint):
     drafted.fill(*[{"verdict": "accept"}] * 3)
-    endpoint.script = lambda call: says(draft_json(99))
+    endpoint.script = lambda call: call.is_draft and says(draft_json(call.photo + 90))
     drafted.set_tasks(task(guidance="Other guidance."))
     drafted.run("draft")
     assert drafted.run("review")["approved"] == 0
@@ -98,13 +98,14 @@ def test_two_experts_and_a_third_for_a_dispute(drafted):
 
 
 def test_text_stays_text_in_the_sheet_and_its_page(curator, endpoint):
+    curator.set_tasks(task(quota=1))
     text = '=HYPERLINK("x") <script>alert(1)</script>'
     endpoint.script = lambda call: says(draft_json(instructions={"en": text})) if call.is_draft else None
     curator.draft()
     curator.run("review")
     assert curator.sheet()[0]["instruction_en"] == "'" + text
     assert "<script>" not in (curator.root / "review.html").read_text()
-    assert curator.accept_all()["recorded"] == {"accept": 3}
+    assert curator.accept_all()["recorded"] == {"accept": 1}
 
 
 @given(st.text(min_size=1).filter(lambda text: text.split()), st.floats(1e-6, 100), st.sampled_from(["yes", "no"]))

@@ -15,7 +15,7 @@ from editwright.anonymize.search import find_faces
 from editwright.core.images import load_image
 from editwright.core.tables import write_csv
 from support.curator import bytes_in, rows_of, task
-from support.endpoint import draft_json, says
+from support.endpoint import says
 from support.faces import embedding_of, give_target, pixels_of, portrait, with_photos
 from support.photos import photo
 
@@ -101,7 +101,7 @@ def test_an_approval_covers_these_bytes_and_this_instruction(curator, endpoint, 
 
 def test_a_face_that_only_the_vlm_sees_waits_for_a_person_whose_box_sends_it_round_again(curator, endpoint, shared):
     with_photos(curator, endpoint, [shared / "corpus/cc0/typewriter.webp"]).set(collect={"max_side": 400})
-    endpoint.script = lambda call: says(draft_json() if call.is_draft else "Yes")
+    endpoint.script = lambda call: says("Yes") if call.kind == "short" else None
     curator.draft()
     curator.run("anonymize")
     assert "faces not checked" in curator.error("release", "--preview")
@@ -154,11 +154,11 @@ def test_an_endpoint_can_be_sent_no_faces_and_the_first_run_says_what_leaves(cur
     with_photos(curator, endpoint, [portrait(shared, 2)]).set(vlm={"hide_faces": True})
     curator.run("collect")
     assert f"to {endpoint.url}. Faces that the detector finds are blurred" in curator.attempt("draft").err
-    (call,) = endpoint.calls
+    call, *_ = endpoint.calls
     assert all(face.score < 0.7 for face in find_faces(load_backend("portable"), np.asarray(call.images[0])))
     assert cv2.Laplacian(np.asarray(call.images[0].convert("L"))[30:120, 30:120], cv2.CV_32F).std() < 3
     curator.set_tasks(task(quota=1, guidance="Other words."))
-    assert "Sending" not in curator.attempt("draft").err and len(endpoint.calls) == 2
+    assert "Sending" not in curator.attempt("draft").err and len(endpoint.calls) == 4
     curator.set(anonymize={"policy": "exclude"})  # The model cannot see a hidden face, so the detector's word counts.
     assert "the detector finds a face" in curator.error("draft")
 
@@ -167,7 +167,7 @@ def test_a_rejection_outlasts_other_settings_and_casts_doubt_on_its_image_everyw
     photo(1).save(curator.root / "photo.png")
     with_photos(curator, endpoint, [curator.root / "photo.png"])
     curator.set_tasks(task("a", 1), task("b", 1))
-    endpoint.script = lambda call: says(draft_json() if call.is_draft else "Yes")
+    endpoint.script = lambda call: says("Yes") if call.kind == "short" else None
     curator.draft()
     curator.run("anonymize")
     first, _ = checks(curator)

@@ -36,7 +36,7 @@ def test_init_says_when_it_falls_back_and_writes_the_choice_down(tmp_path, monke
 def test_mistakes_get_a_message_and_the_right_exit_status(curator, tmp_path):
     for arguments, message in (
         (["-C", tmp_path, "status"], "is not a project"),
-        (["init", tmp_path / "new", "--preset", "nope"], "Choose from: starter"),
+        (["init", tmp_path / "new", "--preset", "nope"], "Choose from: cpi, creval"),
         (["init", tmp_path / "new", "--images", tmp_path / "nope"], "is not a folder"),
         (["demo", tmp_path / "new", "--images", curator.root / "photos"], "need a licence"),
         (["demo", curator.root], "other photos"),

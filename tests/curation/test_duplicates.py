@@ -34,7 +34,7 @@ def test_the_large_search_finds_planted_pairs_and_no_others():
 
 def test_thousands_of_copies_do_not_make_millions_of_pairs():
     pairs = neighbours.similar_pairs(unit(np.ones((3000, 8), np.float32)), 0.9)
-    assert len(pairs) < 100_000 and set(pairs[pairs[:, 1] == 0, 0]) == set(range(1, 3000))
+    assert len(pairs) < 200_000 and set(pairs[pairs[:, 1] == 0, 0]) == set(range(1, 3000))
 
 
 def test_the_best_copy_is_kept_unless_a_sample_uses_another(curator):
@@ -75,3 +75,7 @@ def test_a_real_embedder_finds_crops_and_mirrors_and_keeps_distinct_photos(share
     files = json.loads(editwright("scan", tmp_path, "--embedder", "facebook/dinov2-small", "--json").out)["files"]
     assert [file["path"] for file in files if file["status"] == "ok"] == [f"{n}-original.png" for n in range(3)]
     assert all(f["duplicate_of"][0] == f["path"][0] and f["score"] > 0.85 for f in files if f["status"] == "duplicate")
+
+
+def test_each_of_two_equal_hashes_is_paired_with_an_earlier_close_one():
+    assert neighbours.similar_hashes(np.array([0, 3, 3], np.uint64), 7).tolist() == [[1, 0], [2, 0], [2, 1]]

@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from support.curator import COMMAND, rows_of, task
-from support.endpoint import draft_json, says
+from support.endpoint import candidate, draft_json, says
 from support.studio import await_task, chromium, open_as, prefill_of, result_for, submit
 
 pytestmark = pytest.mark.real
@@ -25,7 +25,12 @@ def test_samples_go_through_both_rounds_and_a_dispute_to_a_full_release(server, 
 
     def tricky(call):
         return call.is_draft and says(
-            draft_json(instructions={"en": f"{TRICKY} {call.photo}.", "zh": "写上“五美元”。"})
+            draft_json(
+                instructions={
+                    "en": f"{TRICKY} {candidate(call.photo)['instructions']['en'][12:22] * 3}.",
+                    "zh": "写上“五美元”。",
+                }
+            )
         )
 
     server.endpoint.script = tricky
@@ -57,7 +62,9 @@ def test_samples_go_through_both_rounds_and_a_dispute_to_a_full_release(server, 
 
     result = sync(curator)
     assert result["recorded"] == {"accept": 1, "fix": 1, "reject": 1}
-    assert "1× too easy" in server.endpoint.calls[-1].prompt  # The replacement's prompt.
+    assert (
+        "1× too easy" in [call for call in server.endpoint.calls if call.is_draft][-1].prompt
+    )  # The replacement's prompt.
     assert result["review"]["waiting_for"][a.email] == 1 and result["review"]["waiting_for"][b.email] == 2
     (replacement,) = a.answer_all(link)  # The author of the fix is not offered it.
     assert prefill_of(replacement)["checklist"][0] == "IF | 3 | yes | Is the shape green?"

@@ -54,7 +54,7 @@ def free_port():
 
 def task(id="recolour", quota=3, **more):
     words = {"name": id.title(), "suitable": "A shape.", "guidance": "Name a colour.", "examples": ["Make it red."]}
-    return {"id": id, "quota": quota, **words, **more}
+    return {"id": id, "quota": quota, "protocol": "atomic", **words, **more}
 
 
 def bytes_in(folder):

@@ -1,8 +1,10 @@
 """A chat endpoint on loopback whose behaviour a test scripts."""
 
 import base64
+import hashlib
 import io
 import json
+import re
 import threading
 import time
 from dataclasses import dataclass, field
@@ -30,8 +32,18 @@ class Call:
         return self.body["messages"][0]["content"][-1]["text"]
 
     @property
+    def kind(self):
+        openings = {
+            "You are writing one": "propose",
+            "Answer each": "verify",
+            "You are writing the": "checklist",
+            "Translate": "translate",
+        }
+        return next((kind for opening, kind in openings.items() if self.prompt.startswith(opening)), "short")
+
+    @property
     def is_draft(self):
-        return "test case" in self.prompt
+        return self.kind == "propose"
 
     @property
     def images(self):
@@ -52,16 +64,54 @@ class Response:
 
 def says(text, finish="stop", refusal=None):
     message = {"role": "assistant", "content": text, "refusal": refusal}
-    return Response(json.dumps({"choices": [{"index": 0, "message": message, "finish_reason": finish}]}))
+    usage = {"prompt_tokens": 1000, "completion_tokens": 100}
+    return Response(
+        json.dumps({"choices": [{"index": 0, "message": message, "finish_reason": finish}], "usage": usage})
+    )
 
 
 def fails(status, message="", headers=None, code=None):
     return Response(json.dumps({"error": {"message": message, "code": code}}), status, headers or {})
 
 
-def draft_json(photo=0, **changes):
-    instructions = {"en": f"Paint shape {photo} green.", "zh": f"把第{photo}个形状涂成绿色。"}
-    return json.dumps({"applies": True, "instructions": instructions, "checklist": CHECKLIST} | changes)
+def candidate(photo=0, images=1, **changes):
+    """Its wording differs enough from photo to photo to be no near-duplicate."""
+    mark = f"{photo} ({hashlib.sha256(str(photo).encode()).hexdigest()[:6]})"
+    others = range(2, images + 1)
+    instructions = {
+        "en": f"Paint shape {mark} green{''.join(f', as in image {n}' for n in others)}.",
+        "zh": f"把第{photo}个形状涂成绿色{''.join(f'，参考图{n}' for n in others)}。",
+    }
+    explicit = {code: f"{text} (#00ff00)" for code, text in instructions.items()}
+    more = {"explicit": explicit, "rationale": "Leaves are green.", "needs": [{"image": 1, "thing": "a shape"}]}
+    return {"instructions": instructions, **more, "done": "Is the shape green?"} | changes
+
+
+def draft_json(photo=0, images=1, **changes):
+    return json.dumps({"applies": True, "candidates": [candidate(photo, images, **changes)]})
+
+
+def checklist_for(prompt):
+    if "dimension R" in prompt:
+        return [{"dimension": "R", "question": f"Is step {n} right?", "expected": "yes", "weight": 1} for n in range(3)]
+    if "at least 5" in prompt:
+        return [item | {"question": f"{item['question']} ({n})"} for item in CHECKLIST for n in range(5)]
+    return CHECKLIST
+
+
+def usual_reply(call):
+    if call.kind == "propose":
+        images = re.search(r"has (\d) source images", call.prompt)
+        return draft_json(call.photo, int(images[1]) if images else 1)
+    if call.kind == "verify":
+        return json.dumps(
+            {id: "yes" if " show " in text else "no" for id, text in re.findall(r"(?m)^(q\d+): (.*)", call.prompt)}
+        )
+    replies = {
+        "checklist": {"checklist": checklist_for(call.prompt)},
+        "translate": {"zh": "把形状涂成绿色。", "en": "Paint the shape green."},
+    }
+    return json.dumps(replies[call.kind]) if call.kind in replies else "No."
 
 
 class FakeEndpoint:
@@ -70,20 +120,26 @@ class FakeEndpoint:
     def __init__(self):
         self.calls = []
         self.script = lambda call: None
+        self.other = lambda *request: fails(404)
         endpoint = self
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
-                body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-                call = Call(body, self.headers["Authorization"].removeprefix("Bearer "))
-                endpoint.calls.append(call)
-                response = endpoint.script(call) or says(draft_json(call.photo) if call.is_draft else "No.")
+                body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+                if self.path.endswith("/chat/completions"):
+                    call = Call(json.loads(body), self.headers["Authorization"].removeprefix("Bearer "))
+                    endpoint.calls.append(call)
+                    response = endpoint.script(call) or says(usual_reply(call))
+                else:
+                    response = endpoint.other(self.command, self.path, self.headers, body)
                 if response.body is not None:
                     self.send_response(response.status)
                     for name, value in {"Content-Type": "application/json", **response.headers}.items():
                         self.send_header(name, value)
                     self.end_headers()
                     self.wfile.write(response.body.encode())
+
+            do_GET = do_DELETE = do_POST
 
             def log_message(self, *args):
                 pass

@@ -12,7 +12,6 @@ from editwright.core.images import encode, load_image
 from editwright.core.records import Picture
 
 from .curator import task
-from .endpoint import draft_json, says
 
 
 def labelled_boxes(groups):
@@ -51,7 +50,7 @@ def with_photos(curator, endpoint, paths, **task_options):
         old.unlink()
     for number, path in enumerate(paths):
         load_image(path).save(curator.root / f"photos/{number}.png")
-    endpoint.script = lambda call: says(draft_json()) if call.is_draft else None
+    endpoint.script = lambda call: None
     curator.set(anonymize={"policy": "portable"}, collect={"min_side": 64, "min_sharpness": 0})
     curator.set_tasks(task(**{"quota": len(paths)} | task_options))
     return curator

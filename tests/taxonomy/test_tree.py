@@ -19,7 +19,7 @@ def test_the_starter_preset_is_valid_and_needs_no_endpoint(tmp_path):
         ("quota: 10", "quota: many", "`quota` is 'many'"),
         ("quota: 10", "qouta: 10", "Did you mean `quota`?"),
         ("images: 2", "images: 5", "less than or equal to 4"),
-        ("images: 2", "protocol: vibes", "'rubric'"),
+        ("protocol: atomic", "protocol: vibes", "'rubric'"),
         ("images: 2", "quota: 3", "`quota` appears twice"),
         ("id: recolour", "id: add-object", 'two tasks have the id "add-object"'),
         ("id: recolour", "id: ../up", "cannot be an id"),

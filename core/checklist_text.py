@@ -6,8 +6,8 @@ from typing import get_args
 
 from pydantic import ValidationError
 
-from ..core.boards import Malformed
-from ..core.records import Dimension, Question
+from .boards import Malformed
+from .records import Dimension, Question
 
 SHAPE = "dimension | weight | expected answer | question"
 

@@ -1,0 +1,33 @@
+"""Whether a text is in the language that it should be in."""
+
+import re
+import threading
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+_QUOTED = re.compile(r"“[^”]*”|\"[^\"]*\"|「[^」]*」|«[^»]*»|„[^“]*“|‘[^’]*’")
+_SURE = 0.9
+_lock = threading.Lock()
+
+
+def language_fault(texts: Mapping[str, str]) -> str | None:
+    """Models slip into the project's other languages, English or Chinese. Quoted text may be in any language."""
+    codes = {code: code.split("-")[0] for code in texts}
+    with _lock:
+        identifier, known = _identifier(frozenset({"en", "zh", *codes.values()}))
+    for code, text in texts.items():
+        found, odds = identifier.classify(_QUOTED.sub(" ", text))
+        if codes[code] in known and found != codes[code] and odds >= _SURE:
+            return f"the instruction for {code} is written in {found}"
+    return None
+
+
+@cache
+def _identifier(languages: frozenset[str]) -> tuple[Any, frozenset[str]]:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    identifier: Any = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    known = languages & set(identifier.nb_classes)
+    identifier.set_languages(sorted(known))
+    return identifier, known

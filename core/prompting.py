@@ -1,0 +1,52 @@
+"""Prompts are templates beside the code that sends them. A file in a project's `prompts/` replaces one."""
+
+from functools import cache
+from pathlib import Path
+
+from .errors import EditwrightError, suggest
+from .files import read_text
+
+FOLDER = "prompts"
+
+
+@cache
+def built_in() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(Path(__file__).parents[1].glob(f"*/{FOLDER}/*.txt"))}
+
+
+class Prompts:
+    def __init__(self, root: Path) -> None:
+        self.own = {path.stem: read_text(path) for path in sorted((root / FOLDER).glob("[!.]*.txt"))}
+        for name in self.own.keys() - built_in().keys():
+            fix = suggest(name, built_in()) or " `editwright prompts` lists the names."
+            raise EditwrightError(f"{FOLDER}/{name}.txt is not one of Editwright's prompts.{fix}")
+
+    def changed(self, *names: str) -> dict[str, str]:
+        """For the recipe of whatever these prompts lead to. An unedited copy is no change."""
+        return {name: self.own[name] for name in names if self.own.get(name, _default(name)) != _default(name)}
+
+    def render(self, name: str, /, **values: object) -> str:
+        import jinja2
+
+        try:
+            return _compiled(self.own.get(name, _default(name))).render(**values).strip()
+        except jinja2.TemplateError as error:
+            line = f":{error.lineno}" if isinstance(error, jinja2.TemplateSyntaxError) else ""
+            raise EditwrightError(
+                f"{FOLDER}/{name}.txt{line}: {error.message}. "
+                f"It is a Jinja template, which can use: {', '.join(values) or 'nothing'}."
+            ) from error
+
+
+@cache
+def _default(name: str) -> str:
+    return built_in()[name].read_text(encoding="utf-8")
+
+
+@cache
+def _compiled(text: str):  # noqa: ANN202  (naming the type would import Jinja at start-up)
+    from jinja2 import StrictUndefined, sandbox
+
+    return sandbox.SandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True).from_string(
+        text
+    )

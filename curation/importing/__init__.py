@@ -1,0 +1,1 @@
+"""Bringing in samples that were made elsewhere."""

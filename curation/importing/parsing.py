@@ -1,0 +1,190 @@
+"""From a row to a sample that is not stored yet."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from pydantic import ValidationError
+
+from ...core.boards import Malformed
+from ...core.checklist_text import from_lines
+from ...core.checklists import scoring_fault
+from ...core.contents import fault_in
+from ...core.errors import EditwrightError, describe
+from ...core.files import read_text
+from ...core.records import MAX_IMAGES, Content, Question
+from ...core.tables import column_name
+from ...core.tasks import Task
+from ..sources.items import Address
+from .layouts import Columns
+from .rows import Record
+
+_CONSISTENCY = {"overall": "local", "local": "local", "style": "style", "none": "none", "": None}
+_BANKS = ("questions_all", "questiions_all", "questions")  # CREval has published under both spellings.
+
+
+class UnknownTask(Malformed):
+    def __init__(self, name: str, instruction: str, images: int) -> None:
+        super().__init__(
+            f'there is no task "{name}"' if name else "it names no task; add --task ID or --map task=COLUMN"
+        )
+        self.name, self.instruction, self.images = name, instruction, images
+
+
+@dataclass(frozen=True)
+class Incoming:
+    where: str
+    key: str
+    task: Task
+    addresses: Sequence[Address]  # the sources, then any target
+    content: Content  # with no assets yet
+    credit: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Parser:
+    columns: Columns
+    tasks: Mapping[str, Task]
+    languages: Sequence[str]
+    task: Task | None
+    images: Path | None
+
+    def parse(self, record: Record) -> Incoming:
+        """Raises `Malformed`."""
+        if record.problem:
+            raise Malformed(record.problem)
+        sources, target = (self._addresses(record, field) for field in ("images", "target"))
+        if not 1 <= len(sources) <= MAX_IMAGES or len(target) > 1:
+            raise Malformed(
+                f"it has {len(sources)} images and {len(target)} targets, and may have 1 to {MAX_IMAGES} and one"
+            )
+        if not (instructions := self._texts(record, "instruction")):
+            raise Malformed("it has no instruction")
+        task = self.task or self._task(record, next(iter(instructions.values())), len(sources))
+        if task.images != len(sources):
+            raise Malformed(f'it has {len(sources)} image(s), and the task "{task.id}" takes {task.images}')
+        if (consistency := self._text(record, "consistency").lower()) not in _CONSISTENCY:
+            raise Malformed(f'its consistency is "{consistency}", and must be overall, style or none')
+        try:
+            content = Content(
+                sources=("",) * len(sources),
+                target="" if target else None,
+                instructions=instructions,
+                checklist=self._checklist(record, task, sources[0]),
+                explicit=self._texts(record, "explicit"),
+                rationale=self._text(record, "rationale"),
+                consistency=_CONSISTENCY[consistency],
+            )
+        except ValidationError as error:
+            raise Malformed(describe(error.errors()[0]).rstrip(".")) from error
+        if fault := fault_in(content, ()) or scoring_fault(content.checklist, task.protocol):
+            raise Malformed(fault)
+        credit = {field: self._text(record, field) for field in ("license", "author", "url")}
+        return Incoming(record.where, self._text(record, "key"), task, sources + target, content, credit)
+
+    def _values(self, record: Record, field: str) -> list[Any]:
+        return [
+            value for name in self.columns.get(field, ()) if (value := record.cells.get(name)) not in (None, "", [])
+        ]
+
+    def _text(self, record: Record, field: str) -> str:
+        return str(next(iter(self._values(record, field)), "")).strip()
+
+    def _texts(self, record: Record, field: str) -> dict[str, str]:
+        """The project's languages first."""
+        codes = {column_name(code): code for code in self.languages}
+        codes |= {
+            name: name.replace("_", "-")
+            for key in self.columns
+            if key.startswith(f"{field}_") and (name := key[len(field) + 1 :]) not in codes
+        }
+        texts = {code: self._text(record, f"{field}_{name}") for name, code in codes.items()}
+        texts[self.languages[0]] = texts[self.languages[0]] or self._text(record, field)
+        return {code: text for code, text in texts.items() if text}
+
+    def _task(self, record: Record, instruction: str, images: int) -> Task:
+        """By id, name or alias. A key such as `subject_addition_12` begins with one."""
+        names = [str(value) for value in self._values(record, "task")]
+        for name in map(_plain, names):
+            fits = [
+                (len(known), task)
+                for task in self.tasks.values()
+                for known in map(_plain, (task.id, task.name, *task.aliases))
+                if known
+                and (
+                    name == known
+                    or name.endswith(f" {known}")
+                    or re.fullmatch(rf"{re.escape(known)}( task)? ?\d+", name)
+                )
+            ]
+            if fits:
+                return max(fits, key=lambda fit: (fit[1].images == images, fit[0]))[1]
+        raise UnknownTask(re.sub(r"[\s_-]*\d+$", "", names[0]) if names else "", instruction, images)
+
+    def _addresses(self, record: Record, field: str) -> list[Address]:
+        found: list[Address] = []
+        for value in self._values(record, field):
+            with suppress(ValueError):
+                value = json.loads(value) if isinstance(value, str) and value.startswith("[") else value
+            for entry in value if isinstance(value, list) else re.split(r"\s*[|\n]\s*", str(value)):
+                found.append(entry if isinstance(entry, Address) else self._file(record, str(entry)))
+        return found
+
+    def _file(self, record: Record, name: str) -> Address:
+        name = name.replace("\\", "/")
+        folders = [self.images] if self.images else [record.folder, record.folder / "image", record.folder / "images"]
+        for folder in folders:
+            with suppress(OSError, ValueError):
+                if (folder / name).is_file():
+                    return Address(str(folder / name))
+        raise Malformed(f'there is no image "{name[:200]}" in {folders[0]}; --images names the folder')
+
+    def _checklist(self, record: Record, task: Task, image: Address) -> tuple[Question, ...]:
+        if not (values := self._values(record, "checklist")):
+            return _bank(record.folder, PurePosixPath(image.path).stem) if not image.part else ()
+        value = values[0]
+        if isinstance(value, str) and not value.startswith("["):
+            return from_lines([value])
+        try:
+            items = json.loads(value) if isinstance(value, str) else value
+        except ValueError as error:
+            raise Malformed(f"its checklist is not valid JSON ({error})") from error
+        return _questions(items, "R" if task.protocol == "reasoning" else "IF")
+
+
+def _bank(folder: Path, stem: str) -> tuple[Question, ...]:
+    """CREval keeps a file for each image and dimension."""
+    found: tuple[Question, ...] = ()
+    for dimension in ("IF", "VC", "VQ"):
+        for path in (folder / bank / dimension / f"{stem}.json" for bank in _BANKS):
+            if path.is_file():
+                try:
+                    found += _questions(json.loads(read_text(path))["quality_check_questions"], dimension)
+                except (ValueError, KeyError, TypeError, EditwrightError) as error:
+                    raise Malformed(
+                        f"{path.relative_to(folder)} is not a list of questions ({str(error).splitlines()[0]})"
+                    ) from error
+                break
+    return found
+
+
+def _questions(items: Any, dimension: str) -> tuple[Question, ...]:
+    if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
+        raise Malformed("its checklist must be a list of objects, each with a `question`")
+    return tuple(
+        Question(
+            dimension=item.get("dimension") or dimension,  # pyright: ignore[reportArgumentType]
+            question=item.get("question", ""),
+            expected=item.get("expected", item.get("answer", "yes")),
+            weight=item.get("weight", item.get("score", 1)),
+        )
+        for item in items
+    )
+
+
+def _plain(name: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", name.casefold().replace("&", " and ").replace("color", "colour")))

@@ -1,0 +1,63 @@
+"""Cutting a large import to its quotas, by K-center on image and instruction together."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.catalog import SourceFile
+from ...core.project import Project
+from ...core.records import Sample
+from ...core.standing import standings, vacancies
+from ...core.texts import embed_sentences
+from ..embeddings import Embeddings
+from ..examining import Recipe
+from ..executors import in_threads
+from ..kcenter import k_center
+from ..sources.items import Address
+from ..sources.listing import addresser
+from ..sources.reading import order
+
+
+class Choice(NamedTuple):
+    task: str
+    image: str
+    address: Address
+    text: str
+
+
+def varied(project: Project, choices: Sequence[Choice]) -> list[int]:
+    """Indices that fill each task's free places, in pick order, differing also from the samples that it has."""
+    found = standings(project)
+    free, files = vacancies(found, project.tasks()), project.catalog.picked()
+    wanted = {choice.task for choice in choices if free[choice.task]}
+    kept = [s.sample for s in found if s.live and s.sample.revision and s.sample.task in wanted]
+    indices = [index for index, choice in enumerate(choices) if choice.task in wanted]
+    if not indices:
+        return []
+    everything = [
+        *(_choice_of(project, sample, files[sample.sources[0].image]) for sample in kept),
+        *(choices[i] for i in indices),
+    ]
+    embeddings = Embeddings(project)
+    if new := sorted({c.address for c in everything if c.image not in embeddings}, key=order):
+        for _, results in in_threads(Recipe(embeddings.model(), None, (), None, frozenset()), new):
+            embeddings.add(
+                {result.image: result.vector for result in results if result.image and result.vector is not None}
+            )
+    # Two unit vectors side by side, so that each counts for half of the cosine.
+    rows = np.hstack(
+        [embeddings.of_images([c.image for c in everything]), embed_sentences(project, [c.text for c in everything])]
+    )
+    picks = []
+    for task in sorted(wanted):
+        own = [row for row, choice in enumerate(everything) if choice.task == task]
+        earlier = sum(row < len(kept) for row in own)
+        chosen = k_center(rows[own], min(free[task], len(own) - earlier), selected=range(earlier))
+        picks += [indices[own[row] - len(kept)] for row in chosen]
+    return picks
+
+
+def _choice_of(project: Project, sample: Sample, file: SourceFile) -> Choice:
+    text = next(iter(project.ledger.current(sample).content.instructions.values()))
+    return Choice(sample.task, sample.sources[0].image, addresser(project)(file), text)

@@ -1,0 +1,44 @@
+"""Carrying samples over to a task whose id has changed."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from ..core.progress import notice
+from ..core.project import Project
+from ..core.tasks import Task
+
+
+def adopt_tasks(project: Project, tasks: Sequence[Task]) -> None:
+    """Make these the project's tasks. A renamed one keeps its samples, and with them their approvals."""
+    before = project.tasks()
+    if list(before.values()) == list(tasks):
+        return
+    samples = project.ledger.samples()
+    moves = _renamed({sample.task for sample in samples}, before, tasks)
+    with project.db.transaction():
+        for sample in samples:
+            if new := moves.get(sample.task):
+                project.ledger.save(replace(sample, task=new))
+                project.ledger.log(sample.id, "taxonomy", f"its task {sample.task} became {new}")
+        for table in ("passed_over", "known_bad"):
+            project.db.run_many(
+                f"UPDATE OR REPLACE {table} SET task = ? WHERE task = ?", ((new, old) for old, new in moves.items())
+            )
+        project.set_tasks(tasks)
+    for old, new in moves.items():
+        notice(f'The samples of "{old}" now belong to "{new}".')
+
+
+def _renamed(in_use: set[str], before: Mapping[str, Task], tasks: Sequence[Task]) -> dict[str, str]:
+    """A vanished id leads to the task that has it in `aliases`, or to the one new task with its name or guidance."""
+    moves = {}
+    for old in sorted(in_use - {task.id for task in tasks}):
+        was = before.get(old)
+        heirs = [task for task in tasks if old in task.aliases] or [
+            task
+            for task in tasks
+            if was and task.id not in before and (task.name == was.name or task.guidance == was.guidance)
+        ]
+        if len(heirs) == 1:
+            moves[old] = heirs[0].id
+    return moves
