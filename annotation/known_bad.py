@@ -5,17 +5,11 @@ from collections.abc import Sequence
 from ..core.boards import Ballot
 from ..core.hashing import digest, draw
 from ..core.project import Project
-from ..core.records import Decision, Origin, Revision, Verdict
+from ..core.records import KNOWN_BAD, Decision, Origin, Revision, Verdict, is_known_bad
 from ..core.reviewing import Due
 from ..core.rounds import Panel
 from ..core.settings import Round
 from ..core.standing import Standing
-
-_PREFIX = "known-bad:"
-
-
-def is_known_bad(sample: str) -> bool:
-    return sample.startswith(_PREFIX)
 
 
 def known_bad_ballots(project: Project, round: Round, found: Sequence[Standing]) -> list[Ballot]:
@@ -49,7 +43,7 @@ def known_bad_ballots(project: Project, round: Round, found: Sequence[Standing])
 
 
 def _name(round: Round, host: str) -> str:
-    return f"{_PREFIX}{round.name}:{host}"
+    return f"{KNOWN_BAD}{round.name}:{host}"
 
 
 def _mismatch(project: Project, round: Round, host_id: str, found: Sequence[Standing]) -> Revision | None:

@@ -8,9 +8,8 @@ from ..core.checklist_text import from_lines
 from ..core.checklists import SCORED_BY_CHECKLIST, scoring_fault
 from ..core.contents import fault_in
 from ..core.project import Project
-from ..core.records import Content, Decision, Drafting, Origin, Revision, Verdict
+from ..core.records import Content, Decision, Drafting, Origin, Revision, Verdict, is_known_bad
 from ..core.tasks import Task
-from .known_bad import is_known_bad
 from .subjects import Shown
 
 

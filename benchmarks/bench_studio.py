@@ -9,36 +9,16 @@ from typing import Any
 import httpx
 from measuring import report, seconds
 from PIL import Image
+from projects import filled_project
 
 from editwright.annotation.review_board import review_boards
 from editwright.annotation.studio import server
 from editwright.annotation.studio.sync import Sync
-from editwright.core.catalog import SourceFile
 from editwright.core.images import encode
 from editwright.core.project import Project, open_project
-from editwright.core.records import Content, Drafting, Origin, Picture, Question, Revision, Sample
-from editwright.core.tasks import Task
 from support.studio import result_for
 
 COUNT = int(sys.argv[1]) if len(sys.argv) > 1 else 5000
-
-
-def fill(project: Project) -> None:
-    words = {"name": "Recolour", "suitable": "-", "guidance": "Name a colour.", "subset": "a", "category": "a"}
-    project.set_tasks([Task(id="recolour", quota=COUNT, examples=("Make it red.",), **words)])
-    checklist = tuple(Question(dimension="IF", question=f"Is part {n} of the object green?") for n in range(6))
-    files = []
-    with project.db.transaction():
-        for n in range(COUNT):
-            asset = project.assets.add(encode(Image.new("RGB", (8, 8), n), lossless=True))
-            content = Content(sources=(asset,), instructions={"en": f"Paint object {n} green."}, checklist=checklist)
-            revision = project.ledger.add_revision(
-                Revision(sample=f"s{n}", content=content, origin=Origin.MODEL, author="-")
-            )
-            pictures = (Picture(asset, asset),)
-            project.ledger.save(Sample(f"s{n}", "recolour", n, pictures, drafting=Drafting.DONE, revision=revision))
-            files.append(SourceFile("-", asset, asset.encode(), "", asset, "ok"))
-    project.catalog.replace(files)
 
 
 def sync(project: Project) -> None:
@@ -87,9 +67,8 @@ def measure(project: Project, api: httpx.Client) -> None:
 
 
 with tempfile.TemporaryDirectory() as folder:
-    Path(folder, "editwright.toml").write_text('format = 1\nname = "bench"\n')
+    filled_project(Path(folder), COUNT, encode(Image.new("RGB", (8, 8)), lossless=False))
     with open_project(Path(folder)) as project:
-        fill(project)
         try:
             running = server.start(project, None, None)
             headers = {"Authorization": f"Token {running.token}"}

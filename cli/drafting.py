@@ -97,7 +97,7 @@ def import_samples(
     with working() as project:
         result = import_samples(project, Request(source, layout, mapping or [], task, images, license, select))
     lines = [
-        f"Imported {count(result.imported, 'sample')} in the {result.layout} layout; {result.known:,} were there already.",
+        f"Imported {count(result.imported, 'sample')} ({result.layout} layout); {result.known:,} were there already.",
         f"{result.passed_over:,} were not selected." * bool(result.passed_over),
         f"{result.over_quota:,} are beyond their quotas and set aside. Raise the quotas to use them."
         * bool(result.over_quota),

@@ -20,7 +20,7 @@ from ..release.manifest import read_manifest
 def history_of(project: Project, subject: str) -> dict[str, Any]:
     found = standings(project)
     chosen = [standing for standing in found if standing.sample.id == subject]
-    files = [] if chosen else _files_named(project, subject)
+    files = [] if chosen else files_named(project, subject)
     if not (chosen or files):
         raise EditwrightError(
             f'"{subject}" is neither a sample id nor a file that stage 2 has seen. '
@@ -29,8 +29,9 @@ def history_of(project: Project, subject: str) -> dict[str, Any]:
     images = {file.image for file in files}
     chosen += [s for s in found if any(picture.image in images for picture in s.sample.pictures)]
     released = {
-        str(version): {sample["id"] for sample in read_manifest(project.releases / str(version))["samples"]}
-        for version in released_versions(project.releases)
+        f"{version}{note}": {sample["id"] for sample in read_manifest(folder / str(version))["samples"]}
+        for folder, note in ((project.releases, ""), (project.held_out, " (held out)"))
+        for version in released_versions(folder)
     }
     shown = ("source", "path", "status", "reason", "duplicate_of", "license", "author")
     return {
@@ -72,7 +73,7 @@ def _after(prefix: str, text: str) -> str:
     return prefix + text if text else ""
 
 
-def _files_named(project: Project, name: str) -> list[SourceFile]:
+def files_named(project: Project, name: str) -> list[SourceFile]:
     """By full path if that matches, and otherwise by the end of the path."""
 
     def spelling(path: object) -> str:

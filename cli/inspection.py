@@ -47,11 +47,14 @@ def why(
 
 
 @app.command()
-def verify(release: Annotated[Path, typer.Argument(help="A release's folder.")], as_json: AsJson = False) -> None:
+def verify(
+    release: Annotated[str, typer.Argument(help="A release's folder or version.")], as_json: AsJson = False
+) -> None:
     """Check a release's checksums, schema and manifest."""
     from ..release.verify import verify
+    from .releasing import find_release
 
-    manifest = verify(release)
+    manifest = verify(find_release(release))
     samples = len(manifest["samples"])
     values = {"version": manifest["version"], "samples": samples, "hash": manifest["hash"]}
     show(as_json, values, [f"{manifest['version']} is intact: {count(samples, 'sample')}."])

@@ -41,19 +41,16 @@ def init(
 @app.command()
 def demo(directory: Directory, images: Images = None, license: License = "", as_json: AsJson = False) -> None:
     """Create a small project and run it through to a preview release."""
-    from ..annotation.sample_page import write_page
     from ..anonymize.stage import anonymize
     from ..core.progress import notice
-    from ..core.standing import standings
     from ..curation.collect import collect
-    from ..release.build import release
-    from ..release.manifest import read_manifest
+    from ..release.gallery import write_gallery
     from .collecting import collected_lines
     from .demo_project import prepare_demo
     from .drafting import drafted_lines
     from .face_check import anonymized_lines, audit
     from .quotas import fill_quotas, vlm_of
-    from .releasing import released_lines
+    from .releasing import make_release, released_lines
 
     prepare_demo(directory, images, license)
     with working(directory) as project:
@@ -62,10 +59,8 @@ def demo(directory: Directory, images: Images = None, license: License = "", as_
         notice("Stage 3: " + "\n".join(drafted_lines(fill_quotas(project))))
         notice("Stage 4: nobody has reviewed these samples, so the release is a preview.")
         notice("Stage 5: " + "\n".join(anonymized_lines(anonymize(project))))
-        result = release(project, preview=True)
-        page = project.reports / "samples.html"
-        released = {sample["id"] for sample in read_manifest(result.path)["samples"]}
-        write_page(project, page, [s for s in standings(project) if s.sample.id in released], cleared=True)
+        result = make_release(project, preview=True)
+        page = write_gallery(result.path, project.reports / "gallery")
         faces = audit(project)
     values = {
         "project": project.root,

@@ -95,8 +95,8 @@ def stop(as_json: AsJson = False) -> None:
 @app.command()
 def quality(as_json: AsJson = False) -> None:
     """Show agreement in each round and task, and how each reviewer works."""
-    from ..annotation.quality import quality
     from ..core.project import open_project
+    from ..core.quality import quality
 
     def figure(value: float | None, style: str) -> str:
         return "-" if value is None else format(value, style)

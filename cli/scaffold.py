@@ -15,6 +15,7 @@ from ..core.folders import kind_by_name
 from ..core.hub import can_download
 from ..core.licenses import HOW_TO_NAME, spdx_id
 from ..core.progress import notice
+from ..release.licensing import fitting
 from ..taxonomy import tree
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -45,6 +46,7 @@ def create_project(
     document["name"] = root.resolve().name
     document["sources"][0].update(source)
     document["collect"]["embedder"] = _available_embedder()
+    document["release"]["license"] = fitting(source["license"] or "CC0-1.0")
     for table, values in (changes or {}).items():
         (document[table] if table else document).update(values)
     for name, text in files.items():

@@ -41,7 +41,7 @@ def mine(
     column: Annotated[str, typer.Option(metavar="NAME", help="The column that holds them.")] = "request",
     out: Annotated[Path, typer.Option(metavar="FILE", help="Where the proposals go.")] = Path("proposals.yaml"),
     min_size: Annotated[int | None, typer.Option(min=2, help="Requests that make a theme. Default: 1%, or 5.")] = None,
-    match: Annotated[float, typer.Option(min=0, max=1, help="The cosine at which a task covers a request.")] = 0.55,
+    match: Annotated[float, typer.Option(min=0, max=1, help="The cosine at which a task covers a request.")] = 0.45,
     open_set: Annotated[bool, typer.Option("--open-set", help="Make a task of the requests that fit nothing.")] = False,
     as_json: AsJson = False,
 ) -> None:

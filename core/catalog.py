@@ -43,6 +43,10 @@ class Catalog:
         )
         return {file.image: file for file in map(SourceFile._make, rows) if file.image}
 
+    def withdrawn(self) -> dict[str, str]:
+        """Each image that was taken down, with the reason."""
+        return dict(self.db.rows("SELECT image, reason FROM withdrawn"))
+
     def counts(self) -> dict[str, int]:
         found = dict(self.db.rows("SELECT status, count(*) FROM files WHERE source != ? GROUP BY status", IMPORTED))
         return {status: found.get(status, 0) for status in ("ok", "duplicate", "rejected", "skipped")}

@@ -34,6 +34,11 @@ class Project:
         return self.root / "releases"
 
     @property
+    def held_out(self) -> Path:
+        """The private parts of releases, kept apart so that no copy of `releases` takes them along."""
+        return self.root / "held-out"
+
+    @property
     def reports(self) -> Path:
         return self.root / "reports"
 

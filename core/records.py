@@ -113,6 +113,14 @@ class Sample:
         return (*self.sources, self.target) if self.target else self.sources
 
 
+KNOWN_BAD = "known-bad:"
+
+
+def is_known_bad(sample: str) -> bool:
+    """Such a name is that of a trap for careless reviewers, and of no sample."""
+    return sample.startswith(KNOWN_BAD)
+
+
 class Verdict(StrEnum):
     ACCEPT = "accept"
     REJECT = "reject"

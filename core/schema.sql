@@ -73,5 +73,9 @@ CREATE TABLE marks (
     seq INTEGER PRIMARY KEY, decision TEXT NOT NULL, sample TEXT NOT NULL, kind TEXT NOT NULL, asset TEXT NOT NULL, box TEXT
 );
 
+-- Images that were taken down, each with the one that was named; and the part in which each was first released.
+CREATE TABLE withdrawn (image TEXT PRIMARY KEY, original TEXT NOT NULL, reason TEXT NOT NULL);
+CREATE TABLE parts (image TEXT PRIMARY KEY, part TEXT NOT NULL);
+
 CREATE TABLE events (seq INTEGER PRIMARY KEY, sample TEXT NOT NULL, stage TEXT NOT NULL, text TEXT NOT NULL);
 CREATE INDEX events_by_sample ON events (sample);

@@ -171,6 +171,11 @@ class Release(Record):
     license: License = "CC-BY-4.0"
     description: str = ""
     link_originals: bool = False
+    also_allow: tuple[License, ...] = ()
+    held_out: float = Field(default=0, ge=0, lt=1)
+    authors: tuple[Text, ...] = ()
+    year: int | None = Field(default=None, ge=1900, le=9999)
+    repo: str = ""
 
 
 class Settings(Record):

@@ -69,6 +69,7 @@ def standings(project: Project, tasks: Mapping[str, Task] | None = None) -> list
     on_subject: dict[str | None, list[Decision]] = defaultdict(list)
     touched = set()
     decisions, samples = ledger.decisions(), ledger.samples()
+    withdrawn = project.catalog.withdrawn()
     face_votes = FaceVotes(decisions, samples, project.settings)
     for decision in decisions:
         on_subject[decision.subject].append(decision)
@@ -83,7 +84,8 @@ def standings(project: Project, tasks: Mapping[str, Task] | None = None) -> list
             review = authoring_progress(on_subject[sample.id])
         clearance = _current(clearances.get(sample.id), sample, marks)
         faces = face_votes.progress(sample, clearance)
-        if reason := _why_unusable(sample, tasks.get(sample.task), files):
+        taken_down = next((withdrawn[p.image] for p in sample.pictures if p.image in withdrawn), "")
+        if reason := taken_down or _why_unusable(sample, tasks.get(sample.task), files):
             state = State.SET_ASIDE
         else:
             state, reason = _state(sample, review, clearance, faces)

@@ -1,25 +1,14 @@
 """Near-duplicates among the usable images, and images that are like excluded ones."""
 
-from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from ..core.catalog import SourceFile
 from ..core.errors import EditwrightError
 from ..core.hashing import digest
 from ..core.project import Project
 from .knowledge import Knowledge
-from .neighbours import similar_hashes, similar_pairs
-from .networks import Vectors, unit
-
-# A cosine means something else in each model. These are measured; see `benchmarks/bench_copies.py`.
-_COSINES = {"facebook/dinov2-small": 0.89}
-_UNCALIBRATED = 0.97
-_CALIBRATED_ON = 30
-_HASH_BITS = 7
-_SKETCH_CORRELATION = 0.9
+from .likeness import links_among
 
 
 class Match(NamedTuple):
@@ -89,8 +78,7 @@ def _matches(
     project: Project, knowledge: Knowledge, excluded: list[str], ranked: list[str], used: Collection[str]
 ) -> dict[str, Match]:
     images = excluded + ranked
-    vectors = None if knowledge.embeddings is None else knowledge.embeddings.of_images(images)
-    links = _links(knowledge, images, vectors, 1 if vectors is None else _threshold(project, knowledge, vectors))
+    links = links_among(project, knowledge, images)
     matches: dict[int, tuple[int, float, str]] = {}
     for row in range(len(excluded), len(images)):
         near = links.get(row, {})
@@ -105,46 +93,3 @@ def _matches(
         images[row]: Match(images[best], round(min(score, 0.9999), 4), evidence)
         for row, (best, score, evidence) in matches.items()
     }
-
-
-def _links(
-    knowledge: Knowledge, images: Sequence[str], vectors: Vectors | None, threshold: float
-) -> dict[int, dict[int, tuple[float, str]]]:
-    """For each row, the earlier ones that it resembles, with a score and its meaning."""
-    measures = [knowledge.measures[image] for image in images]
-    hashes = np.array([int(found.phash, 16) for found in measures], np.uint64)
-    sketches = (
-        np.frombuffer(bytes.fromhex("".join(found.sketch for found in measures)), np.uint8)
-        .reshape(len(images), -1)
-        .astype(np.float32)
-    )
-    sketches = unit(sketches - sketches.mean(axis=1, keepdims=True))
-    links: dict[int, dict[int, tuple[float, str]]] = defaultdict(dict)
-    # Plain images share hashes by chance, so a hash needs the sketch, and the model if there is one, to agree.
-    for later, earlier in similar_hashes(hashes, _HASH_BITS).tolist():
-        alike = vectors is None or 1 - vectors[later] @ vectors[earlier] <= max(3 * (1 - threshold), 0.05)
-        if alike and sketches[later] @ sketches[earlier] >= _SKETCH_CORRELATION:
-            bits = int(hashes[later] ^ hashes[earlier]).bit_count()
-            links[later][earlier] = 1 - bits / 64, f"perceptual hashes {bits} bits apart"
-    if vectors is not None:
-        for later, earlier in similar_pairs(vectors, threshold).tolist():
-            cosine = float(vectors[later] @ vectors[earlier])
-            links[later][earlier] = cosine, f"cosine {cosine:.3f}"
-    return links
-
-
-def _threshold(project: Project, knowledge: Knowledge, vectors: Vectors) -> float:
-    """For an unmeasured model: a small share of the usual distance between two of this project's images."""
-    assert knowledge.embeddings is not None
-    model = knowledge.embeddings.pinned
-    if given := project.settings.collect.duplicate_cosine or _COSINES.get(model.name):
-        return given
-    if stored := project.db.fact(f"cosine:{model.revision}"):
-        return stored
-    sample = vectors[:: max(1, len(vectors) // 1000)]
-    if len(sample) < 3:
-        return _UNCALIBRATED
-    usual = float(np.quantile(1 - (sample @ sample.T)[np.triu_indices(len(sample), 1)], 0.6))
-    if len(sample) >= _CALIBRATED_ON:
-        project.db.set_fact(f"cosine:{model.revision}", 1 - 0.08 * usual)
-    return 1 - 0.08 * usual

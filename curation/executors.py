@@ -106,8 +106,9 @@ def _mapped(ray: Any, recipe: Recipe, addresses: Sequence[Address]) -> Results:
         num_cpus=1,
         num_gpus=0.25 if gpus else 0,
     )
-    for batch in results.iter_batches(batch_size=None, batch_format="pyarrow"):
-        for row in batch.to_pylist():  # pyright: ignore[reportAttributeAccessIssue]
+    batches: Any = results.iter_batches(batch_size=None, batch_format="pyarrow")
+    for batch in batches:
+        for row in batch.to_pylist():
             if isinstance(examined := pickle.loads(row["examined"]), str):
                 raise EditwrightError(examined)
             yield row["start"], examined

@@ -12,6 +12,7 @@ from .knowledge import Knowledge
 from .screening import all_limits, passes_any, why_rejected
 from .sources.listing import list_source
 from .targets import split_targets, targets_by_image
+from .withdrawal import spread_withdrawals
 
 
 def take_in(project: Project, knowledge: Knowledge) -> list[SourceFile]:
@@ -24,11 +25,13 @@ def take_in(project: Project, knowledge: Knowledge) -> list[SourceFile]:
     limits = all_limits(project.tasks().values(), settings.collect)
     files, targets = split_targets(list(listed.values()))
     files = knowledge.examine(files, limits)
-    targets = knowledge.examine(targets, []) if targets else []
+    targets = knowledge.examine(targets, None if project.catalog.withdrawn() else []) if targets else []
     targets = [
         f._replace(status="rejected", reason=error) if (error := knowledge.errors.get(f.image or "")) else f
         for f in targets
     ]
+    spread_withdrawals(project, knowledge, files + targets)
+    withdrawn = project.catalog.withdrawn()
     known = {license for license in {file.license for file in files} if spdx_id(license)}
     kept: dict[str, str] = {}
     # Of identical files, keep one whose licence is known.
@@ -38,7 +41,7 @@ def take_in(project: Project, knowledge: Knowledge) -> list[SourceFile]:
         if first := kept.get(image):
             reason = f"the same bytes as {first}"
             files[index] = file._replace(status="duplicate", reason=reason, duplicate_of=first, score=1.0)
-        elif reason := _why_not(image, knowledge, limits):
+        elif reason := withdrawn.get(image) or _why_not(image, knowledge, limits):
             files[index] = file._replace(status="rejected", reason=reason)
         else:
             kept[image] = file.path

@@ -17,6 +17,7 @@ _BLOCK = 2048
 # Among thousands of copies of one image, each needs only the earliest few.
 _MOST_PER_ROW = 64
 _SAME_CENTROID = 0.8
+_NO_CONTEST = 0.25  # A centroid this much farther than the nearest is not the nearest for a copy either.
 
 
 def similar_pairs(rows: Vectors, threshold: float) -> Pairs:
@@ -27,7 +28,7 @@ def similar_pairs(rows: Vectors, threshold: float) -> Pairs:
     """
     if len(rows) <= _EXACT_UP_TO:
         return _unique([_within(rows, np.arange(len(rows)), threshold)])
-    lists = _nearest_lists(rows).ravel() + 1  # 0 is for none, if there are few lists
+    lists = _nearest_lists(rows).ravel() + 1  # 0 is for none
     members = np.argsort(lists, kind="stable") // _LISTS_PER_ROW
     groups = np.split(members, np.cumsum(np.bincount(lists))[:-1])[1:]
     return _unique([_within(rows[group], group, threshold) for group in groups])
@@ -63,9 +64,11 @@ def _nearest_lists(rows: Vectors) -> NDArray[np.int64]:
     centroids: Any = clusters.centroids
     index = faiss.IndexFlatIP(rows.shape[1])
     index.add(centroids[~np.tril(centroids @ centroids.T >= _SAME_CENTROID, -1).any(axis=1)])
-    return np.concatenate(
-        [index.search(rows[start : start + 8192] - mean, _LISTS_PER_ROW)[1] for start in range(0, len(rows), 8192)]
-    )
+    found = []
+    for start in range(0, len(rows), 8192):
+        cosines, lists = index.search(rows[start : start + 8192] - mean, _LISTS_PER_ROW)
+        found.append(np.where(cosines >= cosines[:, :1] - _NO_CONTEST, lists, -1))
+    return np.concatenate(found)
 
 
 def _within(rows: Vectors, numbers: NDArray[np.int64], threshold: float) -> Pairs:

@@ -28,7 +28,8 @@ class Pools:
         self._project, self._knowledge = project, knowledge
         self.embeddings: Embeddings = knowledge.embeddings
         self.files = {file.image: file for file in files if file.status == "ok" and file.image and not is_target(file)}
-        self.targets = targets_by_image(files)
+        withdrawn = project.catalog.withdrawn()
+        self.targets = {image: file for image, file in targets_by_image(files).items() if file.image not in withdrawn}
         # An image that was filed twice belongs to both folders.
         self._filed = [file for file in files if file.image in self.files]
         self._columns: dict[str, dict[str, str]] = {}

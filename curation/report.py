@@ -56,7 +56,13 @@ def write_report(project: Project, pools: Pools, files: Sequence[SourceFile]) ->
             rejects[kind_of(file.reason)].append(file)
     shown = [pools.files[p.image] for own in picks.values() for sample in own[:_PICKS] for p in sample.sources]
     shown += [file for pair in copies for file in pair]
-    shown += [file for kind, own in rejects.items() if kind != "unsafe" for file in own[:_REJECTS] if file.image]
+    shown += [
+        file
+        for kind, own in rejects.items()
+        if kind not in ("unsafe", "withdrawn")
+        for file in own[:_REJECTS]
+        if file.image
+    ]
     statuses = Counter(file.status for file in files)
     readable = len(files) - statuses["skipped"]
     funnel = {

@@ -118,6 +118,8 @@ def restore_copies(project: Project) -> None:
 def _pools(project: Project) -> Pools:
     """From the catalogue as stage 2 left it. The embedder may have changed since."""
     embeddings, files = Embeddings(project), [file for file in project.catalog.files() if file.source != IMPORTED]
+    withdrawn = project.catalog.withdrawn()
+    files = [file for file in files if file.image not in withdrawn]
     knowledge = Knowledge(project, embeddings)
     knowledge.examine(
         [file for file in files if not is_target(file)], all_limits(project.tasks().values(), project.settings.collect)

@@ -1,21 +1,24 @@
 """Stage 6 from end to end. A release appears whole or not at all, and is never overwritten."""
 
-import json
 import os
 import shutil
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..core.errors import EditwrightError
+from ..core.hashing import digest_bytes
 from ..core.project import Project
+from ..core.quality import quality
 from ..core.versions import Version, released_versions
 from . import checksums
 from .card import attribution, card
-from .gates import pass_gates
-from .manifest import FILE_NAME, Manifest, describe_release, read_manifest, sealed
-from .rows import Row, row_of
+from .changes import BUMPS, Changes, compare
+from .croissant import croissant
+from .figure import figure
+from .manifest import FILE_NAME, Manifest, manifest_text, read_manifest, sealed
+from .planning import Draft, Plan, latest, plan
 from .shards import write_shards
+from .splitting import Copies
 from .versioning import next_version
 
 
@@ -26,55 +29,107 @@ class Released:
     samples: int
     tasks: int
     left_out: dict[str, int]
+    held_out: int
+    held_out_path: Path | None
 
 
-def release(project: Project, *, preview: bool) -> Released:
-    manifest, rows, left_out = _plan(project, preview=preview)
-    tasks = manifest["tasks"]
-    existing = released_versions(project.releases)
-    same_kind = _latest(project, existing, preview=preview)
-    if same_kind and same_kind["fingerprint"] == manifest["fingerprint"]:
-        return Released(project.releases / same_kind["version"], False, len(rows), len(tasks), left_out)
-    version = next_version(manifest, existing, _latest(project, existing, preview=False))
-    path = project.releases / str(version)
-    if path.exists():
+def release(project: Project, copies: Copies, *, preview: bool, wanted: str | None = None) -> Released:
+    planned = plan(project, copies, preview=preview)
+    same = latest(project.releases, preview=preview)
+    unchanged = same and same[1]["fingerprint"] == planned.public.manifest["fingerprint"]
+    if (
+        same
+        and unchanged
+        and (wanted is None or ((asked := Version.parse(wanted)) and asked.numbers == same[0].numbers))
+    ):
+        return _result(project, planned, same[0], written=False)
+    last = latest(project.releases, preview=False)
+    drafts = {project.held_out: planned.private, project.releases: planned.public}
+    changes = {folder: _since(folder, last and last[0], draft) for folder, draft in drafts.items()}
+    bump = BUMPS[max((BUMPS.index(change.bump) for change in changes.values() if change), default=0)]
+    if (
+        last
+        and last[1]["held_out"]
+        and not changes[project.held_out]
+        and last[1]["held_out"] != planned.public.manifest["held_out"]
+    ):
+        bump = "major"  # The private part changed, and what it held cannot be seen.
+    elif last and planned.private and not last[1]["held_out"]:
+        bump = "major" if bump == "major" else "minor"
+    version = next_version(released_versions(project.releases), bump, preview=preview, wanted=wanted)
+    if (path := project.releases / str(version)).exists():
         raise EditwrightError(f"{path} exists and is never overwritten. Move it out of {project.releases}.")
-    scratch = project.releases / ".partial"
-    shutil.rmtree(scratch, ignore_errors=True)
-    scratch.mkdir(parents=True)
     try:
-        _write(project, scratch, {"version": str(version)} | manifest, rows)
-        scratch.rename(path)
+        for folder, draft in drafts.items():
+            shutil.rmtree(folder / ".partial", ignore_errors=True)
+            if draft:
+                change = changes[folder]
+                history = {"changes": last and change and {"since": str(last[0]), **change.summary()}}
+                _write(project, folder / ".partial", {"version": str(version)} | draft.manifest | history, draft)
+        with project.db.transaction():
+            project.db.set_fact("canary", planned.canary)
+            project.db.run_many("INSERT OR IGNORE INTO parts VALUES (?, ?)", planned.parts.items())
+        # The public folder comes last and makes the release. A private one without it is left from a kill.
+        if (orphan := project.held_out / str(version)).exists():
+            orphan.rename(project.held_out / f".unreleased-{read_manifest(orphan)['hash'][:8]}-{os.getpid()}")
+        for folder in (folder for folder, draft in drafts.items() if draft):
+            (folder / ".partial").rename(folder / str(version))
     finally:
-        shutil.rmtree(scratch, ignore_errors=True)
-    return Released(path, True, len(rows), len(tasks), left_out)
+        for folder in drafts:
+            shutil.rmtree(folder / ".partial", ignore_errors=True)
+    return _result(project, planned, version, written=True)
 
 
 def is_released(project: Project) -> bool:
-    """Whether the latest full release holds just what a new one would."""
-    latest = _latest(project, released_versions(project.releases), preview=False)
-    return latest is not None and latest["fingerprint"] == _plan(project, preview=False)[0]["fingerprint"]
+    """Whether the latest full release holds just what a new one would. Any new image means that it does not."""
+    try:
+        last = latest(project.releases, preview=False)
+        return (
+            last is not None
+            and last[1]["fingerprint"] == plan(project, lambda _: [], preview=False).public.manifest["fingerprint"]
+        )
+    except EditwrightError:
+        return False
 
 
-def _plan(project: Project, *, preview: bool) -> tuple[Manifest, list[Row], dict[str, int]]:
-    entries, left_out = pass_gates(project, preview=preview)
-    rows = [row_of(entry, project.settings.languages[0]) for entry in entries]
-    tasks = list({entry.task.id: entry.task for entry in entries}.values())
-    return describe_release(project.settings, tasks, rows, preview=preview), rows, left_out
+def _since(folder: Path, version: Version | None, draft: Draft | None) -> Changes | None:
+    return (
+        compare(read_manifest(folder / str(version)), draft.manifest)
+        if version and draft and (folder / str(version)).is_dir()
+        else None
+    )
 
 
-def _latest(project: Project, existing: Sequence[Version], *, preview: bool) -> Manifest | None:
-    versions = [version for version in existing if version.preview == preview]
-    return read_manifest(project.releases / str(versions[-1])) if versions else None
+def _result(project: Project, planned: Plan, version: Version, *, written: bool) -> Released:
+    public, private = planned.public, planned.private
+    held_out = (len(private.rows), project.held_out / str(version)) if private else (0, None)
+    return Released(
+        project.releases / str(version),
+        written,
+        len(public.rows),
+        len(public.manifest["tasks"]),
+        planned.left_out,
+        *held_out,
+    )
 
 
-def _write(project: Project, folder: Path, manifest: Manifest, rows: Sequence[Row]) -> None:
-    manifest = sealed(manifest | {"shards": write_shards(folder, rows, project.assets)})
-    (folder / FILE_NAME).write_bytes(json.dumps(manifest, indent=1, ensure_ascii=False).encode() + b"\n")
-    (folder / "README.md").write_bytes(card(manifest, rows).encode())
-    (folder / "ATTRIBUTION.csv").write_bytes(attribution(rows).encode())
-    (folder / checksums.FILE_NAME).write_bytes(checksums.checksum_text(checksums.checksums_of(folder)).encode())
-    for path in folder.rglob("*"):
-        if path.is_file():
-            with path.open("rb+") as stream:
-                os.fsync(stream.fileno())
+def _write(project: Project, folder: Path, manifest: Manifest, draft: Draft) -> None:
+    folder.mkdir(parents=True)
+    shards, sums = write_shards(folder, draft.rows, project.assets)
+    manifest = sealed(manifest | {"shards": shards})
+    agreement = [row for row in quality(project).rounds if row.task is None]
+    files = {
+        FILE_NAME: manifest_text(manifest).encode(),
+        "README.md": card(manifest, draft.rows, agreement).encode(),
+        "tasks.png": figure(manifest),
+        "croissant.json": croissant(manifest, sums).encode(),
+        "ATTRIBUTION.csv": attribution(draft.rows).encode(),
+    }
+    sums |= {name: digest_bytes(data) for name, data in files.items()}
+    for name, data in (
+        files | {checksums.FILE_NAME: checksums.checksum_text(dict(sorted(sums.items()))).encode()}
+    ).items():
+        with (folder / name).open("wb") as stream:
+            stream.write(data)
+            stream.flush()
+            os.fsync(stream.fileno())

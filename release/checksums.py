@@ -15,5 +15,9 @@ def checksums_of(release: Path) -> dict[str, str]:
     return {name: digest_file(ours[name]) for name in sorted(ours)}
 
 
+def listed_in(text: str) -> dict[str, str]:
+    return {name: checksum for checksum, _, name in (line.partition("  ") for line in text.splitlines())}
+
+
 def checksum_text(checksums: dict[str, str]) -> str:
     return "".join(f"{checksum}  {name}\n" for name, checksum in checksums.items())

@@ -13,6 +13,7 @@ from ..core.reviewing import Level
 from ..core.standing import Standing, State, standings
 from ..core.tasks import Task
 
+BOTH_PARTS = "with images from both the public and the held-out part"
 FIXES = {
     "not drafted": "run `make stage-3`",
     "not written by hand yet": "run `make stage-4`",
@@ -20,6 +21,7 @@ FIXES = {
     "not through stage 5": "run `make stage-5`",
     "faces not checked": "run `make stage-5`, which asks a person",
     "licence unknown": "give `license` under [[sources]] or in metadata.csv, and run `make stage-2`",
+    BOTH_PARTS: "reject them, so that others take their places",
 }
 
 

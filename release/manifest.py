@@ -19,13 +19,29 @@ Manifest = dict[str, Any]
 _PROTOCOLS = {"checklist": {"dimension_weights": {"IF": 0.4, "VC": 0.4, "VQ": 0.2}}}
 
 
-def describe_release(settings: Settings, tasks: Sequence[Task], rows: Sequence[Row], *, preview: bool) -> Manifest:
+def describe_release(
+    settings: Settings,
+    tasks: Sequence[Task],
+    rows: Sequence[Row],
+    *,
+    preview: bool,
+    part: str,
+    held_out: dict[str, Any] | None,
+) -> Manifest:
     """The manifest before it has a version and shards. Equal `fingerprint`s mean equal releases."""
     body = {
         "format": FORMAT,
         "name": settings.name,
         "description": settings.release.description,
         "preview": preview,
+        "part": part,
+        "held_out": held_out,
+        "canary": rows[0]["canary"],
+        "citation": {
+            "authors": list(settings.release.authors),
+            "year": settings.release.year,
+            "url": settings.release.repo and f"https://huggingface.co/datasets/{settings.release.repo}",
+        },
         "license": settings.release.license,
         "languages": list(settings.languages),
         "review": {
@@ -40,13 +56,22 @@ def describe_release(settings: Settings, tasks: Sequence[Task], rows: Sequence[R
             for task in tasks
         ],
     }
-    return body | {"fingerprint": digest(body, rows), "samples": [frozen(row) for row in rows]}
+    samples = [frozen(row) for row in rows]
+    fingerprint = digest(body, [(sample["id"], sample["content_hash"], sample["metadata_hash"]) for sample in samples])
+    return body | {"fingerprint": fingerprint, "samples": samples}
 
 
 def sealed(manifest: Manifest) -> Manifest:
     """With the hash of all its other keys, which results cite."""
     rest = {key: value for key, value in manifest.items() if key != "hash"}
     return {"hash": digest(rest), **rest}
+
+
+def manifest_text(manifest: Manifest) -> str:
+    """One line for each sample, which keeps a diff readable."""
+    head = json.dumps({key: value for key, value in manifest.items() if key != "samples"}, indent=1, ensure_ascii=False)
+    samples = ",\n  ".join(json.dumps(sample, ensure_ascii=False) for sample in manifest["samples"])
+    return f'{head[:-2]},\n "samples": [\n  {samples}\n ]\n}}\n'
 
 
 def read_manifest(release: Path) -> Manifest:

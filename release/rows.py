@@ -1,13 +1,30 @@
 """A sample as a row of the data set."""
 
-from pathlib import PurePath
+import re
 from typing import Any
+from urllib.parse import urlsplit
 
 from ..core.catalog import SourceFile
 from ..core.hashing import digest, digest_bytes
 from .gates import Entry
 
 Row = dict[str, Any]
+
+_METADATA = (
+    "subset",
+    "category",
+    "task",
+    "instruction",
+    "license",
+    "attribution",
+    "review",
+    "drafted_by",
+    "anonymization",
+    "faces",
+    "canary",
+)
+_ADDRESS = re.compile(r"[\s,]*[<(]?(mailto:)?[\w.+-]+@[\w-]+(\.[\w-]+)+[>)]?")
+_CREDENTIAL = re.compile(r"token|key|sig|auth|secret|password|credential|@|%40", re.I)
 
 
 def row_of(entry: Entry, language: str) -> Row:
@@ -59,14 +76,31 @@ def frozen(row: Row) -> Row:
         "subset": row["subset"],
         "task": row["task"],
         "content_hash": digest(scored),
+        "metadata_hash": digest([row[key] for key in _METADATA]),
         **scored,
     }
 
 
 def _image_hash(image: str | dict[str, bytes]) -> str:
-    return PurePath(image).stem if isinstance(image, str) else digest_bytes(image["bytes"])
+    return image.partition(".")[0] if isinstance(image, str) else digest_bytes(image["bytes"])
 
 
 def _attribution(role: str, file: SourceFile) -> dict[str, str]:
-    url = file.url if file.url.lower().startswith(("http://", "https://")) else ""  # Anything else is a local path.
-    return {"image": role, "license": file.license, "author": file.author, "url": url}
+    return {
+        "image": role,
+        "license": file.license,
+        "author": _ADDRESS.sub("", file.author).strip(),
+        "url": _public(file.url),
+    }
+
+
+def _public(url: str) -> str:
+    """A web address with no login or signature in it. Anything else is a local path."""
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return ""
+    if parts.scheme not in ("http", "https"):
+        return ""
+    query = "" if _CREDENTIAL.search(parts.query) else parts.query
+    return parts._replace(netloc=parts.netloc.rpartition("@")[2], query=query).geturl()

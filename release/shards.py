@@ -1,17 +1,19 @@
 """Parquet shards with embedded images, which `datasets` reads with no code of ours."""
 
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from ..core.assets import Assets
 from ..core.hashing import digest_file
 from ..core.hub import quiet_libraries
-from ..core.progress import progress
+from ..core.progress import in_parallel, progress
 from .rows import Row
 
 _GROUP_ROWS = 100
-_SHARD_BYTES = 400_000_000
+_SHARD_BYTES = 200_000_000
+_WRITERS = 3
 
 
 def features() -> Any:
@@ -31,33 +33,61 @@ def features() -> Any:
             "checklist": List(question),
             **dict.fromkeys(("protocol", "license"), text),
             "attribution": List(dict.fromkeys(("image", "license", "author", "url"), text)),
-            **dict.fromkeys(("review", "drafted_by", "anonymization"), text),
+            **dict.fromkeys(("review", "drafted_by", "anonymization", "canary"), text),
             "faces": {"swapped": Value("int32"), "blurred": Value("int32"), "checked": Value("bool")},
         }
     )
 
 
-def write_shards(folder: Path, rows: Sequence[Row], assets: Assets) -> dict[str, list[str]]:
-    """Each subset's shards. Their names hold a content hash, or `datasets` would serve a stale cache."""
+def write_shards(folder: Path, rows: Sequence[Row], assets: Assets) -> tuple[dict[str, list[str]], dict[str, str]]:
+    """Each subset's shards, and their checksums. A name holds a hash, or `datasets` would serve a stale cache."""
+    schema = features().arrow_schema
+    (folder / "data").mkdir()
+    subsets = dict.fromkeys(row["subset"] for row in rows)
+    jobs = [
+        (subset, n, shard)
+        for subset in subsets
+        for n, shard in enumerate(_split([row for row in rows if row["subset"] == subset], assets))
+    ]
+
+    def write(index: int) -> tuple[str, str]:
+        subset, number, shard = jobs[index]
+        checksum = _write_shard(scratch := folder / "data" / f"shard-{index}", shard, schema, assets, advance)
+        scratch.rename(folder / (name := f"data/{subset}-{number:05d}-{checksum[:16]}.parquet"))
+        return name, checksum
+
+    # Reading, hashing and waiting for the disk overlap across shards.
+    with progress("Writing samples", len(rows)) as advance:
+        written = [result for _, result in sorted(in_parallel(write, range(len(jobs)), _WRITERS))]
+    return {
+        subset: [name for job, (name, _) in zip(jobs, written, strict=True) if job[0] == subset] for subset in subsets
+    }, dict(written)
+
+
+def _write_shard(path: Path, rows: Sequence[Row], schema: Any, assets: Assets, advance: Callable[[int], None]) -> str:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    schema = features().arrow_schema
-    scratch = folder / "data" / "shard"
-    scratch.parent.mkdir()
-    shards: dict[str, list[str]] = {}
-    with progress("Writing samples", len(rows)) as advance:
-        for subset in dict.fromkeys(row["subset"] for row in rows):
-            for number, shard in enumerate(_split([row for row in rows if row["subset"] == subset], assets)):
-                with pq.ParquetWriter(scratch, schema) as writer:
-                    for start in range(0, len(shard), _GROUP_ROWS):
-                        group = [_embedded(row, assets) for row in shard[start : start + _GROUP_ROWS]]
-                        writer.write_table(pa.Table.from_pylist(group, schema))
-                        advance(len(group))
-                name = f"data/{subset}-{number:05d}-{digest_file(scratch)[:16]}.parquet"
-                scratch.rename(folder / name)
-                shards.setdefault(subset, []).append(name)
-    return shards
+    # Images are compressed already, and never repeat enough for a dictionary or for statistics to pay.
+    texts = [leaf for field in schema if "image" not in field.name for leaf in _leaves(field.name, field.type)]
+    options: Any = {"compression": dict.fromkeys(texts, "snappy"), "use_dictionary": texts, "write_statistics": texts}
+    with pq.ParquetWriter(path, schema, **options) as writer:
+        for start in range(0, len(rows), _GROUP_ROWS):
+            group = [_embedded(row, assets) for row in rows[start : start + _GROUP_ROWS]]
+            writer.write_table(pa.Table.from_pylist(group, schema))
+            advance(len(group))
+    with path.open("rb+") as stream:
+        os.fsync(stream.fileno())
+    return digest_file(path)
+
+
+def _leaves(name: str, kind: Any) -> Iterator[str]:
+    if hasattr(kind, "value_type"):
+        yield from _leaves(f"{name}.list.element", kind.value_type)
+    elif kind.num_fields:
+        yield from (leaf for field in kind for leaf in _leaves(f"{name}.{field.name}", field.type))
+    else:
+        yield name
 
 
 def _split(rows: Sequence[Row], assets: Assets) -> Iterator[list[Row]]:

@@ -39,7 +39,7 @@ def _file_differences(release: Path) -> Iterator[str]:
         yield f"{listing.name} is missing"
         return
     text = listing.read_bytes().decode(errors="replace")
-    expected = {name: checksum for checksum, _, name in (line.partition("  ") for line in text.splitlines())}
+    expected = checksums.listed_in(text)
     found = checksums.checksums_of(release)
     for name in sorted(expected.keys() | found.keys()):
         if name not in found:

@@ -13,6 +13,8 @@ Rows = NDArray[Any]
 
 _CLUSTERED_AT_ONCE = 4000
 _TIGHTNESS = 0.45  # the mean cosine within a theme
+_MEMBER = 0.55  # the least cosine to a theme's centre
+_WEAK = 0.1
 _COMMON = re.compile(
     r"the|and|for|from|with|into|out|off|this|that|these|our|his|her|its|are|can|could|you|please|make|like|looks?|"
     r"photo|picture|image|pic|one|want|need|would|all|some|not"
@@ -31,18 +33,21 @@ def sort_requests(requests: Rows, tasks: Sequence[Rows], match: float, min_size:
     """`tasks` holds the embeddings of each task's name and examples."""
     scores = np.column_stack([(requests @ np.vstack([own, _centre(own)]).T).max(axis=1) for own in tasks])
     score = scores.max(axis=1)
-    rest = np.flatnonzero(score < match)
+    # A weak match may belong to a theme all the same, so it is clustered too.
+    rest = np.flatnonzero(score < match + _WEAK)
     groups = _clusters(requests, rest[:: max(1, -(-len(rest) // _CLUSTERED_AT_ONCE))])
-    centres = [
-        _centre(requests[group])
-        for group in groups
-        if len(group) >= max(2, min_size // 2 * min(1, _CLUSTERED_AT_ONCE / max(len(rest), 1)))
-    ]
+    centres: list[Rows] = []
+    for group in sorted((group for group in groups if len(group) > 1), key=len, reverse=True):
+        # One theme falls apart by subject, as translating into French does from translating into Chinese.
+        centre = _centre(requests[group])
+        if same := [index for index, other in enumerate(centres) if _centre(other) @ centre >= _MEMBER]:
+            centres[same[0]] = np.vstack([centres[same[0]], requests[group]])
+        else:
+            centres.append(requests[group])
     themes = []
     if centres:
-        # A request that only just matched a task goes to a theme if that is clearly nearer.
-        cosines = requests @ np.array(centres).T
-        joins = cosines.max(axis=1) > np.maximum(score + 0.08, match)
+        cosines = requests @ np.array([_centre(rows) for rows in centres]).T
+        joins = cosines.max(axis=1) > np.maximum(score + 2 * _WEAK, _MEMBER)
         for index in range(len(centres)):
             members = np.flatnonzero(joins & (cosines.argmax(axis=1) == index))
             if len(members) >= min_size:

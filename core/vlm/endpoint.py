@@ -2,6 +2,7 @@
 
 import re
 import threading
+from functools import lru_cache, partial
 from pathlib import PureWindowsPath
 from typing import Any
 
@@ -24,7 +25,11 @@ class Endpoint:
         is_path = re.match(r"[/~.\\]|[A-Za-z]:[/\\]", settings.model)
         self.name = PureWindowsPath(settings.model).name if is_path else settings.model
         self.concurrency = settings.concurrency
-        self._assets, self._db, self._stop = project.assets, project.db, stop
+        self._db, self._stop = project.db, stop
+        # A sample's images are sent several times in a row.
+        self._data_url = lru_cache(4 * settings.concurrency)(
+            partial(project.assets.data_url, max_side=settings.max_side, quality=90)
+        )
         self._key = project.secret(settings.api_key_env)
         if not (self._key.isascii() and self._key.isprintable()):
             raise EditwrightError(f"{settings.api_key_env} has characters that no key has. Copy it again.")
@@ -91,7 +96,7 @@ class Endpoint:
         for number, name in enumerate(request.images, 1):
             if len(request.images) > 1:
                 parts.append({"type": "text", "text": f"Image {number}:"})
-            url = self._assets.data_url(name, self._settings.max_side, quality=90)
+            url = self._data_url(name)
             parts.append({"type": "image_url", "image_url": {"url": url}})
         first, *later = request.turns
         return [

@@ -23,6 +23,7 @@ from ..executors import in_threads
 from ..selection import copy_in
 from ..sources.items import Address
 from ..sources.reading import Reader, order
+from ..withdrawal import spread_withdrawals
 from .layouts import columns_for
 from .parsing import Incoming, Parser, UnknownTask
 from .rows import read_records
@@ -93,6 +94,7 @@ def import_samples(project: Project, request: Request) -> Imported:
     stored = {id: readable[id] for id in (*taken, *(present & readable.keys()))}
     files = _keep_images(project, list(stored.values()), seen, request.license)
     _add_samples(project, {id: readable[id] for id in taken}, seen, files, layout)
+    spread_withdrawals(project)
     found = [standing for standing in standings(project) if standing.sample.id in stored]
     return Imported(
         layout,

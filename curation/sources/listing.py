@@ -74,7 +74,7 @@ def _items(project: Project, source: Source) -> list[Item]:
                 "If it lists URLs, write `urls` in place of `path`."
             )
         return list(_expanded(project, source, root, entry, prefix=""))
-    entries = list(walk(root, (project.work, project.releases, project.reports)))
+    entries = list(walk(root, (project.work, project.releases, project.held_out, project.reports)))
     if source.include:  # Tables and sidecars stay, since they hold the licences.
         names = {entry.name for entry in entries if any(fnmatchcase(entry.name, glob) for glob in source.include)}
         names |= {name.rpartition(".")[0] + suffix for name in names for suffix in SIDECARS}

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from editwright.annotation.agreement import alpha
+from editwright.core.agreement import alpha
 from editwright.core.tables import read_table
 from support.curator import rows_of, task
 

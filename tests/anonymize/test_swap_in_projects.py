@@ -14,6 +14,8 @@ from editwright.anonymize.portable.backend import Portable
 from editwright.anonymize.search import find_faces
 from editwright.core.images import load_image
 from editwright.core.tables import write_csv
+from editwright.release.figure import figure
+from editwright.release.manifest import read_manifest
 from support.curator import bytes_in, rows_of, task
 from support.endpoint import says
 from support.faces import embedding_of, give_target, pixels_of, portrait, with_photos
@@ -67,12 +69,13 @@ def test_no_original_face_reaches_a_release_by_any_route(curator, endpoint, shar
             block = original[36 + 20 * y :][:20, 36 + 20 * x :][:, :20]
             assert all(cv2.matchTemplate(image, block, cv2.TM_SQDIFF).min() > 4 * block.size for image in released)
     # Those three are the only pictures: all else is text, with no image, link to one or embedding in it.
-    texts = [data.decode() for name, data in bytes_in(release).items() if not name.endswith(".parquet")]
+    texts = [data.decode() for name, data in bytes_in(release).items() if not name.endswith((".parquet", ".png"))]
+    assert (release / "tasks.png").read_bytes() == figure(read_manifest(release))  # It is drawn from counts alone.
     texts.append(repr({key: value for key, value in row.items() if key not in ("source_images", "target_image")}))
     hashes = [picture.asset[:64] for picture in curator.standings()[0].sample.pictures]
-    assert len(texts) == 5 and len(list(release.glob("data/*"))) == 1
+    assert len(texts) == 6 and len(list(release.glob("data/*"))) == 1
     for text in texts:
-        assert not re.search("|".join([r"base64|!\[|<img|original\.png|\d\.\d{6}", *hashes]), text)
+        assert not re.search("|".join([r"base64|!\[(?!Samples in)|<img|original\.png|\d\.\d{6}", *hashes]), text)
     assert row["faces"] == {"swapped": 3, "blurred": 0, "checked": True}
     assert "Hair, body, clothes" in (release / "README.md").read_text()
     assert "Do not publish" in (curator.root / "reports/faces.html").read_text()
@@ -135,6 +138,7 @@ def test_a_later_photo_that_a_swap_matches_sends_the_swap_round_again(curator, e
     assert all(np.linalg.norm(embedding_of(between) - embedding_of(end)) < 0.6 for end in (before, swapped))
     cv2.imwrite(str(curator.root / "photos/between.png"), between[..., ::-1])
     curator.set_tasks(task(quota=2))
+    curator.set(collect={"near_duplicates": False})
     curator.run("collect")
     (second,) = rows_of(curator.release("--preview"))
     assert second["id"] == first["id"] and second["source_images"] != first["source_images"]

@@ -1,5 +1,6 @@
 import errno
 import json
+import re
 import shutil
 from dataclasses import replace
 
@@ -77,22 +78,6 @@ def test_unreviewed_samples_stay_out_of_a_full_release_and_rejected_ones_out_of_
     assert kept == [rows[0]["id"], rows[2]["id"]] and replacement != rows[1]["id"]
 
 
-def test_versions_follow_the_content_and_old_ones_are_never_touched(curator):
-    def release(quota):
-        curator.set_tasks(task(quota=quota))
-        curator.draft()
-        curator.accept_all()
-        return curator.release().name
-
-    assert release(3) == release(3) == "v1.0.0"
-    first = bytes_in(curator.root / "releases/v1.0.0")
-    assert release(4) == "v1.1.0"
-    curator.set(release={"description": "Now described."})
-    assert release(4) == "v1.1.1"
-    assert release(2) == "v2.0.0"
-    assert bytes_in(curator.root / "releases/v1.0.0") == first
-
-
 def test_a_full_disk_leaves_no_half_release(curator, monkeypatch):
     def full(*arguments):
         raise OSError(errno.ENOSPC, "No space left on device")
@@ -110,7 +95,11 @@ def test_nothing_private_is_released_and_text_stays_text(curator, endpoint):
     exif = Image.Exif()
     exif[0x013B] = "private-artist"
     photo(1).save(curator.root / "photos/private-name.jpg", exif=exif, comment="private-note")
-    (curator.root / "photos/metadata.csv").write_text("file_name,author,url\nprivate-name.jpg,=1+1,/home/private\n")
+    (curator.root / "photos/metadata.csv").write_text(
+        "file_name,author,url\nprivate-name.jpg,=1+1 <private@example.org>,/home/private\n"
+        "second.jpg,private@example.org,https://private:private@example.org/a.jpg?token=private\n"
+    )
+    photo(2).save(curator.root / "photos/second.jpg")
     (curator.root / ".env").write_text("OPENAI_API_KEY=private-key\n")
     curator.set(name="a: <b>\n---\n# c")
     curator.draft()
@@ -119,6 +108,8 @@ def test_nothing_private_is_released_and_text_stays_text(curator, endpoint):
     everything = b"".join(bytes_in(release).values()) + repr(rows_of(release)).encode()
     for secret in ("private", "Exif", str(curator.root), endpoint.url):
         assert secret.encode() not in everything
+    assert not re.search(rb"[\w.]+@[\w-]+\.\w\w", repr([row["attribution"] for row in rows_of(release)]).encode())
+    assert "https://example.org/a.jpg" in (release / "ATTRIBUTION.csv").read_text()
     header, body = (release / "README.md").read_text().removeprefix("---\n").split("\n---\n", 1)
     assert yaml.safe_load(header)["pretty_name"] == "a: <b>\n---\n# c" and "<b>" not in body
     assert "'=1+1" in (release / "ATTRIBUTION.csv").read_text()

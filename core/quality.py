@@ -5,11 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import median
 
-from ..core.project import Project
-from ..core.records import Decision, Verdict
-from ..core.rounds import settle
 from .agreement import alpha
-from .known_bad import is_known_bad
+from .project import Project
+from .records import Decision, Verdict, is_known_bad
+from .rounds import settle
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,13 @@ from typing import Any, Literal
 
 def alpha(units: Iterable[Sequence[Any]], level: Literal["nominal", "ordinal", "interval"] = "nominal") -> float | None:
     """Each unit lists the values that its raters gave. None where it is undefined: no overlap, or one value only."""
-    import krippendorff
-    import numpy as np
-
     paired = [unit for unit in units if len(unit) > 1]
     domain = sorted({value for unit in paired for value in unit})
     if len(domain) < 2:
         return None
+    import krippendorff
+    import numpy as np
+
     counts = np.array([[unit.count(value) for value in domain] for unit in paired])
     values = None if level == "nominal" else domain
     return float(krippendorff.alpha(value_counts=counts, value_domain=values, level_of_measurement=level))
