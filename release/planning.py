@@ -98,7 +98,8 @@ def _check_licences(project: Project, entries: Sequence[Entry]) -> None:
     ]
     fix = f'Set `license = "{fits[0]}"` under [release], or remove' if fits else "Remove"
     raise EditwrightError(
-        f"These images cannot be in a release under {settings.license or 'no licence'}:{''.join(lines)}\n{fix} them with "
+        f"These images cannot be in a release under {settings.license or 'no licence'}:{''.join(lines)}\n"
+        f"{fix} them with "
         "`editwright withdraw FILE`. If you may include a licence's images, list it in `also_allow`."
     )
 

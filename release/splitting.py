@@ -57,7 +57,7 @@ def assign_parts(
     ):
         tasks = Counter(samples[id][0] for id in groups[root])
         gain = sum((wanted[task] - held[task]) ** 2 - (wanted[task] - held[task] - n) ** 2 for task, n in tasks.items())
-        part: Part = next(iter(sides[root]), "private" if gain > 0 else "public")
+        part: Part = "private" if "private" in sides[root] or (not sides[root] and gain > 0) else "public"
         held.update(tasks if part == "private" else ())
         for id in groups[root]:
             parts[id] = part
