@@ -30,7 +30,7 @@ demo: $(READY) ## Photos to a preview release; takes IMAGES=folder LICENSE=id PR
 	@$(BIN)/editwright demo "$(PROJECT)" $(if $(IMAGES),--images "$(IMAGES)") $(if $(LICENSE),--license "$(LICENSE)")
 
 test: $(READY) ## Run the tests; ARGS='-m "not real"' leaves out the slow ones
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup $(ARGS)
 
 lint: $(READY) ## Check style and types
 	$(BIN)/ruff check .

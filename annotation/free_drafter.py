@@ -67,7 +67,7 @@ class FreeDrafter:
             task=self.task,
             examples=sorted(self.task.examples, key=lambda example: draw(settings.seed, sample.id, example))[:_SHOTS],
             languages=settings.languages,
-            lessons=self.lessons,
+            lessons=self._lessons_for(sample),
             count=settings.draft.candidates,
             has_target=sample.target is not None,
         )
@@ -84,8 +84,14 @@ class FreeDrafter:
         )
         return Request(tuple(picture.asset for picture in sample.pictures), (prompt,))
 
+    def _lessons_for(self, sample: Sample) -> Sequence[str]:
+        """As they were at the first request, or each new rejection would waste the replies that are paid for."""
+        stored = self.project.db.fact(f"lessons:{sample.id}:{self.recipe}")
+        return self.lessons if stored is None else stored
+
     def _choose(self, sample: Sample) -> Candidate:
         settings = self.project.settings
+        self.project.db.set_fact(f"lessons:{sample.id}:{self.recipe}", self._lessons_for(sample))
 
         def parse(values: dict[str, Any]) -> Candidate:
             candidates, faults = self._proposed(values)
@@ -97,7 +103,7 @@ class FreeDrafter:
                 faults += [f'"{c.text}": {fault}' for c, fault in zip(candidates, seen, strict=True) if fault]
                 candidates = [c for c, fault in zip(candidates, seen, strict=True) if not fault]
             if candidates:
-                self.wordings.await_turn(sample.id)
+                self.wordings.await_turn(sample.id, self.vlm.stop)
                 (likeness, other), best = min(
                     ((self.wordings.nearest(c.text), c) for c in candidates), key=lambda pair: pair[0][0]
                 )

@@ -9,6 +9,8 @@ from contextlib import contextmanager
 import numpy as np
 from numpy.typing import NDArray
 
+from ..core.vlm import CallFailed
+
 _WIDTH = 1024
 NEAR_DUPLICATE = 0.93
 
@@ -33,9 +35,12 @@ class Wordings:
         finally:
             self.let_pass(sample)
 
-    def await_turn(self, sample: str) -> None:
+    def await_turn(self, sample: str, stop: threading.Event) -> None:
+        """When a run is stopped, an earlier sample may never start."""
         with self._changed:
-            self._changed.wait_for(lambda: self._next >= self._place[sample])
+            while not self._changed.wait_for(lambda: self._next >= self._place[sample], timeout=1):
+                if stop.is_set():
+                    raise CallFailed("the run was stopped")
 
     def nearest(self, text: str) -> tuple[float, str]:
         """The cosine between counts of letter triples, and the text that gives it."""

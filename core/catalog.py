@@ -34,11 +34,15 @@ class Catalog:
         return [SourceFile(*row) for row in self.db.rows("SELECT * FROM files ORDER BY source, path")]
 
     def picked(self) -> dict[str, SourceFile]:
-        """The file that stands for each image that a sample uses. Gone images are absent."""
+        """The file that stands for each image that a sample uses. Gone images are absent.
+
+        Of a source's file and an import with the same bytes, the source's credits hold if it has any.
+        """
         rows = self.db.rows(
             "SELECT * FROM files WHERE status != 'duplicate' AND image IN ("
             " SELECT json_extract(value, '$[0]') FROM samples, json_each(samples.sources)"
-            " UNION SELECT json_extract(target, '$[0]') FROM samples) ORDER BY source = ?",
+            " UNION SELECT json_extract(target, '$[0]') FROM samples) "
+            " ORDER BY status = 'ok', license != '', source != ?",
             IMPORTED,
         )
         return {file.image: file for file in map(SourceFile._make, rows) if file.image}

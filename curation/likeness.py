@@ -14,6 +14,7 @@ from .networks import Vectors, unit
 _COSINES = {"facebook/dinov2-small": 0.89}
 _UNCALIBRATED = 0.97
 _CALIBRATED_ON = 30
+_MOST_LINKS = 64
 _HASH_BITS = 7
 _SKETCH_CORRELATION = 0.9
 
@@ -69,7 +70,10 @@ def _links(knowledge: Knowledge, images: Sequence[str], vectors: Vectors | None,
             bits = int(hashes[later] ^ hashes[earlier]).bit_count()
             links[later][earlier] = 1 - bits / 64, f"perceptual hashes {bits} bits apart"
     if vectors is not None:
-        for later, earlier in similar_pairs(vectors, threshold).tolist():
+        pairs = similar_pairs(vectors, threshold)
+        # The earliest rows are the best copies, so a few of them are enough to choose from.
+        place = np.arange(len(pairs)) - np.searchsorted(pairs[:, 0], pairs[:, 0])
+        for later, earlier in pairs[place < _MOST_LINKS].tolist():
             cosine = float(vectors[later] @ vectors[earlier])
             links[later][earlier] = cosine, f"cosine {cosine:.3f}"
     return links

@@ -14,9 +14,9 @@ _EXACT_UP_TO = 8000
 _LIST_SIZE = 100
 _LISTS_PER_ROW = 6
 _BLOCK = 2048
-# Among thousands of copies of one image, each needs only the earliest few.
-_MOST_PER_ROW = 64
-_SAME_CENTROID = 0.8
+# Thousands of copies of one image would otherwise make millions of pairs.
+_MOST_PER_ROW = 512
+_SAME_CENTROID = 0.5
 _NO_CONTEST = 0.25  # A centroid this much farther than the nearest is not the nearest for a copy either.
 
 

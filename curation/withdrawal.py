@@ -18,6 +18,7 @@ def withdraw(project: Project, images: Sequence[str], reason: str) -> None:
 def reinstate(project: Project, images: Sequence[str]) -> None:
     """With the copies that went on their account. Stage 2 then takes them in again."""
     project.db.run_many("DELETE FROM withdrawn WHERE original = ?", ((image,) for image in images))
+    spread_withdrawals(project)  # Some may be copies of another withdrawn image too.
 
 
 def spread_withdrawals(

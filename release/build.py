@@ -21,6 +21,8 @@ from .shards import write_shards
 from .splitting import Copies
 from .versioning import next_version
 
+_ISSUED = "issued-versions"
+
 
 @dataclass(frozen=True)
 class Released:
@@ -56,7 +58,7 @@ def release(project: Project, copies: Copies, *, preview: bool, wanted: str | No
         bump = "major"  # The private part changed, and what it held cannot be seen.
     elif last and planned.private and not last[1]["held_out"]:
         bump = "major" if bump == "major" else "minor"
-    version = next_version(released_versions(project.releases), bump, preview=preview, wanted=wanted)
+    version = _version(project, planned.public.manifest, bump, wanted)
     if (path := project.releases / str(version)).exists():
         raise EditwrightError(f"{path} exists and is never overwritten. Move it out of {project.releases}.")
     try:
@@ -77,6 +79,8 @@ def release(project: Project, copies: Copies, *, preview: bool, wanted: str | No
     finally:
         for folder in drafts:
             shutil.rmtree(folder / ".partial", ignore_errors=True)
+    issued = project.db.fact(_ISSUED) or {}
+    project.db.set_fact(_ISSUED, issued | {str(version): planned.public.manifest["fingerprint"]})
     return _result(project, planned, version, written=True)
 
 
@@ -90,6 +94,19 @@ def is_released(project: Project) -> bool:
         )
     except EditwrightError:
         return False
+
+
+def _version(project: Project, manifest: Manifest, bump: Bump, wanted: str | None) -> Version:
+    """A version whose folder was deleted, as after a takedown, is never given to other content."""
+    present, preview = released_versions(project.releases), manifest["preview"]
+    issued = {
+        version: mark for name, mark in (project.db.fact(_ISSUED) or {}).items() if (version := Version.parse(name))
+    }
+    known = sorted({*present, *issued}, key=lambda version: version.order)
+    same_kind, full = ([version for version in known if version.preview == kind] for kind in (preview, False))
+    if not wanted and same_kind and same_kind[-1] not in present and issued[same_kind[-1]] == manifest["fingerprint"]:
+        return same_kind[-1]
+    return next_version(known, "major" if full and full[-1] not in present else bump, preview=preview, wanted=wanted)
 
 
 def _since(folder: Path, version: Version | None, draft: Draft | None) -> Changes | None:

@@ -55,6 +55,7 @@ def compare(old: Manifest, new: Manifest) -> Changes:
     scoring += [
         f"the {key.replace('_', ' ')} of {now['id']}" for was, now in tasks for key in _SCORING if was[key] != now[key]
     ]
+    scoring += ["the language of `instruction`"] * (old["languages"][0] != new["languages"][0])
     metadata = [key for key in _DESCRIBING if old.get(key) != new.get(key)]
     metadata += [
         f"the {key} of {now['id']}" for was, now in tasks for key in ("name", "category") if was[key] != now[key]

@@ -44,7 +44,7 @@ def plan(project: Project, copies: Copies, *, preview: bool) -> Plan:
     parts: dict[str, Part | None] = dict.fromkeys(samples, "public")
     if settings.release.held_out or "private" in placed.values():
         images = {image for _, own in samples.values() for image in own}
-        pairs = copies(sorted(images | placed.keys())) if images - placed.keys() else []
+        pairs = copies(sorted(images | placed.keys()))
         parts = assign_parts(samples, placed, pairs, settings.release.held_out, settings.seed)
     if torn := sum(part is None for part in parts.values()):
         left_out[BOTH_PARTS] = torn

@@ -25,6 +25,7 @@ def next_version(existing: Sequence[Version], bump: Bump, *, preview: bool, want
     latest = max((version.numbers for version in existing if version.preview), default=(0, 0, 0))
     if preview and latest >= least:
         least, usual = (latest[0], latest[1], latest[2] + 1), max(usual, (latest[0], latest[1] + 1, 0))
+    usual = max(usual, latest)  # No preview may seem newer than the release that follows it.
     if wanted is None:
         return Version(usual, preview)
     if not (parsed := Version.parse(wanted)) or (parsed.preview and not preview):

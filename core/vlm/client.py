@@ -38,7 +38,7 @@ class Vlm:
         self.unanswered: dict[str, str] = {}
         self._batch = batch
         self._backend: Backend | None = None
-        self._stop, self._lock = threading.Event(), threading.Lock()
+        self.stop, self._lock = threading.Event(), threading.Lock()
         self._slots = threading.Semaphore(self._settings.concurrency)
         self._in_flight: WeakValueDictionary[str, threading.Semaphore] = WeakValueDictionary()
         if budget is not None and estimate(self._settings, Request((), ())).cost is None:
@@ -50,7 +50,7 @@ class Vlm:
             if self._backend is None and self._settings.url:
                 from .endpoint import Endpoint
 
-                self._backend = Endpoint(self._project, self._stop)
+                self._backend = Endpoint(self._project, self.stop)
             elif self._backend is None:
                 from .embedded import Embedded
 
@@ -117,7 +117,7 @@ class Vlm:
         def results() -> Generator[tuple[Item, Result | CallFailed]]:
             failures, slots = 0, self.backend.concurrency if items else 1
             # Spare threads keep the slots full while others parse or wait their turn.
-            with closing(in_parallel(attempt, items, 2 * slots if slots > 1 else 1, self._stop)) as finished:
+            with closing(in_parallel(attempt, items, 2 * slots if slots > 1 else 1, self.stop)) as finished:
                 for item, result in finished:
                     yield item, result
                     advance(1)

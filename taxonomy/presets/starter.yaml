@@ -156,14 +156,14 @@ subsets:
               require:
                 - *photograph
                 - question: Is there a person in this picture?
-                - question: Is a human face visible anywhere in this picture?
+                - question: Is the person looking at the viewer?
               choose:
                 - name: thing
                   options: [a straw hat, a red scarf, sunglasses, a crown of flowers]
                   unless: Is the person wearing {thing}?
               instructions:
                 - Let the person wear {thing}.
-                - Give the person {thing} to wear, and keep their face and expression.
+                - Give the person {thing} to wear, and change nothing else.
               checklist:
                 - {dimension: IF, weight: 3, question: "Is the person wearing {thing}?"}
                 - {dimension: VC, weight: 3, question: "Is it still the same person, with the same expression?"}
@@ -218,6 +218,7 @@ subsets:
                 - *photograph
                 - question: Was this picture taken outdoors?
                 - question: Is the sky visible in this picture?
+                - {question: "Is this a picture of outer space?", answer: "no"}
                 - *in-colour
               choose:
                 - name: weather

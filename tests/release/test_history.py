@@ -1,6 +1,7 @@
 """Versions, licences, the held-out part and takedowns."""
 
 import json
+import shutil
 import subprocess
 import sys
 from collections import Counter
@@ -225,3 +226,40 @@ def test_datasets_polars_and_mlcroissant_read_a_release_without_editwright(curat
     assert (result := subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)).returncode == 0, (
         result.stderr
     )
+
+
+def test_a_deleted_version_is_not_given_to_other_content_and_previews_never_seem_newer(curator):
+    grow(curator, task(quota=3))
+    first = bytes_in(curator.release())
+    shutil.rmtree(curator.root / "releases")
+    assert bytes_in(curator.release()) == first
+    curator.run("withdraw", curator.standings()[0].sample.id)
+    shutil.rmtree(curator.root / "releases")
+    assert curator.release().name == "v2.0.0"
+    for quota in (4, 5):
+        grow(curator, task(quota=quota))
+        curator.release("--preview")
+    assert curator.run("release")["path"] == curator.run("status")["latest_release"] == "releases/v2.2.0"
+
+
+def test_another_first_language_is_a_major_change(curator):
+    curator.set(languages=["en", "zh"])
+    grow(curator, task(quota=1))
+    curator.release()
+    curator.set(languages=["zh", "en"])
+    assert curator.release().name == "v2.0.0"
+
+
+def test_undoing_one_withdrawal_leaves_the_copies_of_another(curator):
+    photo(1, (400, 320)).save(curator.root / "photos/copy.png")
+    curator.run("collect")
+    for arguments in (["photo-1.jpg"], ["copy.png"], ["copy.png", "--undo"]):
+        curator.run("withdraw", *arguments)
+    assert curator.run("collect")["rejections"] == {"withdrawn": 2}
+
+
+def test_an_import_does_not_change_the_credits_of_a_sources_photo(curator):
+    grow(curator, task(quota=6))
+    (curator.root / "in.jsonl").write_text(json.dumps({"image": "photos/photo-1.jpg", "instruction": "Paint it."}))
+    curator.run("import", "in.jsonl", "--task", "recolour", "--license", "MIT")
+    assert [row["license"] for row in rows_of(curator.release())] == ["CC0-1.0"] * 6

@@ -1,12 +1,10 @@
-import os
-
 import pytest
 
 from support.curator import rows_of
 from support.faces import with_photos
 from support.studio import await_task, chromium, open_as, submit
 
-pytestmark = pytest.mark.real
+pytestmark = [pytest.mark.real, pytest.mark.xdist_group("studio")]
 
 
 def test_a_box_drawn_in_the_browser_sends_the_image_round_again(guest, server, proxy, endpoint, shared):
@@ -32,8 +30,6 @@ def test_a_box_drawn_in_the_browser_sends_the_image_round_again(guest, server, p
         page.mouse.down()
         page.mouse.move(area["x"] + 0.3 * area["width"], area["y"] + 0.8 * area["height"], steps=8)
         page.mouse.up()
-        if shot := os.environ.get("SHOT"):
-            page.screenshot(path=shot)
         submit(page, "2")
         second = guest.run("anonymize")
         assert (second["recorded"], second["blurred"], second["rounds"][0]["waiting"]) == ({"fix": 1}, 1, 1)
@@ -44,7 +40,5 @@ def test_a_box_drawn_in_the_browser_sends_the_image_round_again(guest, server, p
         assert "faces not checked" in guest.error("release")
         page.goto(link)
         await_task(page)
-        if shot:
-            page.screenshot(path=shot + "2.png")
         submit(page, "1")
     assert rows_of(guest.release())[0]["faces"] == {"swapped": 2, "blurred": 1, "checked": True}

@@ -8,7 +8,7 @@ from support.curator import CHECKOUT, COMMAND, free_port, task
 from support.endpoint import draft_json, says
 from support.studio import project_of
 
-pytestmark = pytest.mark.real
+pytestmark = [pytest.mark.real, pytest.mark.xdist_group("studio")]
 
 
 def link_of(curator):

@@ -10,7 +10,7 @@ from support.curator import COMMAND, rows_of, task
 from support.endpoint import candidate, draft_json, says
 from support.studio import await_task, chromium, open_as, prefill_of, result_for, submit
 
-pytestmark = pytest.mark.real
+pytestmark = [pytest.mark.real, pytest.mark.xdist_group("studio")]
 TRICKY = "Write <b>$key</b> <img src=x onerror=alert(1)> & $5 on shape"
 
 

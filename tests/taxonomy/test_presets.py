@@ -115,3 +115,13 @@ def test_renaming_or_moving_a_task_keeps_its_samples_and_approvals(curator: Cura
         "1",
     ]
     assert [(s.sample.id, s.sample.revision, s.state) for s in curator.standings()] == before
+
+
+def test_a_new_task_with_a_renamed_tasks_old_id_gets_samples_of_its_own(curator):
+    curator.set_tasks(task("old", 6))
+    curator.draft()
+    curator.set_tasks(task("new", 6))
+    curator.run("taxonomy")
+    curator.set_tasks(task("new", 6), task("old", 6))
+    curator.run("collect")
+    assert curator.states() == ["in_review"] * 6 + ["undrafted"] * 6
