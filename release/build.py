@@ -12,7 +12,7 @@ from ..core.quality import quality
 from ..core.versions import Version, released_versions
 from . import checksums
 from .card import attribution, card
-from .changes import BUMPS, Changes, compare
+from .changes import BUMPS, Bump, Changes, compare
 from .croissant import croissant
 from .figure import figure
 from .manifest import FILE_NAME, Manifest, manifest_text, read_manifest, sealed
