@@ -1,5 +1,6 @@
 """The Typer application, its shared options, and how results and errors are printed."""
 
+import io
 import json
 import os
 import sys
@@ -78,6 +79,8 @@ def table(rows: Iterable[Iterable[object]], text_columns: int = 1) -> list[str]:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A terminal may lack a file name's letters.
     try:
         app(prog_name="editwright")
     except Exception as error:

@@ -161,7 +161,7 @@ def _objects(path: Path, data: bytes, bad: Reporter) -> Iterator[tuple[int, dict
             raise EditwrightError(f"{path}: not a readable Parquet file ({error}). Copy it again.") from error
         return
     whole = read_text(path, data)
-    if path.suffix.lower() == ".json" and whole.lstrip().startswith("["):
+    if re.match(r"\s*\[\s*[{\]]", whole):
         items = _array(path, whole)
     else:
         items = ((line, _parsed(text)) for line, text in enumerate(re.split(r"\r\n|\r|\n", whole), 1) if text.strip())

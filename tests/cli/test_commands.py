@@ -1,9 +1,10 @@
 import json
+import os
 import stat
 import subprocess
 
 from editwright.core.settings import DEFAULT_EMBEDDER, FALLBACK_EMBEDDER, load_settings
-from support.curator import editwright
+from support.curator import COMMAND, editwright
 
 
 def make(curator, *targets):
@@ -55,3 +56,11 @@ def test_a_fault_of_ours_goes_to_a_log_and_not_to_the_screen(curator, monkeypatc
     monkeypatch.setattr("editwright.cli.funnel.project_status", lambda project: 1 / 0)
     result = curator.attempt("status")
     assert result.code == 1 and "ZeroDivisionError" in result.err and "Traceback" not in result.err
+
+
+def test_a_terminal_that_lacks_a_names_letters_gets_escapes(tmp_path):
+    (tmp_path / "风景.jpg").touch()
+    result = subprocess.run(
+        [*COMMAND, "scan", tmp_path], env=os.environ | {"PYTHONIOENCODING": "ascii"}, capture_output=True
+    )
+    assert rb"\u98ce\u666f.jpg: rejected: the file is empty" in result.stdout

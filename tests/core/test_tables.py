@@ -39,7 +39,8 @@ def test_xlsx_and_jsonl_give_text(tmp_path):
         book.active.append(row)
     book.save(tmp_path / "t.xlsx")
     (tmp_path / "t.jsonl").write_text('\n{"file_name": "a.jpg", "year": 2020}\n')
-    for name in ("t.xlsx", "t.jsonl"):
+    (tmp_path / "list.jsonl").write_text('[\n {"file_name": "a.jpg", "year": 2020}\n]')
+    for name in ("t.xlsx", "t.jsonl", "list.jsonl"):
         assert read_table(tmp_path / name, ["file_name"])[0].cells == {"file_name": "a.jpg", "year": "2020"}
 
 
