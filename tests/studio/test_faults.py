@@ -85,7 +85,7 @@ def test_redrafted_samples_and_a_new_layout_retire_the_old_tasks(guest, server, 
     guest.draft()
     old = link_of(guest)
     a.answer(a.tasks(old)[0])
-    endpoint.script = lambda call: says(draft_json(99))
+    endpoint.script = lambda call: call.is_draft and says(draft_json(call.photo + 90))
     guest.run("review")
     guest.set(languages=["en", "zh"])
     guest.set_tasks(task(guidance="Other guidance."))
