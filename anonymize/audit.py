@@ -1,6 +1,5 @@
 """The audit page: before beside after, with the gate's figures. It shows original faces, so it is never released."""
 
-import base64
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -87,10 +86,10 @@ def _pictures(pair: Pair, read: Callable[[str], "Image.Image"]) -> dict[str, Any
 
 
 def _link(image: "Image.Image | None", side: int) -> str:
-    from ..core.images import encode
+    from ..core.images import data_url
 
     if image is None:
         return ""
     image = image.copy()
     image.thumbnail((side, side))
-    return "data:image/jpeg;base64," + base64.b64encode(encode(image, lossless=False, quality=82)).decode()
+    return data_url(image, 82)

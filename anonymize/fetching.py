@@ -7,7 +7,7 @@ import zipfile
 from pathlib import Path, PurePosixPath
 from urllib.parse import urlsplit
 
-from ..core.errors import EditwrightError
+from ..core.errors import EditwrightError, first_line
 from ..core.face_weights import ACCEPTED, KITS, Weights, model_folders
 from ..core.files import write_atomically
 from ..core.hashing import digest_file
@@ -73,9 +73,8 @@ def _downloaded(weights: Weights, scratch: Path) -> Path:
                     for part in reply.iter_bytes(1 << 20):
                         advance(out.write(part))
         except httpx.HTTPError as error:
-            cause = (str(error) or type(error).__name__).splitlines()[0]
             raise EditwrightError(
-                f"Cannot download {weights.url} ({cause}). "
+                f"Cannot download {weights.url} ({first_line(error)}). "
                 "Try again, or get the file another way and add --from FOLDER."
             ) from error
     if not _is_sound(unpacked := _unpacked(archive, weights, scratch), weights):

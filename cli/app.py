@@ -9,7 +9,7 @@ import traceback
 from collections.abc import Generator, Iterable, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -66,6 +66,14 @@ def show(as_json: bool, values: Mapping[str, object], lines: Iterable[str]) -> N
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def recorded_line(verdicts: Mapping[Any, int]) -> str:
+    return "Recorded: " + ", ".join(f"{n:,} {verdict}" for verdict, n in verdicts.items()) + "."
+
+
+def short_line(places: Mapping[str, int]) -> str:
+    return "Short of quota: " + ", ".join(f"{task} by {n}" for task, n in places.items()) + "."
 
 
 def table(rows: Iterable[Iterable[object]], text_columns: int = 1) -> list[str]:

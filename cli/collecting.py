@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .app import AsJson, app, count, show, working
+from .app import AsJson, app, count, short_line, show, working
 
 if TYPE_CHECKING:
     from ..curation.collect import Collected
@@ -82,7 +82,7 @@ def collected_lines(result: "Collected") -> Iterator[str]:
         )
     yield f"Picked {count(result.added, 'new sample')}." + f" See {result.report}" * bool(result.report)
     if result.short:
-        yield "Short of quota: " + ", ".join(f"{task} by {places}" for task, places in result.short.items()) + "."
+        yield short_line(result.short)
 
 
 def _counts(files: Mapping[str, int]) -> str:

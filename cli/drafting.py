@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..core.errors import EditwrightError
-from .app import AsJson, app, count, show, table, working
+from .app import AsJson, app, count, short_line, show, table, working
 
 if TYPE_CHECKING:
     from ..core.vlm.spending import Usage
@@ -129,7 +129,7 @@ def drafted_lines(result: "Drafted") -> Iterator[str]:
             "`editwright why ID` gives the cause. Run this again to retry, or add --skip-failed."
         )
     if result.short and not (result.over_budget or result.in_batches):
-        yield "Short of quota: " + ", ".join(f"{task} by {places}" for task, places in result.short.items()) + "."
+        yield short_line(result.short)
         yield "To fill them, add photos, or raise `max_uses` or `max_picks_factor` under [collect]."
 
 

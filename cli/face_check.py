@@ -15,7 +15,7 @@ from ..core.privacy import FACES
 from ..core.project import Project
 from ..core.records import Verdict
 from ..core.standing import standings
-from .app import count
+from .app import count, recorded_line
 from .waiting import Report
 
 _SHEET = "faces.csv"
@@ -53,8 +53,8 @@ def check_in_studio(project: Project) -> Report:
         try:
             recorded = (sync := Sync(project)).pull(board)
         except Unreachable:
-            if not anonymize(project).unchecked:  # Nothing waits on the server, so it need not be running.
-                return _report(anonymize(project), recorded, audit(project))
+            if not (result := anonymize(project)).unchecked:  # Nothing waits on the server, so it may be down.
+                return _report(result, recorded, audit(project))
             raise
     result = anonymize(project)
     values, lines = _report(result, recorded, audit(project))
@@ -90,6 +90,6 @@ def anonymized_lines(result: Anonymized) -> Iterator[str]:
 
 
 def _report(result: Anonymized, recorded: Mapping[Verdict, int], page: Path | None) -> Report:
-    said = "Recorded: " + ", ".join(f"{n:,} {verdict}" for verdict, n in recorded.items()) + "."
+    said = recorded_line(recorded)
     lines = [said * bool(recorded), *anonymized_lines(result), f"Before and after: {page}" * bool(page)]
     return asdict(result) | {"recorded": recorded, "audit": page, "rounds": []}, lines

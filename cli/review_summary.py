@@ -7,6 +7,7 @@ from ..core.errors import EditwrightError
 from ..core.project import Project
 from ..core.records import Verdict
 from ..core.standing import State, standings, vacancies
+from .app import recorded_line
 from .drafting import drafted_lines
 
 
@@ -28,6 +29,6 @@ def replace_rejected(project: Project) -> list[str]:
 def summary(project: Project, recorded: Mapping[Verdict, int], replaced: list[str]) -> tuple[dict[str, Any], list[str]]:
     states = [standing.state for standing in standings(project)]
     totals = {s.value: states.count(s) for s in (State.APPROVED, State.REJECTED, State.IN_REVIEW, State.UNWRITTEN)}
-    lines = ["Recorded: " + ", ".join(f"{n:,} {verdict}" for verdict, n in recorded.items()) + "."] * bool(recorded)
+    lines = [recorded_line(recorded)] * bool(recorded)
     counts = (f"{n:,} {state.replace('_', ' ')}" for state, n in totals.items() if n or state != State.UNWRITTEN)
     return {"recorded": recorded, **totals}, [*lines, *replaced, ", ".join(counts) + "."]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import base64
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -51,7 +50,6 @@ class Assets:
         return decode(self.path(name), max_side).image
 
     def data_url(self, name: str, max_side: int, quality: int = 80) -> str:
-        from .images import encode
+        from .images import data_url
 
-        data = encode(self.open(name, max_side), lossless=False, quality=quality)
-        return "data:image/jpeg;base64," + base64.b64encode(data).decode()
+        return data_url(self.open(name, max_side), quality)

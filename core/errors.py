@@ -17,6 +17,11 @@ def check_format(what: str, found: object, supported: int) -> None:
         )
 
 
+def first_line(error: BaseException) -> str:
+    """Of a library's error, to quote in one of ours."""
+    return (str(error).strip().splitlines() or [type(error).__name__])[0]
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     close = get_close_matches(word, list(known), n=1)
     return f" Did you mean `{close[0]}`?" if close else ""

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from .errors import EditwrightError
+from .errors import EditwrightError, first_line
 from .files import shared_cache, write_atomically
 from .hashing import digest, digest_file
 from .progress import notice
@@ -120,9 +120,8 @@ def _download(repository: str, revision: str | None) -> Path:
                     raise
         folder = cached
     except Exception as error:
-        cause = (str(error).strip().splitlines() or [type(error).__name__])[0]
         raise EditwrightError(
-            f'Cannot download the model "{repository}" ({cause}). '
+            f'Cannot download the model "{repository}" ({first_line(error)}). '
             "Check the name and the network, or name a folder that holds the model in editwright.toml."
         ) from error
     if folder is None:

@@ -1,5 +1,6 @@
 """Decoding any ordinary image to the pixels that a person would see, and encoding without metadata."""
 
+import base64
 import io
 import os
 import warnings
@@ -86,6 +87,10 @@ def encode(image: Image.Image, *, lossless: bool, quality: int = 95) -> bytes:
     else:
         bare.save(stream, "JPEG", quality=quality, subsampling=0)
     return stream.getvalue()
+
+
+def data_url(image: Image.Image, quality: int) -> str:
+    return "data:image/jpeg;base64," + base64.b64encode(encode(image, lossless=False, quality=quality)).decode()
 
 
 @cache

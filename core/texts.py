@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .errors import EditwrightError
+from .errors import EditwrightError, first_line
 from .hub import pin, quiet_libraries
 from .progress import notice, progress
 from .project import Project
@@ -29,9 +29,8 @@ def embed_sentences(project: Project, texts: Sequence[str]) -> NDArray[np.float3
         tokenize: Any = transformers.AutoTokenizer.from_pretrained(folder)
         model: Any = transformers.AutoModel.from_pretrained(folder).float().to(device).eval()
     except (OSError, ValueError) as error:
-        cause = str(error).splitlines()[0]
         raise EditwrightError(
-            f'"{pinned.name}" does not load as a text model ({cause}). Correct `text_model`.'
+            f'"{pinned.name}" does not load as a text model ({first_line(error)}). Correct `text_model`.'
         ) from error
     order, rows = np.argsort([len(text) for text in texts], kind="stable"), []
     with torch.inference_mode(), progress("Embedding texts", len(texts)) as advance:

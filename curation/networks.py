@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from ..core.errors import EditwrightError
+from ..core.errors import EditwrightError, first_line
 from ..core.files import shared_cache, write_atomically
 from ..core.hashing import digest
 from ..core.hub import quiet_libraries
@@ -89,7 +89,7 @@ def in_torch(model: Model) -> tuple[Inputs, Any]:
     except (OSError, ValueError, RuntimeError, KeyError, TypeError) as error:
         raise EditwrightError(
             f'"{model.name}" does not load as an open_clip or transformers image model '
-            f"({str(error).splitlines()[0]}). Correct `{model.job}` under [collect]."
+            f"({first_line(error)}). Correct `{model.job}` under [collect]."
         ) from error
 
     class Tower(torch.nn.Module):

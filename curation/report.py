@@ -1,6 +1,5 @@
 """Stage 2's page: the funnel, a map, coverage, and contact sheets. It shows images that are not yet anonymised."""
 
-import base64
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -10,7 +9,7 @@ from typing import Any
 from ..core.catalog import SourceFile
 from ..core.files import write_atomically
 from ..core.hashing import digest, digest_bytes
-from ..core.images import UnreadableImage, decode, encode
+from ..core.images import UnreadableImage, data_url, decode
 from ..core.progress import cores, in_parallel
 from ..core.project import Project
 from ..core.records import Sample
@@ -126,8 +125,7 @@ def _thumbnails(project: Project, files: Sequence[SourceFile]) -> dict[str | Non
 
     def shrink(loaded: tuple[SourceFile, bytes]) -> str:
         with suppress(UnreadableImage):
-            data = encode(decode(loaded[1], _THUMBNAIL).image, lossless=False, quality=70)
-            return "data:image/jpeg;base64," + base64.b64encode(data).decode()
+            return data_url(decode(loaded[1], _THUMBNAIL).image, 70)
         return ""
 
     with Reader() as reader:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import yaml
 
-from ..core.errors import EditwrightError
+from ..core.errors import EditwrightError, first_line
 from ..core.files import read_text
 
 Location = Sequence[str | int]
@@ -51,7 +51,7 @@ def read_yaml(path: Path) -> Document:
         return Document(path.name, loader.construct_document(root) if root else None, root)
     except (yaml.YAMLError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
-        problem = getattr(error, "problem", None) or str(error).splitlines()[0]
+        problem = getattr(error, "problem", None) or first_line(error)
         raise EditwrightError(
             f"{path.name}:{mark.line + 1 if mark else 1}: not valid YAML: {problem}. "
             "Indent with spaces, and put quotes around text that has a colon or starts with a brace."

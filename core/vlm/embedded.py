@@ -6,7 +6,7 @@ from collections import OrderedDict
 from functools import cached_property
 from typing import Any
 
-from ..errors import EditwrightError
+from ..errors import EditwrightError, first_line
 from ..hub import pin, quiet_libraries
 from ..progress import notice
 from ..project import Project
@@ -72,7 +72,7 @@ class Embedded:
         except (ValueError, OSError) as error:
             raise EditwrightError(
                 f'"{self._pinned.name}" does not load as a vision-language model '
-                f"({str(error).splitlines()[0]}). Correct `model` under [vlm]."
+                f"({first_line(error)}). Correct `model` under [vlm]."
             ) from error
         return processor, model.to("cuda" if torch.cuda.is_available() else "cpu").eval()
 

@@ -14,7 +14,7 @@ from ...core.boards import Malformed
 from ...core.checklist_text import from_lines
 from ...core.checklists import scoring_fault
 from ...core.contents import fault_in
-from ...core.errors import EditwrightError, describe
+from ...core.errors import EditwrightError, describe, first_line
 from ...core.files import read_text
 from ...core.records import MAX_IMAGES, Content, Question
 from ...core.tables import column_name
@@ -166,7 +166,7 @@ def _bank(folder: Path, stem: str) -> tuple[Question, ...]:
                     found += _questions(json.loads(read_text(path))["quality_check_questions"], dimension)
                 except (ValueError, KeyError, TypeError, EditwrightError) as error:
                     raise Malformed(
-                        f"{path.relative_to(folder)} is not a list of questions ({str(error).splitlines()[0]})"
+                        f"{path.relative_to(folder)} is not a list of questions ({first_line(error)})"
                     ) from error
                 break
     return found

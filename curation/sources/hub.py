@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ...core.errors import EditwrightError
+from ...core.errors import EditwrightError, first_line
 from ...core.hashing import digest
 from ...core.hub import quiet_libraries
 from ...core.progress import notice
@@ -31,9 +31,8 @@ def dataset_folder(project: Project, source: Source) -> Path:
             token=project.secret("HF_TOKEN") or None,
         )
     except Exception as error:
-        cause = (str(error).strip().splitlines() or [type(error).__name__])[0]
         raise EditwrightError(
-            f'Cannot download the dataset "{repository}" ({cause}). Check its name and the network; '
+            f'Cannot download the dataset "{repository}" ({first_line(error)}). Check its name and the network; '
             "for a private or gated one, set HF_TOKEN in .env."
         ) from error
     project.db.set_fact(f"pin:dataset:{source.dataset}", Path(folder).name)
