@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+import signal
 import socket
 import subprocess
 import time
@@ -18,6 +19,8 @@ from ...core.project import Project
 URL, KEY = "LABEL_STUDIO_URL", "LABEL_STUDIO_API_KEY"
 OWNER = "curator@editwright.localhost"
 _START_SECONDS = 900
+# The system hands out high ports to other programs, which could take one while the server starts.
+_USUAL_PORTS = range(8080, 8280)
 _EVERYWHERE = "0.0.0.0"
 
 
@@ -39,7 +42,7 @@ class Server:
 
 
 def home_of(project: Project) -> Path:
-    return project.work / "studio"
+    return project.root / "work" / "studio"
 
 
 def managed_server(project: Project) -> Server | None:
@@ -62,10 +65,10 @@ def start(project: Project, host: str | None, port: int | None) -> Server:
     (home_of(project) / "files" / "shown").mkdir(parents=True, exist_ok=True)
     with FileLock(home_of(project) / "lock"):
         server = managed_server(project) or server
-        if not _is_running(project, server):
+        if not _is_running(project):
             program = server_program()
             server.host = host or server.host
-            server.port = _free_port(server.host, [port] if port else [server.port, 0])
+            server.port = _free_port(server.host, [port] if port else [server.port, *_USUAL_PORTS])
             _save(project, server)  # The token counts on the first start only, so it must never be lost.
             server.pid = _launch(project, server, program)
         elif (host or server.host, port or server.port) != (server.host, server.port):
@@ -78,18 +81,15 @@ def start(project: Project, host: str | None, port: int | None) -> Server:
 
 def stop(project: Project) -> bool:
     """False if it was not running."""
-    import psutil
-
     server = managed_server(project)
-    if not (server and _is_running(project, server)):
+    if not (server and server.pid and _is_running(project)):
         return False
-    with suppress(psutil.NoSuchProcess):
-        process = psutil.Process(server.pid)
-        process.terminate()
+    with suppress(ProcessLookupError):
+        os.killpg(server.pid, signal.SIGTERM)
         deadline = time.monotonic() + 20
-        while _is_running(project, server):
+        while _is_running(project):
             if time.monotonic() > deadline:
-                process.kill()
+                os.killpg(server.pid, signal.SIGKILL)
             time.sleep(0.1)
     return True
 
@@ -98,15 +98,16 @@ def _save(project: Project, server: Server) -> None:
     write_atomically(home_of(project) / "server.json", json.dumps(asdict(server)), 0o600)
 
 
-def _is_running(project: Project, server: Server) -> bool:
-    """A process id alone proves nothing, since ids are reused."""
-    import psutil
+def _is_running(project: Project) -> bool:
+    """The server inherits a lock. Its id proves nothing, since ids are reused; nor does its folder, which it leaves."""
+    import fcntl
 
-    try:
-        process = psutil.Process(server.pid)
-        return "label-studio" in " ".join(process.cmdline()) and Path(process.cwd()) == home_of(project).resolve()
-    except psutil.Error:
-        return False
+    with (home_of(project) / "running").open("a") as probe:
+        try:
+            fcntl.flock(probe, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+    return False
 
 
 def _free_port(host: str, wanted: list[int]) -> int:
@@ -123,6 +124,8 @@ def _free_port(host: str, wanted: list[int]) -> int:
 
 
 def _launch(project: Project, server: Server, program: Path) -> int:
+    import fcntl
+
     home = home_of(project)
     settings = {
         "BASE_DATA_DIR": str(home / "data"),
@@ -148,9 +151,17 @@ def _launch(project: Project, server: Server, program: Path) -> int:
     notice("Starting Label Studio." + " The first start takes a minute or more." * (not (home / "data").exists()))
     command = [program, "start", "--no-browser", "--internal-host", server.host, "--port", str(server.port)]
     write_atomically(home / "server.log", "", 0o600)
-    with (home / "server.log").open("a") as log:
+    with (home / "server.log").open("a") as log, (home / "running").open("a") as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
         return subprocess.Popen(
-            command, env=environment, cwd=home, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
+            command,
+            env=environment,
+            cwd=home,
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+            pass_fds=[held.fileno()],
         ).pid
 
 
@@ -163,9 +174,11 @@ def _await_health(project: Project, server: Server) -> None:
         with suppress(httpx.HTTPError):
             if httpx.get(f"{server.url}/health", trust_env=False).is_success:
                 return
-        if not _is_running(project, server):
+        if not _is_running(project):
             break
-    raise EditwrightError(f"Label Studio did not start; {home_of(project) / 'server.log'} says why.")
+    log = home_of(project) / "server.log"
+    ending = "".join(f"\n  {line[:300]}" for line in log.read_text(errors="replace").strip().splitlines()[-6:])
+    raise EditwrightError(f"Label Studio did not start. Fix the cause and run this again. {log} ends:{ending}")
 
 
 def _share_credentials(project: Project, server: Server) -> None:

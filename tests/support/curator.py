@@ -4,6 +4,7 @@ import contextlib
 import csv
 import io
 import json
+import secrets
 import socket
 import sys
 from dataclasses import dataclass
@@ -47,9 +48,11 @@ def editwright(*arguments):
 
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    """Below the ports that the system hands out, so that no other test takes it before its server binds it."""
+    while True:
+        with socket.socket() as probe, contextlib.suppress(OSError):
+            probe.bind(("127.0.0.1", port := 20_000 + secrets.randbelow(10_000)))
+            return port
 
 
 def task(id="recolour", quota=3, **more):
