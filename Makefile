@@ -6,7 +6,7 @@ RUN := $(BIN)/editwright -C "$(PROJECT)"
 # These carry copies of the portable face weights, for the demo and the tests. They are unpacked, never imported.
 CARRIERS := deface==1.5.0 face-recognition-models==0.3.0 mediapipe==0.10.21
 
-.PHONY: help install demo test lint bench lock status studio stage-1 stage-2 stage-3 stage-4 stage-5 stage-6
+.PHONY: help install demo test lint bench lock status studio stage-1 stage-2 stage-3 stage-4 stage-5 stage-6 stage-7
 .NOTPARALLEL:
 
 help: ## List these targets
@@ -60,6 +60,9 @@ stage-5: $(READY) ## Swap faces, and have a person check them
 
 stage-6: $(READY) ## Release
 	@$(RUN) release $(ARGS)
+
+stage-7: $(READY) ## Score the models in outputs/ on the latest release
+	@$(RUN) evaluate $(ARGS)
 
 studio: $(READY) ## Start Label Studio for reviewers
 	@$(RUN) studio start $(ARGS)

@@ -82,7 +82,7 @@ def drafters_for(
                 for s in found
                 if s.sample.task == id and s.live and s.sample.revision and s.sample.id not in ids
             )
-            texts = [next(iter(project.ledger.current(sample).content.instructions.values())) for sample in kept]
+            texts = [project.ledger.current(sample).content.instruction for sample in kept]
             texts += [candidate.text for sample in own if (candidate := chosen(project, sample, recipes[id]))]
             wordings = Wordings(texts, [sample.id for sample in own])
             drafters[id] = FreeDrafter(project, vlm, task, recipes[id], lessons.get(id, ()), wordings)

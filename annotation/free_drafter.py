@@ -77,7 +77,7 @@ class FreeDrafter:
         prompt = self.vlm.prompts.render(
             "checklist",
             task=self.task,
-            instruction=content.instructions.get("en") or next(iter(content.instructions.values())),
+            instruction=content.instructions.get("en") or content.instruction,
             explicit=content.explicit.get("en") or next(iter(content.explicit.values()), ""),
             rationale=content.rationale,
             has_target=sample.target is not None,
@@ -163,9 +163,7 @@ class FreeDrafter:
                     raise Invalid(fault)
                 return texts
 
-            prompt = self.vlm.prompts.render(
-                "translate", instruction=next(iter(content.instructions.values())), languages=missing
-            )
+            prompt = self.vlm.prompts.render("translate", instruction=content.instruction, languages=missing)
             translations = ask_json(self.vlm, Request((), (prompt,)), parse, settings.draft.reasks)
             content = content.model_copy(update={"instructions": content.instructions | translations})
         return self._with_checklist(sample, content) if lacks_checklist(content, self.task) else content

@@ -16,7 +16,7 @@ def lessons_by_task(project: Project, found: Sequence[Standing]) -> dict[str, li
     cases: dict[str, dict[str, dict[str, str]]] = defaultdict(lambda: defaultdict(dict))
     for decision in project.ledger.decisions() if rejected else []:
         if decision.verdict == Verdict.REJECT and (sample := rejected.get(decision.subject)):
-            instruction = next(iter(project.ledger.current(sample).content.instructions.values()))
+            instruction = project.ledger.current(sample).content.instruction
             reason = " ".join(decision.reason.split())[:200]
             cases[sample.task][reason.partition(":")[0].casefold()][sample.id] = f'{reason} (as in "{instruction}")'
     return {

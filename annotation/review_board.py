@@ -59,6 +59,7 @@ class ReviewBoard:
         pictures += [("Target", shown.target)] if shown.target else []
         pictures += [("", "")] * (MAX_IMAGES + 1 - len(pictures))
         texts = {"heading": task.name, "guidance": f"{task.guidance} For example: “{task.examples[0]}”"}
+        texts |= {"notice": shown.flag} if shown.flag else {}
         prefill = {name: [text] for name, text in shown.texts.items()}
         return Form(
             texts | {f"label{n}": label for n, (label, _) in enumerate(pictures, 1)},

@@ -80,7 +80,7 @@ def export_sheet(project: Project, path: Path, *, decided: bool = False, earlier
     rows = {standing.sample.subject: _row(project, standing) for standing in chosen}
     for row in earlier.unfinished if earlier else []:
         if fresh := rows.get(row["revision"]):
-            rows[row["revision"]] = fresh | row.cells | {"round": fresh["round"], "problem": ""}
+            rows[row["revision"]] = fresh | row.cells | {"round": fresh["round"], "problem": fresh["problem"]}
     for row, problem in earlier.problems if earlier else []:
         rows[row["revision"]] = row.cells | {"problem": problem}
     first = ["id", "task", "verdict", "reason", *map(column_name, text_fields(project))]
@@ -115,6 +115,7 @@ def _row(project: Project, standing: Standing) -> dict[str, str]:
         "task": sample.task,
         **{column_name(name): text for name, text in content.texts.items()},
         "checklist": "\n".join(map(to_line, content.checklist)),
+        "problem": content.flag,
         "round": (due.round if due else project.settings.review.active_rounds[0]).name,
         "revision": sample.subject,
     }

@@ -17,6 +17,7 @@ class Shown:
     explicit: Mapping[str, str] = field(default_factory=dict)
     rationale: str = ""
     consistency: Consistency | None = None
+    flag: str = ""
 
     @property
     def texts(self) -> dict[str, str]:
@@ -31,7 +32,7 @@ class Shown:
 
 def shown_as(project: Project, subject: str) -> Shown | None:
     if revision := project.ledger.revision(subject):
-        return Shown(revision.sample, **dict(revision.content))
+        return Shown(revision.sample, **dict(revision.content), flag=revision.flag)
     if not project.db.rows("SELECT 1 FROM samples WHERE id = ?", subject):
         return None
     # A sample's id stands for its images, so it is the subject until there is a text.

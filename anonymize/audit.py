@@ -66,7 +66,7 @@ def cases_of(project: Project, found: Sequence[Standing]) -> list[Case]:
         if clearance and outcomes:
             loaders = (partial(project.assets.open, picture.asset) for picture in sample.pictures)
             pairs = [Pair(*parts) for parts in zip(labels_of(sample), loaders, outcomes, strict=True)]
-            text = next(iter(project.ledger.current(sample).content.instructions.values()))
+            text = project.ledger.current(sample).content.instruction
             state = "waits for the check" if standing.faces.due else "approved"
             state = standing.reason if not standing.live else "; ".join(filter(None, (state, clearance.reason)))
             cases.append(Case(sample.id, text, state, pairs))

@@ -17,6 +17,7 @@ from ..core.errors import EditwrightError
 
 if TYPE_CHECKING:
     from ..core.project import Project
+    from ..core.vlm.spending import Usage
 
 app = typer.Typer(
     help="Turn a folder of photos into a reviewed, anonymised, versioned image-editing benchmark.",
@@ -66,6 +67,12 @@ def show(as_json: bool, values: Mapping[str, object], lines: Iterable[str]) -> N
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def usage_words(usage: "Usage") -> str:
+    tokens = f" with {usage.input_tokens:,} tokens in and {usage.output_tokens:,} out" * bool(usage.input_tokens)
+    cost = f", costing {usage.cost:,.{2 if usage.cost >= 1 else 4}f}" if usage.cost else ""
+    return count(usage.calls, "model call") + tokens + cost
 
 
 def recorded_line(verdicts: Mapping[Any, int]) -> str:

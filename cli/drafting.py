@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..core.errors import EditwrightError
-from .app import AsJson, app, count, short_line, show, table, working
+from .app import AsJson, app, count, short_line, show, table, usage_words, working
 
 if TYPE_CHECKING:
-    from ..core.vlm.spending import Usage
     from .quotas import Drafted
 
 
@@ -35,6 +34,7 @@ def draft(
     """Stage 3: write an instruction and a checklist for each sample, replacing those that drop out."""
     from ..annotation import drafting
     from ..annotation.forecast import forecast
+    from ..core.vlm import spending
     from .quotas import fill_quotas, vlm_of
 
     with working() as project:
@@ -43,15 +43,15 @@ def draft(
         if dry_run:
             ahead = forecast(project, vlm_of(project), batch=batch)
             lines = [
-                f"{count(ahead.samples, 'sample')} to draft, in about {_usage(ahead.usage)}.",
+                f"{count(ahead.samples, 'sample')} to draft, in about {usage_words(ahead.usage)}.",
                 "Redrafts and replacements come on top; --budget sets a limit.",
                 "For the cost, set `input_price` and `output_price` under [vlm]." * (ahead.usage.cost is None),
             ]
             return show(as_json, asdict(ahead), lines)
         if skip_failed:
             drafting.skip_failed(project)
-        for name in ("batched", "batches") if forget_batches else ():
-            project.db.run(f"DELETE FROM {name}")
+        if forget_batches:
+            spending.forget_batches(project.db)
         result = fill_quotas(project, budget=budget, batch=batch, pause=every if wait else None)
     show(as_json, asdict(result), drafted_lines(result))
 
@@ -71,7 +71,7 @@ def prompts(
             raise EditwrightError(f'There is no prompt "{name}". Choose from: {", ".join(built_in())}.')
         if name and not (path := project.root / FOLDER / f"{name}.txt").exists():
             write_atomically(path, built_in()[name].read_bytes())
-        own = Prompts(project.root).own
+        own = Prompts.of(project.root).own
     rows = {prompt: f"{FOLDER}/{prompt}.txt" if prompt in own else None for prompt in built_in()}
     show(as_json, {"prompts": rows}, table([[prompt, file or "built in"] for prompt, file in rows.items()], 2))
 
@@ -115,7 +115,7 @@ def import_samples(
 
 
 def drafted_lines(result: "Drafted") -> Iterator[str]:
-    calls = _usage(result.usage) if result.usage.input_tokens else count(result.model_calls, "model call")
+    calls = usage_words(result.usage) if result.usage.input_tokens else count(result.model_calls, "model call")
     yield f"Drafted {count(result.drafted, 'sample')} and skipped {result.skipped:,}, in {calls}."
     if result.by_hand:
         yield f"Left {count(result.by_hand, 'sample')} for people to write."
@@ -131,8 +131,3 @@ def drafted_lines(result: "Drafted") -> Iterator[str]:
     if result.short and not (result.over_budget or result.in_batches):
         yield short_line(result.short)
         yield "To fill them, add photos, or raise `max_uses` or `max_picks_factor` under [collect]."
-
-
-def _usage(usage: "Usage") -> str:
-    tokens = f"{count(usage.calls, 'model call')} with {usage.input_tokens:,} tokens in and {usage.output_tokens:,} out"
-    return tokens + (f", costing {usage.cost:,.{2 if usage.cost >= 1 else 4}f}" if usage.cost else "")

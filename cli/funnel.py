@@ -55,4 +55,4 @@ def _next_step(project: Project, found: Sequence[Standing], *, changed: bool) ->
             return f"{closed.count(gate):,} {gate}: {fix}"
     if not is_released(project):
         return "run `make stage-6` to release"
-    return "nothing is due. To grow the benchmark, add photos or raise a quota, then run `make all`"
+    return "nothing is due. `make stage-7` scores models. To grow, add photos or raise a quota, then run `make all`"

@@ -12,7 +12,7 @@ from ..core.project import Project
 from ..core.records import Drafting
 from ..core.standing import State, standings, vacancies
 from ..core.vlm import Postponed, Vlm
-from ..core.vlm.spending import Usage
+from ..core.vlm.spending import Budget, Usage, in_batches
 from ..curation.selection import select
 
 
@@ -30,7 +30,7 @@ class Drafted:
 
 
 def vlm_of(project: Project, budget: float | None = None, batch: bool = False) -> Vlm:
-    return Vlm(project, face_hider(project), budget=budget, batch=batch)
+    return Vlm(project, face_hider(project), budget=Budget(budget), batch=batch)
 
 
 def fill_quotas(
@@ -38,7 +38,7 @@ def fill_quotas(
 ) -> Drafted:
     """With a `pause`, it waits for batches, and looks at them that often."""
     vlm, batches = vlm_of(project, budget, batch), None
-    if batch or _in_batches(project):
+    if batch or in_batches(project.db):
         from ..core.vlm.batches import Batches
 
         batches = Batches(project, vlm)
@@ -51,15 +51,15 @@ def fill_quotas(
         except Postponed:
             if batches and vlm.queued:
                 batches.submit()
-        if not (batches and pause and (waiting := _in_batches(project))):
+        if not (batches and pause and (waiting := in_batches(project.db))):
             break
         notice(f"Waiting for {waiting:,} requests in batches.")
-        while _in_batches(project) == waiting:
+        while in_batches(project.db) == waiting:
             time.sleep(pause)
             batches.collect()
     found, outcomes = standings(project), Counter(tried.values())
     if outcomes and not (
-        _in_batches(project) or vlm.budget.exhausted or any(s.sample.revision or s.waits_for_people for s in found)
+        in_batches(project.db) or vlm.budget.exhausted or any(s.sample.revision or s.waits_for_people for s in found)
     ):
         last = next(standing for standing in reversed(found) if standing.sample.id in tried)
         raise EditwrightError(
@@ -75,9 +75,5 @@ def fill_quotas(
         model_calls=vlm.calls,
         usage=vlm.usage,
         over_budget=vlm.budget.exhausted,
-        in_batches=_in_batches(project),
+        in_batches=in_batches(project.db),
     )
-
-
-def _in_batches(project: Project) -> int:
-    return project.db.rows("SELECT count(*) FROM batched")[0][0]

@@ -159,14 +159,10 @@ def make_release(project: "Project", *, preview: bool, wanted: str | None = None
 
 
 def find_release(name: str | None) -> Path:
-    from ..core.versions import Version, released_versions
+    from ..core.project import secret_in
+    from ..release import reading
 
-    if name is None:
-        if not (versions := released_versions(Path("releases"))):
-            raise EditwrightError("There is no release here. Name one's folder, or run `make stage-6`.")
-        return Path("releases", str(versions[-1]))
-    version = None if Path(name).is_dir() else Version.parse(name)
-    return Path("releases", str(version)) if version else Path(name)
+    return reading.find_release(name, secret_in(Path(), "HF_TOKEN") or None)
 
 
 def released_lines(result: "Released") -> Iterator[str]:

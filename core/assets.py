@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,6 +15,10 @@ if TYPE_CHECKING:
     from PIL import Image
 
 
+def suffix_of(data: bytes) -> str:
+    return ".png" if data.startswith(b"\x89PNG") else ".jpg"
+
+
 @dataclass(frozen=True)
 class Assets:
     """An asset's name is `<sha256>.jpg` or `<sha256>.png`."""
@@ -21,7 +26,7 @@ class Assets:
     folder: Path
 
     def add(self, data: bytes) -> str:
-        name = digest_bytes(data) + (".png" if data.startswith(b"\x89PNG") else ".jpg")
+        name = digest_bytes(data) + suffix_of(data)
         if not self.path(name).exists() or self.path(name).read_bytes() != data:
             write_atomically(self.path(name), data)
         return name
@@ -48,6 +53,11 @@ class Assets:
 
         self.read(name)
         return decode(self.path(name), max_side).image
+
+    def own_data_url(self, name: str) -> str:
+        """The very bytes."""
+        kind = "png" if name.endswith(".png") else "jpeg"
+        return f"data:image/{kind};base64,{base64.b64encode(self.read(name)).decode()}"
 
     def data_url(self, name: str, max_side: int, quality: int = 80) -> str:
         from .images import data_url

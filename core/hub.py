@@ -38,8 +38,8 @@ def pin(project: Project, name: str) -> PinnedModel:
     repository, _, wanted = name.partition("@")
     if not re.fullmatch(r"\w[\w.-]*/[\w.-]+", repository):
         raise EditwrightError(
-            f'The model "{name}" is neither a folder nor a Hugging Face id such as "org/name". Correct it '
-            "in editwright.toml; for a hosted model, also set `url` under [vlm]."
+            f'The model "{name}" is neither a folder nor a Hugging Face id such as "org/name". Correct it; '
+            f"for a hosted model, also set `url` {project.vlm_settings}."
         )
     if not isinstance(stored, str):
         stored = _download(repository, wanted or None).name
@@ -75,7 +75,7 @@ def _pin_folder(project: Project, name: str, folder: Path, stored: dict[str, str
         if stored and stored["content"] != content:
             raise EditwrightError(
                 f"The model in {folder} has changed since this project first used it. "
-                "Restore it, or put the new model in another folder and name that in editwright.toml."
+                "Restore it, or put the new model in another folder and name that."
             )
         stored = {"stamp": stamp, "content": content}
         project.db.set_fact(f"pin:{name}", stored)
@@ -122,8 +122,8 @@ def _download(repository: str, revision: str | None) -> Path:
     except Exception as error:
         raise EditwrightError(
             f'Cannot download the model "{repository}" ({first_line(error)}). '
-            "Check the name and the network, or name a folder that holds the model in editwright.toml."
+            "Check the name and the network, or name a folder that holds the model."
         ) from error
     if folder is None:
-        raise EditwrightError(f'"{repository}" has no PyTorch weights. Name another model in editwright.toml.')
+        raise EditwrightError(f'"{repository}" has no PyTorch weights. Name another model.')
     return folder

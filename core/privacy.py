@@ -34,7 +34,7 @@ def privacy_recipe(project: Project) -> str:
     """A clearance holds while this stays the same."""
     policy, settings = policy_of(project), project.settings
     swapping = [] if policy == "exclude" else [settings.anonymize.donors, settings.anonymize.fallback, settings.seed]
-    return digest(policy, settings.vlm.model, swapping, Prompts(project.root).changed("person", "face"))
+    return digest(policy, settings.vlm.model, swapping, Prompts.of(project.root).changed("person", "face"))
 
 
 def marks_on(sample: Sample, marks: Sequence[Mark]) -> list[Mark]:

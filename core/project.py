@@ -24,10 +24,12 @@ class Project:
     root: Path
     settings: Settings
     db: Database
+    store: Path | None = None  # a workspace elsewhere, as an evaluation has
+    vlm_settings: str = "under [vlm]"  # where a user corrects the model's settings
 
     @property
     def work(self) -> Path:
-        return self.root / "work"
+        return self.store or self.root / "work"
 
     @property
     def releases(self) -> Path:
@@ -66,16 +68,19 @@ class Project:
         return self.root / Path(path).expanduser()
 
     def secret(self, name: str) -> str:
-        """From the project's .env, or else from the environment."""
-        from dotenv import dotenv_values
+        return secret_in(self.root, name)
 
-        stored = dotenv_values(self.root / ".env", interpolate=False, encoding="utf-8-sig")
-        return (stored.get(name) or os.environ.get(name) or "").strip()
+
+def secret_in(root: Path, name: str) -> str:
+    """From the folder's .env, or else from the environment."""
+    from dotenv import dotenv_values
+
+    stored = dotenv_values(root / ".env", interpolate=False, encoding="utf-8-sig")
+    return (stored.get(name) or os.environ.get(name) or "").strip()
 
 
 @contextmanager
 def open_project(root: Path, *, write: bool = True) -> Generator[Project]:
-    """A writer holds the workspace's lock, which the system frees if the process dies."""
     root = root.resolve()
     if not (root / FILE_NAME).is_file():
         raise EditwrightError(
@@ -83,18 +88,25 @@ def open_project(root: Path, *, write: bool = True) -> Generator[Project]:
             "Name one with `editwright -C DIR`, or create one with `editwright init DIR`."
         )
     settings = load_settings(root / FILE_NAME)
-    state = root / "work" / "state.db"
+    with open_workspace(root / "work", write=write) as db:
+        yield Project(root, settings, db)
+
+
+@contextmanager
+def open_workspace(work: Path, *, write: bool = True) -> Generator[Database]:
+    """A writer holds the workspace's lock, which the system frees if the process dies."""
+    state = work / "state.db"
     with ExitStack() as stack:
         if write:
             from filelock import FileLock, Timeout
 
-            state.parent.mkdir(exist_ok=True)
+            work.mkdir(parents=True, exist_ok=True)
             try:
-                stack.enter_context(FileLock(state.with_name("lock"), blocking=False))
+                stack.enter_context(FileLock(work / "lock", blocking=False))
             except Timeout:
                 raise Busy(
-                    f"Another Editwright command is writing to {root}. Wait for it to finish, or stop it."
+                    f"Another Editwright command is writing to {work.parent}. Wait for it to finish, or stop it."
                 ) from None
         db = Database(state if write or state.exists() else None)
         stack.callback(db.close)
-        yield Project(root, settings, db)
+        yield db

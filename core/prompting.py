@@ -1,5 +1,7 @@
 """Prompts are templates beside the code that sends them. A file in a project's `prompts/` replaces one."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -14,22 +16,30 @@ def built_in() -> dict[str, Path]:
     return {path.stem: path for path in sorted(Path(__file__).parents[1].glob(f"*/{FOLDER}/*.txt"))}
 
 
+@dataclass(frozen=True)
 class Prompts:
-    def __init__(self, root: Path) -> None:
-        self.own = {path.stem: read_text(path) for path in sorted((root / FOLDER).glob("[!.]*.txt"))}
-        for name in self.own.keys() - built_in().keys():
+    own: Mapping[str, str]  # in place of the built-in ones
+
+    @classmethod
+    def of(cls, root: Path) -> "Prompts":
+        own = {path.stem: read_text(path) for path in sorted((root / FOLDER).glob("[!.]*.txt"))}
+        for name in own.keys() - built_in().keys():
             fix = suggest(name, built_in()) or " `editwright prompts` lists the names."
             raise EditwrightError(f"{FOLDER}/{name}.txt is not one of Editwright's prompts.{fix}")
+        return cls(own)
+
+    def text(self, name: str) -> str:
+        return self.own.get(name, _default(name))
 
     def changed(self, *names: str) -> dict[str, str]:
         """For the recipe of whatever these prompts lead to. An unedited copy is no change."""
-        return {name: self.own[name] for name in names if self.own.get(name, _default(name)) != _default(name)}
+        return {name: self.own[name] for name in names if self.text(name) != _default(name)}
 
     def render(self, name: str, /, **values: object) -> str:
         import jinja2
 
         try:
-            return _compiled(self.own.get(name, _default(name))).render(**values).strip()
+            return _compiled(self.text(name)).render(**values).strip()
         except jinja2.TemplateError as error:
             line = f":{error.lineno}" if isinstance(error, jinja2.TemplateSyntaxError) else ""
             raise EditwrightError(

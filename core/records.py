@@ -51,6 +51,11 @@ class Content(Record):
     rationale: str = ""
     consistency: Consistency | None = None  # in place of its task's
 
+    @property
+    def instruction(self) -> str:
+        """In its first language."""
+        return next(iter(self.instructions.values()))
+
 
 class Origin(StrEnum):
     MODEL = "model"
@@ -65,6 +70,7 @@ class Revision(Record):
     origin: Origin
     author: str  # a model's name or a reviewer's
     parent: str | None = None
+    flag: str = ""  # why an audit sent this wording back to review
 
     @property
     def id(self) -> str:

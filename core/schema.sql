@@ -46,7 +46,8 @@ CREATE TABLE replies (
     input_tokens INTEGER, output_tokens INTEGER, cost REAL
 );
 -- Files that were uploaded to the Batch API, and the requests in them that still wait.
-CREATE TABLE batches (file TEXT PRIMARY KEY, id TEXT);
+-- `owner` tells the batches of several judges apart.
+CREATE TABLE batches (file TEXT PRIMARY KEY, id TEXT, owner TEXT NOT NULL);
 CREATE TABLE batched (key TEXT PRIMARY KEY, file TEXT NOT NULL, request TEXT NOT NULL);
 
 CREATE TABLE decisions (

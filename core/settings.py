@@ -4,8 +4,8 @@ import re
 import tomllib
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Annotated, Literal, Self
+from pathlib import Path, PureWindowsPath
+from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, Field, ValidationError, model_validator
 
@@ -98,21 +98,40 @@ class Collect(Record):
     max_picks_factor: int = Field(default=8, ge=1)
 
 
-class Vlm(Record):
+class Client(Record):
+    """A vision-language model, and how to reach it."""
+
     url: Url = ""
     model: Text = EMBEDDED_VLM
     api_key_env: Text = "OPENAI_API_KEY"
     concurrency: int = Field(default=8, ge=1, le=512)
     timeout: float = Field(default=120, gt=0)
     retries: int = Field(default=4, ge=0)
-    max_side: int = Field(default=1024, ge=64)
-    hide_faces: bool = False
     input_price: float | None = Field(default=None, ge=0)
     output_price: float | None = Field(default=None, ge=0)
     image_tokens: int = Field(default=1000, ge=0)
     batch_megabytes: float = Field(default=180, gt=0)
     max_tokens: int | None = Field(default=None, ge=1)
     temperature: float | None = Field(default=None, ge=0)
+
+    @property
+    def public_name(self) -> str:
+        """Local servers name a model by its path, which must not reach a release."""
+        return PureWindowsPath(self.model).name if re.match(r"[/~.\\]|[A-Za-z]:[/\\]", self.model) else self.model
+
+
+class Vlm(Client):
+    max_side: int = Field(default=1024, ge=64)
+    hide_faces: bool = False
+
+
+class Judge(Client):
+    brief: bool = False
+
+    @property
+    def is_brief(self) -> bool:
+        """Whether it gets one question at a time and answers with a word."""
+        return self.brief or not self.url
 
 
 class Draft(Record):
@@ -178,6 +197,14 @@ class Release(Record):
     repo: str = ""
 
 
+class Evaluate(Record):
+    outputs: Text = "outputs"
+    missing: Literal["lowest", "unscored"] = "lowest"
+    questions: Literal["together", "singly"] = "together"
+    max_side: int = Field(default=1024, ge=64)
+    reasks: int = Field(default=1, ge=0, le=10)
+
+
 class Settings(Record):
     format: Literal[1]
     name: Text
@@ -192,9 +219,22 @@ class Settings(Record):
     review: Review = Review()
     anonymize: Anonymize = Anonymize()
     release: Release = Release()
+    evaluate: Evaluate = Evaluate()
+    judges: tuple[Judge, ...] = ()
+
+    @property
+    def active_judges(self) -> tuple[Judge, ...]:
+        return self.judges or (Judge(**self.vlm.model_dump(include=set(Client.model_fields))),)
+
+
+Loaded = TypeVar("Loaded", bound=Record)
 
 
 def load_settings(path: Path) -> Settings:
+    return load_toml(path, Settings)
+
+
+def load_toml(path: Path, shape: type[Loaded]) -> Loaded:
     text = read_text(path)
     try:
         values = tomllib.loads(text)
@@ -206,9 +246,9 @@ def load_settings(path: Path) -> Settings:
         ) from error
     check_format(path.name, values.get("format"), FORMAT)
     try:
-        return Settings.model_validate(values)
+        return shape.model_validate(values)
     except ValidationError as error:
-        keys = keys_of(Settings.model_json_schema())
+        keys = keys_of(shape.model_json_schema())
         problems = (f"{path.name}:{_line_of(text, p['loc'])}: {describe(p, keys)}" for p in error.errors())
         raise EditwrightError("\n".join(problems)) from error
 

@@ -8,6 +8,9 @@ from .records import MAX_IMAGES, Consistency, Question, Record, Text, YesNo
 
 ScoringProtocol = Literal["rubric", "checklist", "reasoning", "atomic", "pairwise"]
 
+# What a task changes, which decides how `pairs` measures its outputs.
+Edit = Literal["add", "remove", "replace", "colour", "material", "size", "reference", "local", "person", "global"]
+
 
 def _slug(value: str) -> str:
     if not (value[:1].isalpha() and value.isascii() and value.replace("-", "").replace("_", "").isalnum()):
@@ -110,6 +113,7 @@ class TaskEntry(Record):
     hints: tuple[Text, ...] = ()
     rubric: dict[Text, Text] = Field(default_factory=dict)
     rubric_weights: dict[Text, Annotated[float, Field(gt=0)]] = Field(default_factory=dict)
+    edit: Edit = "global"
     implicit: bool = False
     consistency: Consistency = "local"
     target: Literal["optional", "required", "none"] = "optional"

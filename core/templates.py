@@ -1,5 +1,7 @@
 """Jinja templates kept beside the code that uses them."""
 
+import json
+import re
 from functools import cache
 from pathlib import Path
 
@@ -9,6 +11,16 @@ import jinja2
 def render(template: Path, **values: object) -> str:
     """HTML and XML templates escape their values, and can extend `core/pages/page.html`."""
     return _environment(template.parent).get_template(template.name).render(**values)
+
+
+def for_script(data: object) -> str:
+    """JSON with no "<" left, so that no text can end its script element."""
+    return json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+
+
+def as_markdown_text(words: str) -> str:
+    """Users' words on one line, with nothing that Markdown would act on."""
+    return re.sub(r"([\\`*_\[\]<>|#$~&!])", r"\\\1", " ".join(words.split()))
 
 
 @cache

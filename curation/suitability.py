@@ -51,4 +51,4 @@ def _descriptions(task: Task) -> list[str]:
 
 
 def _rule(project: Project, task: Task) -> str:
-    return digest(_descriptions(task), project.settings.vlm.model, Prompts(project.root).changed("suitable"))[:16]
+    return digest(_descriptions(task), project.settings.vlm.model, Prompts.of(project.root).changed("suitable"))[:16]

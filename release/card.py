@@ -10,7 +10,7 @@ import yaml
 
 from ..core.quality import Agreement
 from ..core.tables import csv_text
-from ..core.templates import render
+from ..core.templates import as_markdown_text, render
 from .manifest import Manifest
 from .rows import Row
 
@@ -21,10 +21,9 @@ _HUB_LICENSES = re.compile(r"cc0-1\.0|cc-by(-nc)?(-sa|-nd)?-4\.0|mit|apache-2\.0
 def card(manifest: Manifest, rows: Sequence[Row], agreement: Sequence[Agreement]) -> str:
     shards = manifest["shards"]
     configs = {"default": [name for names in shards.values() for name in names], **shards}
-    license = manifest["license"].lower()
     header = {
         "pretty_name": manifest["name"],
-        "license": license if _HUB_LICENSES.fullmatch(license) else "other",
+        "license": hub_license(manifest["license"]),
         "language": list(dict.fromkeys(code.split("-")[0] for code in manifest["languages"])),
         "task_categories": ["image-to-image"],
         "tags": ["image-editing", "benchmark", "editwright"],
@@ -47,9 +46,13 @@ def card(manifest: Manifest, rows: Sequence[Row], agreement: Sequence[Agreement]
         manifest=manifest,
         counts=counts,
         total=len(rows),
-        text=_as_text,
+        text=as_markdown_text,
     )
     return f"---\n{yaml.safe_dump(header, sort_keys=False, allow_unicode=True)}---\n\n{body}"
+
+
+def hub_license(spdx: str) -> str:
+    return spdx.lower() if _HUB_LICENSES.fullmatch(spdx.lower()) else "other"
 
 
 def citation(manifest: Manifest) -> str:
@@ -86,8 +89,3 @@ def _sources(rows: Sequence[Row]) -> list[tuple[str, str, int]]:
 def attribution(rows: Sequence[Row]) -> str:
     credits = ({"id": row["id"], **credit} for row in rows for credit in row["attribution"])
     return csv_text(["id", "image", "license", "author", "url"], credits)
-
-
-def _as_text(words: str) -> str:
-    """Users' words on one line, with nothing that Markdown would act on."""
-    return re.sub(r"([\\`*_\[\]<>|#$~&!])", r"\\\1", " ".join(words.split()))

@@ -55,10 +55,14 @@ def compare(old: Manifest, new: Manifest) -> Changes:
     scoring += [
         f"the {key.replace('_', ' ')} of {now['id']}" for was, now in tasks for key in _SCORING if was[key] != now[key]
     ]
+    scoring += [f"the {key} for judging" for key, rules in new["judging"].items() if old["judging"].get(key) != rules]
     scoring += ["the language of `instruction`"] * (old["languages"][0] != new["languages"][0])
     metadata = [key for key in _DESCRIBING if old.get(key) != new.get(key)]
     metadata += [
-        f"the {key} of {now['id']}" for was, now in tasks for key in ("name", "category") if was[key] != now[key]
+        f"the {key} of {now['id']}"
+        for was, now in tasks
+        for key in ("name", "category", "edit")
+        if was[key] != now[key]
     ]
     return Changes(
         [id for id in after if id not in before],

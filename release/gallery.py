@@ -1,17 +1,17 @@
 """A static page to browse a release. It is made from the release alone, so it shows only what was released."""
 
-import json
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from ..core.assets import suffix_of
 from ..core.errors import EditwrightError
 from ..core.files import write_atomically
 from ..core.hashing import digest_bytes
 from ..core.images import decode, encode
 from ..core.progress import cores, in_parallel, progress
-from ..core.templates import render
+from ..core.templates import for_script, render
 from .manifest import read_manifest
+from .reading import rows_of
 from .rows import Row
 
 _PAGE = Path(__file__).with_name("pages") / "gallery.html"
@@ -32,7 +32,7 @@ def write_gallery(release: Path, folder: Path) -> Path:
     write_atomically(folder / _MARK, "")
 
     def picture(data: bytes) -> str:
-        name = digest_bytes(data)[:20] + (".png" if data.startswith(b"\x89PNG") else ".jpg")
+        name = digest_bytes(data)[:20] + suffix_of(data)
         if not (folder / "small" / f"{name}.jpg").exists():
             write_atomically(folder / "images" / name, data)
             write_atomically(
@@ -49,7 +49,7 @@ def write_gallery(release: Path, folder: Path) -> Path:
 
     entries = {}
     with progress("Making the gallery", len(manifest["samples"])) as advance:
-        for row, made in in_parallel(entry, _rows(release, manifest["shards"]), min(cores(), 8)):
+        for row, made in in_parallel(entry, rows_of(release, manifest), min(cores(), 8)):
             entries[row["id"]] = made
             advance(1)
     used = {name for made in entries.values() for name in (*made["images"], made["target"])}
@@ -57,18 +57,8 @@ def write_gallery(release: Path, folder: Path) -> Path:
         if (path.name if path.parent.name == "images" else path.stem) not in used:
             path.unlink()
     data = {"tasks": manifest["tasks"], "samples": [entries[sample["id"]] for sample in manifest["samples"]]}
-    # With no "<" left, no text can end the script element.
-    script = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
     write_atomically(
-        page, render(_PAGE, title=f"{manifest['name']} {manifest['version']}", manifest=manifest, data=script)
+        page, render(_PAGE, title=f"{manifest['name']} {manifest['version']}", manifest=manifest, data=for_script(data))
     )
     write_atomically(folder / _MARK, manifest["hash"])
     return page
-
-
-def _rows(release: Path, shards: dict[str, list[str]]) -> Iterator[Row]:
-    import pyarrow.parquet as pq
-
-    for name in (name for names in shards.values() for name in names):
-        for batch in pq.ParquetFile(release / name).iter_batches(16):
-            yield from batch.to_pylist()

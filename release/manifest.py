@@ -7,20 +7,23 @@ from typing import Any
 
 from ..core.errors import EditwrightError, check_format
 from ..core.hashing import digest
+from ..core.prompting import Prompts
 from ..core.settings import Settings
 from ..core.tasks import Task
 from .rows import Row, frozen
+from .scoring import judging_rules, protocol_rules
 
 FORMAT = 1
 FILE_NAME = "manifest.json"
 
 Manifest = dict[str, Any]
 
-_PROTOCOLS = {"checklist": {"dimension_weights": {"IF": 0.4, "VC": 0.4, "VQ": 0.2}}}
+_OF_A_TASK = {"id", "name", "subset", "category", "images", "protocol", "rubric", "rubric_weights", "edit"}
 
 
 def describe_release(
     settings: Settings,
+    prompts: Prompts,
     tasks: Sequence[Task],
     rows: Sequence[Row],
     *,
@@ -48,13 +51,9 @@ def describe_release(
             "solo": settings.review.solo,
             "rounds": [round.model_dump() for round in settings.review.active_rounds],
         },
-        "protocols": {name: _PROTOCOLS.get(name, {}) for name in sorted({task.protocol for task in tasks})},
-        "tasks": [
-            task.model_dump(
-                include={"id", "name", "subset", "category", "images", "protocol", "rubric", "rubric_weights"}
-            )
-            for task in tasks
-        ],
+        "judging": judging_rules(settings),
+        "protocols": {name: protocol_rules(name, prompts) for name in sorted({task.protocol for task in tasks})},
+        "tasks": [task.model_dump(include=_OF_A_TASK) for task in tasks],
     }
     samples = [frozen(row) for row in rows]
     fingerprint = digest(body, [(sample["id"], sample["content_hash"], sample["metadata_hash"]) for sample in samples])

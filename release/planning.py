@@ -9,6 +9,7 @@ from pathlib import Path
 from ..core.errors import EditwrightError
 from ..core.hashing import digest
 from ..core.project import Project
+from ..core.prompting import Prompts
 from ..core.versions import Version, released_versions
 from .gates import BOTH_PARTS, Entry, pass_gates
 from .licensing import conflict, fitting
@@ -61,7 +62,10 @@ def plan(project: Project, copies: Copies, *, preview: bool) -> Plan:
         tasks = list({entry.task.id: entry.task for entry in own}.values())
         # The public part commits to the private one without giving any of it away.
         promise = held_out and {"samples": len(held_out.rows), "fingerprint": held_out.manifest["fingerprint"]}
-        return Draft(describe_release(settings, tasks, rows, preview=preview, part=part, held_out=promise), rows)
+        prompts = Prompts.of(project.root)
+        return Draft(
+            describe_release(settings, prompts, tasks, rows, preview=preview, part=part, held_out=promise), rows
+        )
 
     private = draft("private", None)
     if not (public := draft("public", private)):

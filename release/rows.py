@@ -36,7 +36,7 @@ def row_of(entry: Entry, language: str) -> Row:
         "subset": entry.task.subset,
         "category": entry.task.category,
         "task": entry.task.id,
-        "instruction": content.instructions.get(language) or next(iter(content.instructions.values())),
+        "instruction": content.instructions.get(language) or content.instruction,
         "instructions": [{"language": code, "text": text} for code, text in content.instructions.items()],
         "explicit_instructions": [{"language": code, "text": text} for code, text in content.explicit.items()],
         "rationale": content.rationale or None,

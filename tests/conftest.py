@@ -1,12 +1,15 @@
+import contextlib
+import functools
 import os
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-from support.curator import CHECKOUT, Curator
+from support.curator import CHECKOUT, Curator, task
 from support.embedder import write_tiny_embedder
 from support.endpoint import FakeEndpoint
+from support.scoring import Consumer, make_release
 
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 os.environ["HF_UPDATE_DOWNLOAD_COUNTS"] = "0"
@@ -51,3 +54,28 @@ def load(tmp_path_factory):
     return lambda release, *config, **more: datasets.load_dataset(
         str(release), *config, split="test", cache_dir=cache, **more
     )
+
+
+@pytest.fixture(scope="session")
+def released(tmp_path_factory, tiny_embedder):
+    """Full releases, each made once: six samples for every protocol that is named."""
+
+    @functools.cache
+    def release(*protocols, **evaluate):
+        tasks = [task(protocol, 6, protocol=protocol) for protocol in protocols]
+        with contextlib.closing(FakeEndpoint()) as endpoint:
+            root = tmp_path_factory.mktemp("released") / "bench"
+            return make_release(root, tiny_embedder, endpoint, *tasks, evaluate=evaluate, collect={"max_uses": 5})
+
+    return release
+
+
+@pytest.fixture
+def consumer_of(tmp_path, released, endpoint):
+    return lambda *protocols, **evaluate: Consumer(tmp_path / "consumer", released(*protocols, **evaluate), endpoint)
+
+
+@pytest.fixture
+def consumer(consumer_of):
+    """With a release of six samples under the atomic protocol."""
+    return consumer_of("atomic")

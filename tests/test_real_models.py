@@ -13,6 +13,7 @@ import yaml
 
 from editwright.taxonomy.tree import preset_text
 from support.curator import Curator, free_port
+from support.recolouring import THINGS, recolouring_release
 
 pytestmark = pytest.mark.real
 SMALL_VLM = "HuggingFaceTB/SmolVLM-500M-Instruct"
@@ -75,3 +76,13 @@ def test_drafting_runs_against_transformers_serve(tmp_path, tiny_embedder, trans
     assert curator.run("draft")["drafted"] == 1
     assert "the cat" in curator.why("chelsea.png")
     assert str(tmp_path) not in (curator.release("--preview") / "README.md").read_text()
+
+
+def test_the_embedded_judge_puts_a_true_edit_above_both_controls(tmp_path, tiny_embedder, endpoint, shared):
+    things = {shared / f"corpus/photos/{name}.jpg": THINGS[name] for name in list(THINGS)[:3]}
+    curator = recolouring_release(tmp_path / "bench", tiny_embedder, endpoint, things)
+    summary = curator.run("evaluate", "--judge-model", SMALL_VLM, "--controls")
+    best, second, _ = summary["models"]
+    assert (best["model"], best["scored"]) == ("recolour", 3) and best["score"] > second["score"]
+    assert summary["conditions"]["judges"][0]["name"].startswith(f"{SMALL_VLM}@")
+    assert any("very small judge" in warning for warning in summary["warnings"])

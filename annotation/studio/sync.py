@@ -207,7 +207,7 @@ def _task(ticket: Ticket, offer: Offer, form: Form, addresses: Mapping[str, str]
         if texts
     ]
     return {
-        "data": {"key": ticket.key, "notice": message, **form.texts, **images},
+        "data": {"key": ticket.key, **form.texts, **images, "notice": message or form.texts.get("notice", "")},
         "meta": {"overlap": overlap},
         "predictions": [{"model_version": PREFILL, "result": result}] if result else [],
     }

@@ -9,11 +9,12 @@ from typing import IO, Any
 import openai
 
 from ..errors import EditwrightError
+from ..hashing import digest
 from ..progress import notice, progress
 from ..project import Project
 from .client import Vlm
 from .endpoint import Endpoint
-from .messages import CallFailed
+from .messages import CallFailed, described_for
 
 _ROUTE = "/v1/chat/completions"
 _MOST_REQUESTS = 50_000
@@ -23,14 +24,18 @@ _ENDED = ("completed", "failed", "expired", "cancelled")
 class Batches:
     def __init__(self, project: Project, vlm: Vlm) -> None:
         if not isinstance(endpoint := vlm.backend if project.settings.vlm.url else None, Endpoint):
-            raise EditwrightError("Batches need an endpoint that has OpenAI's Batch API. Set `url` under [vlm].")
+            raise EditwrightError(
+                f"Batches need an endpoint with OpenAI's Batch API. Set `url` {project.vlm_settings}."
+            )
         self._db, self._settings, self._vlm, self._endpoint = project.db, project.settings.vlm, vlm, endpoint
         self._client: Any = endpoint.client
+        self._owner = digest(project.settings.vlm.url, project.settings.vlm.model) if project.store else ""
 
     def submit(self) -> None:
         """Send the queued requests, in as many files as their size calls for."""
         limit, queue = self._settings.batch_megabytes * 1e6, self._vlm.queued
-        self._endpoint.say_what_leaves()
+        if queue:
+            self._endpoint.say_what_leaves()
         with tempfile.TemporaryFile() as stream, progress("Packing requests", len(queue)) as advance:
             described: dict[str, str] = {}
             for key, request in sorted(queue.items()):
@@ -41,15 +46,21 @@ class Batches:
                     self._send(stream, described)
                     described = {}
                 stream.write(line.encode() + b"\n")
-                described[key] = json.dumps(self._endpoint.describe(request))
+                described[key] = json.dumps(described_for(self._endpoint, request))
                 advance(1)
             if described:
                 self._send(stream, described)
         queue.clear()
 
+    def waiting(self) -> int:
+        """Requests that are not answered yet."""
+        return self._db.rows("SELECT count(*) FROM batched JOIN batches USING (file) WHERE owner = ?", self._owner)[0][
+            0
+        ]
+
     def collect(self) -> None:
         """Store the replies of every batch that has ended."""
-        for file, id in self._db.rows("SELECT file, id FROM batches"):
+        for file, id in self._db.rows("SELECT file, id FROM batches WHERE owner = ?", self._owner):
             with self._plainly():
                 batch = self._client.batches.retrieve(id or self._start(file, maybe_started=True))
                 if batch.status not in _ENDED:
@@ -69,7 +80,7 @@ class Batches:
                 said = "; ".join(error.message or "" for error in (batch.errors and batch.errors.data) or [])
                 raise EditwrightError(
                     f"The endpoint refused batch {batch.id}: {said[:300]}. "
-                    "Fix that, or lower `batch_megabytes` under [vlm], and run this again."
+                    "Fix that, or lower `batch_megabytes`, and run this again."
                 )
 
     def _send(self, stream: IO[bytes], described: dict[str, str]) -> None:
@@ -77,7 +88,7 @@ class Batches:
         with self._plainly():
             file = self._client.files.create(file=("editwright.jsonl", stream), purpose="batch").id
             with self._db.transaction():
-                self._db.run("INSERT INTO batches VALUES (?, NULL)", file)
+                self._db.run("INSERT INTO batches VALUES (?, NULL, ?)", file, self._owner)
                 self._db.run_many("INSERT INTO batched VALUES (?, ?, ?)", ((k, file, d) for k, d in described.items()))
             notice(f"Sent {len(described):,} requests as batch {self._start(file, maybe_started=False)}.")
         stream.seek(0)
@@ -117,7 +128,7 @@ class Batches:
             if error.status_code in (404, 405):
                 raise EditwrightError(
                     f"{self._settings.url} has no Batch API, or no longer knows this project's batch. "
-                    "Run `editwright draft --forget-batches` to draft directly."
+                    "Run this with --forget-batches, and without --batch, to ask it directly."
                 ) from error
             raise EditwrightError(
                 f"{self._endpoint.cause_of(error)}. Run this again; no request is sent twice."

@@ -13,7 +13,7 @@ from ..hashing import digest
 from ..progress import in_parallel, progress
 from ..project import Project
 from ..prompting import Prompts
-from .messages import Backend, CallFailed, Postponed, Reply, Request
+from .messages import Backend, CallFailed, Postponed, Reply, Request, described_for
 from .spending import Budget, Usage, estimate, reported
 
 Item = TypeVar("Item")
@@ -26,22 +26,33 @@ class Vlm:
     """Nothing is downloaded, loaded or contacted before the first request."""
 
     def __init__(
-        self, project: Project, hide_faces: Callable[[str], str], *, budget: float | None = None, batch: bool = False
+        self,
+        project: Project,
+        hide_faces: Callable[[str], str] = str,
+        *,
+        budget: Budget | None = None,
+        batch: bool = False,
+        prompts: Prompts | None = None,
     ) -> None:
         self._project, self._settings = project, project.settings.vlm
         # From an asset to the one that the model gets in its place.
         self.shown_as = hide_faces if self._settings.url and self._settings.hide_faces else lambda asset: asset
-        self.prompts, self.budget = Prompts(project.root), Budget(budget)
+        self.prompts, self.budget = prompts or Prompts.of(project.root), budget or Budget(None)
         self.calls, self.usage = 0, Usage()
         # For the Batch API: requests to send, and those that a finished batch did not answer.
         self.queued: dict[str, Request] = {}
         self.unanswered: dict[str, str] = {}
         self._batch = batch
+        self.refusing: CallFailed | None = None  # raised for every request that has no stored reply
         self._backend: Backend | None = None
         self.stop, self._lock = threading.Event(), threading.Lock()
         self._slots = threading.Semaphore(self._settings.concurrency)
         self._in_flight: WeakValueDictionary[str, threading.Semaphore] = WeakValueDictionary()
-        if budget is not None and estimate(self._settings, Request((), ())).cost is None:
+        if (
+            self.budget.limit is not None
+            and not self.budget.in_calls
+            and estimate(self._settings, Request((), ())).cost is None
+        ):
             raise EditwrightError("A budget needs prices. Set `input_price` and `output_price` under [vlm].")
 
     @property
@@ -60,7 +71,7 @@ class Vlm:
     def ask(self, request: Request) -> Reply:
         """Raises `CallFailed`, which is `Postponed` if the request waits for a batch or for money."""
         request, db = replace(request, images=tuple(map(self.shown_as, request.images))), self._project.db
-        described = self.backend.describe(request)
+        described = described_for(self.backend, request)
         key = digest(described)
         with self._lock:
             turn = self._in_flight.setdefault(key, threading.Semaphore())
@@ -71,16 +82,18 @@ class Vlm:
                 raise CallFailed(self.unanswered[key])
             if key in self.queued or db.rows("SELECT 1 FROM batched WHERE key = ?", key):
                 raise Postponed("it waits for a batch")
+            if self.refusing:
+                raise type(self.refusing)(*self.refusing.args)
             guess = estimate(self._settings, request, batch=self._batch)
-            with self._slots, self.budget.reserving(guess.cost or 0) as costs:
+            with self._slots, self.budget.reserving(self.budget.price(guess)) as costs:
                 if self._batch:
-                    costs.append(guess.cost or 0)
+                    costs.append(self.budget.price(guess))
                     self.queued[key] = request
                     raise Postponed("it waits for a batch")
                 with self._lock:
                     self.calls += 1
                 raw = self.backend.send(request)
-                costs.append((reported(self._settings, raw) or guess).cost or 0)
+                costs.append(self.budget.price(reported(self._settings, raw) or guess))
             return self.keep(key, json.dumps(described), raw)
 
     def keep(self, key: str, described: str, raw: str, *, batch: bool = False) -> Reply:

@@ -26,9 +26,7 @@ def ask_json(vlm: Vlm, request: Request, parse: Callable[[dict[str, Any]], Parse
     """Raises `Refused`, or `Invalid` with every fault."""
     faults = []
     for _ in range(1 + reasks):
-        reply = vlm.ask(request)
-        if reply.refusal:
-            raise Refused(reply.refusal)
+        reply = ask_unrefused(vlm, request)
         try:
             return parse(_object_in(reply))
         except ValidationError as error:
@@ -37,6 +35,12 @@ def ask_json(vlm: Vlm, request: Request, parse: Callable[[dict[str, Any]], Parse
             faults.append(str(fault))
         request = request.followed_by(reply.text, vlm.prompts.render("again", fault=faults[-1]))
     raise Invalid("; ".join(dict.fromkeys(faults)))
+
+
+def ask_unrefused(vlm: Vlm, request: Request) -> Reply:
+    if (reply := vlm.ask(request)).refusal:
+        raise Refused(reply.refusal)
+    return reply
 
 
 def _object_in(reply: Reply) -> dict[str, Any]:

@@ -1,9 +1,8 @@
 """Any OpenAI-compatible chat endpoint."""
 
-import re
 import threading
+from collections.abc import Callable
 from functools import lru_cache, partial
-from pathlib import PureWindowsPath
 from typing import Any
 
 import openai
@@ -21,15 +20,14 @@ _LONGEST_WAIT = 900.0
 class Endpoint:
     def __init__(self, project: Project, stop: threading.Event) -> None:
         self._settings = settings = project.settings.vlm
-        # Local servers name a model by its path, which must not reach a release.
-        is_path = re.match(r"[/~.\\]|[A-Za-z]:[/\\]", settings.model)
-        self.name = PureWindowsPath(settings.model).name if is_path else settings.model
+        self.name, self._scoring = settings.public_name, project.store is not None
+        self._where = project.vlm_settings
         self.concurrency = settings.concurrency
         self._db, self._stop = project.db, stop
+        # A judge gets images as its release prescribes, and they are stored so.
+        reduced = partial(project.assets.data_url, max_side=settings.max_side, quality=90)
         # A sample's images are sent several times in a row.
-        self._data_url = lru_cache(4 * settings.concurrency)(
-            partial(project.assets.data_url, max_side=settings.max_side, quality=90)
-        )
+        self._data_url = lru_cache(4 * settings.concurrency)(project.assets.own_data_url if self._scoring else reduced)
         self._key = project.secret(settings.api_key_env)
         if not (self._key.isascii() and self._key.isprintable()):
             raise EditwrightError(f"{settings.api_key_env} has characters that no key has. Copy it again.")
@@ -48,11 +46,14 @@ class Endpoint:
     def send(self, request: Request) -> str:
         body = self.body(request)
         self.say_what_leaves()
+        return self.with_retries(lambda: self.client.chat.completions.with_raw_response.create(**body).text)
+
+    def with_retries(self, call: Callable[[], str]) -> str:
+        """Raises `CallFailed`, or an error if no other call could succeed either."""
         attempt = 0
         while not self._stop.is_set():
             try:
-                create = self.client.chat.completions.with_raw_response.create
-                return create(**body).text
+                return call()
             except openai.APIStatusError as error:
                 cause = self.cause_of(error)
                 asked = retry_after(error.response.headers)
@@ -79,8 +80,10 @@ class Endpoint:
                     else "Faces are sent as they are; `hide_faces = true` under [vlm] blurs them first."
                 )
                 notice(
-                    f"Sending the picked images (at most {settings.max_side} px, with no metadata or file names), the "
-                    f"tasks' texts and reviewers' reasons for rejection to {settings.url}. {faces}"
+                    f"Sending the release's images and texts, and the models' outputs, to {settings.url}."
+                    if self._scoring
+                    else f"Sending the picked images (at most {settings.max_side} px, with no metadata or file names), "
+                    f"the tasks' texts and reviewers' reasons for rejection to {settings.url}. {faces}"
                 )
                 self._db.set_fact(told, True)
 
@@ -114,10 +117,10 @@ class Endpoint:
         if status in (401, 403) or (status == 400 and "api key" in detail.lower()):
             raise EditwrightError(
                 f"{settings.url} refused {'the key' if self._key else 'a request with no key'} (HTTP {status}). "
-                f"Set {settings.api_key_env} in the project's .env to a key that may use {settings.model}."
+                f"Set {settings.api_key_env} in .env to a key that may use {settings.model}."
             )
         if status in (404, 405):
-            raise EditwrightError(f"{cause}. Check `url` (it usually ends in /v1) and `model` under [vlm].")
+            raise EditwrightError(f"{cause}. Check `url` (it usually ends in /v1) and `model` {self._where}.")
         if status == 402 or error.code == "insufficient_quota":
             raise EditwrightError(f"{cause}. The account is out of credit: add some and run this again.")
         return cause
@@ -125,7 +128,7 @@ class Endpoint:
     def _silence(self, error: openai.APIConnectionError, attempt: int) -> str:
         if type(error.__cause__).__name__.startswith("Connect") and attempt >= min(2, self._settings.retries):
             raise EditwrightError(
-                f"Cannot connect to {self._settings.url}. Start the server, or correct `url` under [vlm]."
+                f"Cannot connect to {self._settings.url}. Start the server, or correct `url` {self._where}."
             )
         if isinstance(error, openai.APITimeoutError):
             return f"the endpoint did not answer within {self._settings.timeout:g} s"

@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, Protocol
 
 
@@ -19,9 +19,10 @@ class Request:
     images: tuple[str, ...]  # asset names, shown before the first turn
     turns: tuple[str, ...]  # the user's and the model's by turns, ending with the user's
     short: bool = False  # a word or two will do
+    attempt: int = 0  # a higher one is sent anew, though its words were answered before
 
     def followed_by(self, reply: str, text: str) -> "Request":
-        return Request(self.images, (*self.turns, reply or "(no text)", text), self.short)
+        return replace(self, turns=(*self.turns, reply or "(no text)", text))
 
 
 @dataclass(frozen=True)
@@ -66,3 +67,7 @@ class Backend(Protocol):
     def send(self, request: Request) -> str:
         """The raw chat completion."""
         ...
+
+
+def described_for(backend: Backend, request: Request) -> dict[str, Any]:
+    return backend.describe(request) | ({"attempt": request.attempt} if request.attempt else {})

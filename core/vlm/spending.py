@@ -52,6 +52,17 @@ def reported(settings: VlmSettings, raw: str, *, batch: bool = False) -> Usage |
     return None
 
 
+def in_batches(db: Database) -> int:
+    """Requests that were sent and are not answered yet."""
+    return db.rows("SELECT count(*) FROM batched")[0][0]
+
+
+def forget_batches(db: Database) -> None:
+    with db.transaction():
+        db.run("DELETE FROM batched")
+        db.run("DELETE FROM batches")
+
+
 def total_usage(db: Database) -> dict[str, float | None]:
     """Over the project's life. Replies that came with no token counts are counted, and not priced."""
     names = ("calls", "input_tokens", "output_tokens", "cost", "calls_without_usage")
@@ -63,11 +74,14 @@ def total_usage(db: Database) -> dict[str, float | None]:
 class Budget:
     """Calls in flight count at their likely cost, so that many at once cannot overrun it."""
 
-    def __init__(self, limit: float | None) -> None:
-        self.limit, self.spent, self.exhausted = limit, 0.0, False
+    def __init__(self, limit: float | None, *, in_calls: bool = False) -> None:
+        self.limit, self.in_calls, self.spent, self.exhausted = limit, in_calls, 0.0, False
         self._reserved: list[float] = []
         self._overrun: float | None = None  # the most by which a call has cost more than its estimate
         self._changed = threading.Condition()
+
+    def price(self, usage: Usage) -> float:
+        return usage.calls if self.in_calls else usage.cost or 0
 
     @contextmanager
     def reserving(self, estimated: float) -> Generator[list[float]]:

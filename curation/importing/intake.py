@@ -85,9 +85,7 @@ def import_samples(project: Project, request: Request) -> Imported:
     taken = new
     if request.select:
         choices = [
-            Choice(
-                r.task.id, seen[r.addresses[0]].image or "", r.addresses[0], next(iter(r.content.instructions.values()))
-            )
+            Choice(r.task.id, seen[r.addresses[0]].image or "", r.addresses[0], r.content.instruction)
             for r in map(readable.__getitem__, new)
         ]
         taken = [new[index] for index in varied(project, choices)]

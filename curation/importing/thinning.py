@@ -59,5 +59,5 @@ def varied(project: Project, choices: Sequence[Choice]) -> list[int]:
 
 
 def _choice_of(project: Project, sample: Sample, file: SourceFile) -> Choice:
-    text = next(iter(project.ledger.current(sample).content.instructions.values()))
+    text = project.ledger.current(sample).content.instruction
     return Choice(sample.task, sample.sources[0].image, addresser(project)(file), text)

@@ -7,6 +7,7 @@ subsets:
       - name: Subjects
         tasks:
           - id: subject-addition
+            edit: add
             name: Subject addition
             quota: 40
             suitable: A scene with room for one more thing.
@@ -23,6 +24,7 @@ subsets:
               visual consistency: Prefer the image that changes less of what it was not asked to change.
             protocol: pairwise
           - id: subject-removal
+            edit: remove
             name: Subject removal
             quota: 40
             suitable: A scene with a subject that can be named without doubt.
@@ -39,6 +41,7 @@ subsets:
               visual consistency: Prefer the image that changes less of what it was not asked to change.
             protocol: pairwise
           - id: subject-replacement
+            edit: replace
             name: Subject replacement
             quota: 40
             suitable: A scene with one prominent subject.
@@ -55,6 +58,7 @@ subsets:
               visual consistency: Prefer the image that changes less of what it was not asked to change.
             protocol: pairwise
           - id: size-adjustment
+            edit: size
             name: Size adjustment
             quota: 40
             suitable: An object with others near it for scale.
@@ -71,6 +75,7 @@ subsets:
               visual consistency: Prefer the image that changes less of what it was not asked to change.
             protocol: pairwise
           - id: colour-alteration
+            edit: colour
             name: Colour alteration
             quota: 40
             suitable: A colour photo with a well-bounded object.
@@ -87,6 +92,7 @@ subsets:
               visual consistency: Prefer the image that changes less of what it was not asked to change.
             protocol: pairwise
           - id: material-modification
+            edit: material
             name: Material modification
             quota: 40
             suitable: An object with a clear three-dimensional form.
@@ -105,6 +111,7 @@ subsets:
       - name: People and relations
         tasks:
           - id: portrait-beautification
+            edit: person
             name: Portrait beautification
             quota: 62
             suitable: A portrait with a large, sharp face.
@@ -121,6 +128,7 @@ subsets:
               visual consistency: Prefer the image that changes less of what it was not asked to change.
             protocol: pairwise
           - id: motion-change
+            edit: person
             name: Motion change
             quota: 46
             suitable: A person or an animal with visible limbs.
@@ -137,6 +145,7 @@ subsets:
               visual consistency: Prefer the image that changes less of what it was not asked to change.
             protocol: pairwise
           - id: relation-change
+            edit: local
             name: Relation change
             quota: 41
             suitable: Two subjects that are apart.
@@ -155,6 +164,7 @@ subsets:
       - name: Text and charts
         tasks:
           - id: text-editing
+            edit: local
             name: Text editing
             quota: 87
             suitable: An image with legible text.
@@ -172,6 +182,7 @@ subsets:
             pool: {screen: {max_white: 1.0, min_side: 200}}
             protocol: pairwise
           - id: in-image-translation
+            edit: local
             name: In-image translation
             quota: 60
             suitable: A sign, menu or page in one language.
@@ -328,6 +339,7 @@ subsets:
               visual consistency: Prefer the image that changes less of what it was not asked to change.
             protocol: pairwise
           - id: object-reference
+            edit: reference
             name: Object reference
             quota: 40
             suitable: One object with distinctive details.

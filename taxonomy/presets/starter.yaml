@@ -9,6 +9,7 @@ subsets:
       - name: Objects
         tasks:
           - id: add-object
+            edit: add
             name: Add an object
             quota: 10
             protocol: atomic
@@ -49,6 +50,7 @@ subsets:
                   {dimension: VQ, expected: "no", question: "Are there visible seams, smears or distorted shapes?"}
 
           - id: remove-object
+            edit: remove
             name: Remove an object
             quota: 10
             protocol: atomic
@@ -77,6 +79,7 @@ subsets:
                 - *no-artefacts
 
           - id: replace-object
+            edit: replace
             name: Replace an object
             quota: 10
             protocol: atomic
@@ -106,6 +109,7 @@ subsets:
       - name: Attributes
         tasks:
           - id: recolour
+            edit: colour
             name: Change a colour
             quota: 10
             protocol: atomic
@@ -140,6 +144,7 @@ subsets:
       - name: Portraits
         tasks:
           - id: add-accessory
+            edit: add
             name: Add an accessory
             quota: 10
             protocol: atomic
@@ -268,6 +273,7 @@ subsets:
       - name: Composition
         tasks:
           - id: place-subject
+            edit: reference
             name: Place a subject from a second image
             quota: 10
             protocol: atomic

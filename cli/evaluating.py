@@ -1,0 +1,229 @@
+"""The commands that score models: generate, evaluate, report and rank."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from ..core.errors import EditwrightError
+from .app import AsJson, app, count, show, table, usage_words
+from .releasing import find_release
+
+if TYPE_CHECKING:
+    from ..core.settings import Settings
+    from ..evaluation.leaderboard import Leaderboard
+
+Protocol = Literal["rubric", "checklist", "reasoning", "atomic", "pairwise"]
+Release = Annotated[
+    str | None, typer.Argument(help="A release's folder, or ORG/NAME@VERSION. Default: the project's latest.")
+]
+Outputs = Annotated[
+    Path | None, typer.Argument(help="A folder of MODEL/ID.png, or a JSONL index. Default: the project's outputs.")
+]
+JudgeUrl = Annotated[list[str] | None, typer.Option(metavar="URL", help="The judge's OpenAI-compatible endpoint.")]
+JudgeModel = Annotated[
+    list[str] | None, typer.Option(metavar="MODEL", help="Repeat it for several. With no URL, it runs in this process.")
+]
+Judges = Annotated[Path | None, typer.Option(metavar="FILE", help="A TOML file of [[judges]] blocks.")]
+Brief = Annotated[bool, typer.Option("--brief", help="Ask one question at a time, for a judge that cannot write JSON.")]
+Budget = Annotated[
+    float | None,
+    typer.Option(min=0, metavar="AMOUNT", help="This run's limit: money if the judges have prices, else calls."),
+]
+ResultsFolder = Annotated[Path, typer.Argument(metavar="[RESULTS]", help="The --out folder of `evaluate`.")]
+RESULTS = Path("results")
+
+
+def own_settings() -> "Settings | None":
+    """Those of the project in this folder, if it is one."""
+    from ..core.settings import FILE_NAME, load_settings
+
+    return load_settings(Path(FILE_NAME)) if Path(FILE_NAME).is_file() else None
+
+
+def outputs_folder(given: Path | None) -> Path:
+    return given or Path(settings.evaluate.outputs if (settings := own_settings()) else "outputs").expanduser()
+
+
+@app.command()
+def generate(
+    editor: Annotated[str, typer.Option(metavar="FILE.py:FUNCTION|MODEL", help="A function, or a model at --url.")],
+    release: Release = None,
+    outputs: Annotated[Path | None, typer.Argument(help="Gets a folder for this editor. Default: outputs.")] = None,
+    url: Annotated[str | None, typer.Option(help="An OpenAI-compatible endpoint with images/edits.")] = None,
+    name: Annotated[str | None, typer.Option(help="The name on the leaderboard. Default: the editor's.")] = None,
+    language: Annotated[
+        str | None, typer.Option(metavar="CODE", help="Of the instructions. Default: the first.")
+    ] = None,
+    explicit: Annotated[bool, typer.Option("--explicit", help="Spell implicit instructions out.")] = False,
+    limit: Annotated[int | None, typer.Option(min=0, metavar="N", help="Make at most N outputs in this run.")] = None,
+    concurrency: Annotated[int, typer.Option(min=1, max=512, metavar="N", help="Requests at once.")] = 4,
+    api_key_env: Annotated[str, typer.Option(metavar="NAME", help="The variable with the key.")] = "OPENAI_API_KEY",
+    as_json: AsJson = False,
+) -> None:
+    """Run an editing model over a release. A second run makes only what is missing."""
+    from ..evaluation import generating
+    from ..evaluation.editors import editor_for
+    from ..evaluation.plan import trusted_manifest
+    from ..evaluation.run import check_folder
+
+    folder, model = find_release(release), editor_for(editor, url, concurrency, api_key_env)
+    if name is not None and (Path(name).name != name or name[:1] in ("", ".")):
+        raise EditwrightError(f'"{name}" cannot be a folder\'s name. Give a --name with no slash or leading dot.')
+    check_folder(target := outputs_folder(outputs) / (name or generating.folder_name(model)), folder)
+    result = generating.generate(
+        folder, trusted_manifest(folder), model, target, language=language, explicit=explicit, limit=limit
+    )
+    lines = [
+        f"{result.folder}: {result.made:,} made, {result.kept:,} there already, {len(result.failed):,} failed.",
+        *(f"  {id}: {reason}" for id, reason in list(result.failed.items())[:5]),
+        "Run this again to retry them; until then they count as missing." * bool(result.failed),
+    ]
+    show(as_json, asdict(result), lines)
+
+
+@app.command()
+def evaluate(
+    release: Release = None,
+    outputs: Outputs = None,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="For results and the judge's replies.")] = RESULTS,
+    protocol: Annotated[Protocol | None, typer.Option(help="In place of each sample's own.")] = None,
+    dimension: Annotated[str | None, typer.Option(metavar="NAME", help="Compare pairs on this one alone.")] = None,
+    judge_url: JudgeUrl = None,
+    judge_model: JudgeModel = None,
+    judges: Judges = None,
+    brief: Brief = False,
+    controls: Annotated[bool, typer.Option("--controls", help="Add the editors `unchanged` and `unrelated`.")] = False,
+    budget: Budget = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Check the outputs, estimate the cost, and stop.")] = False,
+    batch: Annotated[bool, typer.Option("--batch", help="Use OpenAI's Batch API.")] = False,
+    wait: Annotated[bool, typer.Option("--wait", help="Keep going until no batch is open.")] = False,
+    every: Annotated[float, typer.Option(metavar="SECONDS", min=0.01, help="How often to look at batches.")] = 60,
+    forget_batches: Annotated[bool, typer.Option("--forget-batches", help="Stop waiting for open batches.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Stage 7: judge each model's outputs by the release's manifest, and write a leaderboard and a report."""
+    from ..core.progress import notice
+    from ..core.vlm import spending
+    from ..evaluation.cautions import judge_cautions
+    from ..evaluation.judges import choose_judges
+    from ..evaluation.jury import Spending
+    from ..evaluation.plan import trusted_manifest
+    from ..evaluation.report import PAGE, write_report
+    from ..evaluation.run import opening
+
+    manifest = trusted_manifest(folder := find_release(release))
+    chosen = choose_judges(manifest["judging"]["judges"], judge_url or (), judge_model or (), judges, brief=brief)
+    limits = Spending(budget, batch, every if wait else None)
+    options: Any = {"protocol": protocol, "dimension": dimension, "controls": controls}
+    with opening(folder, manifest, outputs_folder(outputs), out, chosen, limits, **options) as run:
+        files = {"unreadable": run.outputs.unreadable, "stray": run.outputs.stray}
+        if forget_batches:
+            spending.forget_batches(run.db)
+        if dry_run:
+            ahead = run.judging.forecast()
+            return show(as_json, {"usage": asdict(ahead), **files}, [f"Still to judge: about {usage_words(ahead)}."])
+        for caution in judge_cautions([judge.name for judge in run.jury.judges], list(run.plan.protocols)):
+            notice(caution)
+        summary, boards = write_report(out, run.results())
+        spent = {
+            "model_calls": run.jury.calls,
+            "usage": asdict(run.jury.usage),
+            "over_budget": run.jury.budget.exhausted,
+            "in_batches": spending.in_batches(run.db),
+        }
+    lines = [
+        *summary_lines(summary, boards),
+        f"This run: {usage_words(run.jury.usage)}." * bool(run.jury.usage.calls),
+        "The budget is used up. Run this again to go on." * run.jury.budget.exhausted,
+        f"{spent['in_batches']:,} requests wait in batches. Run this again later." * bool(spent["in_batches"]),
+        f"Open {(out / PAGE).resolve()}",
+    ]
+    show(as_json, summary | files | spent | {"report": out / PAGE}, lines)
+
+
+@app.command()
+def report(
+    results: Annotated[list[Path], typer.Argument(metavar="RESULTS...", help="--out folders of `evaluate`.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="For the joint results.")],
+    as_json: AsJson = False,
+) -> None:
+    """Join results into one leaderboard, if they have the same release, judges and protocol."""
+    from dataclasses import replace
+
+    from ..evaluation.judging import with_votes
+    from ..evaluation.report import PAGE, write_report
+    from ..evaluation.results import merged
+
+    joint = merged(results)
+    summary, boards = write_report(out, replace(joint, judged=with_votes(joint.judged, joint.votes)))
+    show(as_json, summary | {"report": out / PAGE}, [*summary_lines(summary, boards), f"Open {(out / PAGE).resolve()}"])
+
+
+@app.command()
+def rank(
+    votes: Annotated[Path, typer.Argument(help="A table with model_a, model_b, winner (a, b, tie) and maybe sample.")],
+    ties: Annotated[Literal["half", "davidson"], typer.Option(help="Half a win each, or Davidson's model.")] = "half",
+    position_bias: Annotated[bool, typer.Option("--position-bias", help="Fit an advantage for slot A.")] = False,
+    prior: Annotated[float, typer.Option(min=0, max=1e6, metavar="X", help="Pull toward 1000; 0 is none.")] = 0.1,
+    bootstrap: Annotated[int, typer.Option(min=0, metavar="N", help="Rounds for the intervals.")] = 1000,
+    seed: Annotated[int, typer.Option(min=0, metavar="N")] = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Fit Elo ratings with intervals to any file of pairwise votes."""
+    from ..evaluation import ranking
+    from ..evaluation.votes import read_votes
+
+    found, skipped = read_votes(votes)
+    fitted = ranking.rank(found, ties=ties, position_bias=position_bias, prior=prior, rounds=bootstrap, seed=seed)
+    models: list[dict[str, Any]] = [
+        dict(zip(("model", "elo", "low", "high"), (model, elo, *fitted.interval(model)), strict=True))
+        for model, elo in zip(fitted.models, fitted.elo.tolist(), strict=True)
+    ]
+    values = {
+        "models": models,
+        "position_bias": fitted.position_bias,
+        "tie_odds": {name or "all": odds for name, odds in fitted.tie_odds.items()} if ties == "davidson" else None,
+        "comparisons": [asdict(gap) for gap in fitted.gaps()],
+        "votes": len(found),
+        "skipped": skipped,
+    }
+    rows = [[m["model"], f"{m['elo']:.0f}", span(m["low"], m["high"], "Elo")] for m in models]
+    lines = [
+        *table([["model", "Elo", "95% interval"], *rows]),
+        f"{count(len(found), 'vote')}."
+        + f" Left out: {count(skipped, 'row')} with no winner or one model." * bool(skipped),
+        "" if fitted.position_bias is None else f"Bias toward slot A: {fitted.position_bias:+.3f} in log-odds.",
+    ]
+    show(as_json, values, lines)
+
+
+def span(low: float | None, high: float | None, scale: str = "") -> str:
+    from ..evaluation.report import figure
+
+    return "–" if low is None else f"{figure(low, scale)} to {figure(high, scale)}"
+
+
+def summary_lines(summary: dict[str, Any], boards: Sequence["Leaderboard"]) -> Iterator[str]:
+    from ..evaluation.report import figure
+
+    for board in boards:
+        yield f"{board.protocol} ({board.scale}, {count(board.samples, 'sample')})"
+        rows = [
+            [
+                f"  {line.model}{' (control)' * line.control}",
+                board.place(line) or "–",
+                figure(line.score, board.scale),
+                span(line.low, line.high, board.scale),
+                line.scored,
+                line.unscored,
+                line.missing,
+            ]
+            for line in board.models
+        ]
+        yield from table([["  model", "place", "score", "95% interval", "scored", "unscored", "missing"], *rows])
+    yield "Models share a place unless the gap between them is real."
+    yield from (f"Override: {override}." for override in summary["overrides"])
+    yield from summary["warnings"]

@@ -1,0 +1,1 @@
+"""Stage 7: run editors, judge their outputs, rank them and report."""

@@ -1,0 +1,98 @@
+"""Finding questions and samples that measure nothing."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ..core import settings
+from ..core.checklists import SCORED_BY_CHECKLIST
+from ..core.errors import EditwrightError
+from ..core.project import Project, open_workspace
+from ..core.records import Question
+from .controls import UNCHANGED, UNRELATED, add_controls
+from .judging import Judging
+from .jury import Jury, Spending
+from .outputs import Outputs
+from .pictures import Pictures
+from .plan import Case
+from .results import Judged, Results
+from .run import JUDGES
+
+# For each control: the questions that it must fail, the flag's kind, and its words.
+_MUST_FAIL = {
+    UNCHANGED: (("IF", "R"), "already-true", "the untouched source passes"),
+    UNRELATED: (("VC",), "passes-unrelated", "an unrelated image passes"),
+}
+
+
+@dataclass(frozen=True)
+class Flag:
+    sample: str
+    task: str
+    kind: str
+    question: str | None  # its id
+    reason: str
+
+
+def controls_judged(folder: Path, results: Results, budget: float | None) -> Mapping[str, Mapping[str, Judged]]:
+    """By the judges of the results in `folder`. Replies that a run with controls stored are used again."""
+    cases = tuple(case for case in results.plan.cases if case.protocol in SCORED_BY_CHECKLIST)
+    stored = {name: results.by_model[name] for name in results.controls}
+    if not cases or (stored and all(own[c.id].status == "scored" for own in stored.values() for c in cases)):
+        return stored
+    with open_workspace(folder / "work") as db:
+        judges = [settings.Judge(**judge) for judge in db.fact(JUDGES) or []]
+        if not judges or not results.store_of(cases[0].sources[0]):
+            raise EditwrightError(f"{folder} has no workspace. Run `editwright evaluate --controls` first.")
+        plan = results.plan.only(cases)
+        outputs, pictures = Outputs(), Pictures(db, results.stores[0], plan.judging["images"])
+        add_controls(outputs, results.plan.cases, pictures)
+        jury = Jury(folder / "work", db, judges, plan, Spending(budget))
+        return replace(results, judged=Judging(plan, outputs, pictures, jury).run()[0]).by_model
+
+
+def flags_in(results: Results, controls: Mapping[str, Mapping[str, Judged]]) -> list[Flag]:
+    return [
+        flag for case in results.plan.cases for flag in (*_passed_by(controls, case), *_separates_none(results, case))
+    ]
+
+
+def _passed_by(controls: Mapping[str, Mapping[str, Judged]], case: Case) -> Iterator[Flag]:
+    for control, (dimensions, kind, words) in _MUST_FAIL.items():
+        row = controls.get(control, {}).get(case.id)
+        for point in (point for point in case.checklist if point.dimension in dimensions):
+            credits = [answer.credit for answer in (row.answers if row else ()) if answer.id == point.id]
+            if credits and all(credit == 1 for credit in credits):
+                yield Flag(case.id, case.task, kind, point.id, f'{words} "{point.question}"')
+
+
+def _separates_none(results: Results, case: Case) -> Iterator[Flag]:
+    rows = [row for model in results.editors if (row := results.by_model[model][case.id]).status == "scored"]
+    if len(rows) > 1 and len({round(row.score or 0, 6) for row in rows}) == 1:
+        score = "" if case.protocol == "pairwise" else f", {rows[0].score:.3g}"
+        yield Flag(case.id, case.task, "separates-none", None, f"all {len(rows)} models get the same score{score}")
+
+
+def send_back(project: Project, results: Results, flags: Sequence[Flag]) -> tuple[list[str], list[str]]:
+    """Give each flagged sample a revision that says why, which voids its approvals. Returns those that were sent,
+    and those that the project has changed or lost since the release."""
+    ledger, sent, changed = project.ledger, [], []
+    samples = {sample.id: sample for sample in ledger.samples() if sample.revision}
+    for id in dict.fromkeys(flag.sample for flag in flags):
+        case, revision = results.plan.by_id[id], ledger.current(samples[id]) if id in samples else None
+        questions = tuple(Question(**point.model_dump(exclude={"id"})) for point in case.checklist)
+        if (
+            not revision
+            or revision.content.checklist != questions
+            or case.instruction not in revision.content.instructions.values()
+        ):
+            changed.append(id)
+            continue
+        reason = "The audit found that " + "; ".join(flag.reason for flag in flags if flag.sample == id) + "."
+        if reason != revision.flag:
+            with project.db.transaction():
+                flagged = ledger.add_revision(revision.model_copy(update={"flag": reason}))
+                ledger.save(replace(samples[id], revision=flagged))
+                ledger.log(id, "audit", f"sent back to review. {reason}")
+            sent.append(id)
+    return sent, changed

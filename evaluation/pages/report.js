@@ -1,0 +1,75 @@
+const { models, tasks, samples: rows, images } = JSON.parse(document.getElementById("data").textContent);
+const samples = rows.map(([id, task, protocol, instruction, scores], number) => ({ id, task, protocol, instruction, scores, number }));
+const [task, order, search, count, list, more, detail] =
+  ["task", "order", "search", "count", "list", "more", "detail"].map(id => document.getElementById(id));
+const dialog = document.querySelector("dialog"), details = document.querySelectorAll(".detail");
+// Strings become text nodes, so nobody's words are ever read as HTML.
+const make = (tag, properties, ...children) => {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children.flat(2).filter(child => child !== null));
+  return element;
+};
+const outOfFive = s => s.protocol === "rubric" || s.protocol === "atomic";
+const figure = (s, value) => value === null ? "–" : value.toFixed(outOfFive(s) ? 2 : 0) + (s.protocol === "pairwise" ? "%" : "");
+const picture = (name, label) => images[name] ? make("img", { src: images[name], alt: label }) : null;
+
+function answersTo(id, answers) {
+  const own = answers.filter(answer => answer[0] === id);
+  return own.map(([, judge, answer, credit, evidence]) => make("div", {},
+    make("b", { className: credit === null ? "" : credit === 1 ? "good" : credit === 0 ? "bad" : "part" },
+      credit === 1 ? "✓ " : credit === 0 ? "✗ " : "", answer),
+    make("small", {}, own.length > 1 ? `${judge}: ` : "", evidence)));
+}
+
+function votesOf(model, dimension, votes) {
+  return votes.filter(([name, a, b]) => name === dimension && (a === model || b === model)).map(([, a, b, winner, evidence]) => {
+    const slot = a === model ? "a" : "b";
+    const [words, className] = !winner ? ["no vote against", ""] : winner === "tie" ? ["ties with", "part"] : winner === slot ? ["beats", "good"] : ["loses to", "bad"];
+    return make("div", {}, make("b", { className }, words), ` ${a === model ? b : a}, as ${slot.toUpperCase()}`, make("small", {}, evidence));
+  });
+}
+
+function open(s) {
+  const [sources, target, questions, outputs, votes] = JSON.parse(details[s.number].textContent);
+  const given = [...sources.map((name, n) => [name, sources.length > 1 ? `Source ${n + 1}` : "Source"]), ...(target ? [[target, "Target"]] : [])];
+  const row = (first, cells) => make("tr", {}, make("td", {}, first), cells.map(cell => make("td", {}, cell)));
+  detail.replaceChildren(
+    make("span", { className: "quiet" }, `${tasks[s.task]} · ${s.id} · ${s.protocol}`), make("p", { className: "lead" }, s.instruction),
+    make("div", { className: "wide" }, make("table", { className: "sheet" },
+      make("tr", {}, make("th", {}, given.map(([name, label]) => [picture(name, label), make("div", {}, label)])),
+        outputs.map(([name, status, reason, change], n) => make("th", {}, picture(name, models[n]), make("b", {}, `${models[n]}: ${figure(s, s.scores[n])}`),
+          change === null ? null : make("small", {}, `changed ${Math.round(100 * change)}% of the picture`),
+          status === "scored" ? null : make("div", { className: "warn" }, `${status}: ${reason}`)))),
+      Object.entries(questions).map(([id, [dimension, text, expected, weight]]) => row(
+        [text, make("small", {}, [dimension, `weight ${weight}`, expected && `expected: ${expected}`].filter(Boolean).join(" · "))],
+        outputs.map(output => answersTo(id, output[4])))),
+      [...new Set(votes.map(vote => vote[0]))].map(dimension => row(dimension, models.map(model => votesOf(model, dimension, votes)))))),
+    s.protocol === "atomic" ? make("p", { className: "quiet" }, "A number is a deduction: 0 is met, 1 is met in part, 2 is not met.") : "");
+  dialog.showModal();
+}
+
+let matches = [];
+function extend() {
+  list.append(...matches.slice(list.rows.length - 1, list.rows.length + 49).map(s => make("tr", {},
+    make("td", {}, make("button", { className: "link", onclick: () => open(s) }, s.instruction)), make("td", { className: "quiet" }, tasks[s.task]),
+    s.scores.map(score => make("td", { className: "n" }, figure(s, score))))));
+  more.hidden = list.rows.length > matches.length;
+}
+function filter() {
+  const words = search.value.toLowerCase().split(/\s+/);
+  matches = samples.filter(s => (!task.value || s.task === task.value) && words.every(word => `${s.id} ${s.instruction}`.toLowerCase().includes(word)));
+  const share = s => (score => score === null ? -1 : outOfFive(s) ? 25 * (score - 1) : score)(s.scores[order.value]);
+  if (order.value) matches.sort((a, b) => share(a) - share(b));
+  count.textContent = `${matches.length.toLocaleString("en")} of ${samples.length.toLocaleString("en")}`;
+  list.replaceChildren(make("tr", {}, make("th", {}, "Instruction"), make("th", {}, "Task"), models.map(model => make("th", { className: "n" }, model))));
+  extend();
+}
+task.append(...Object.entries(tasks).map(([value, name]) => make("option", { value }, name)));
+order.append(...models.map((model, value) => make("option", { value }, `Worst for ${model} first`)));
+for (const button of document.querySelectorAll("[data-task]")) {
+  button.onclick = () => { task.value = button.dataset.task; filter(); document.getElementById("samples").scrollIntoView(); };
+}
+task.onchange = order.onchange = search.oninput = filter;
+more.onclick = extend;
+dialog.onclick = event => event.target === dialog && dialog.close();
+filter();

@@ -1,0 +1,159 @@
+"""From votes to Elo ratings with intervals. Nothing here depends on the models' names or the votes' order."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Literal
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from ..core.errors import EditwrightError
+from .intervals import ROUNDS, Array, Gap, gaps, interval, resamples
+from .strengths import Design, fit
+
+Ties = Literal["half", "davidson"]
+
+ELO_PER_LOGIT = 400 / np.log(10)
+PRIOR = 0.1
+_OUTCOMES = ("a", "b", "tie")
+_RUNAWAY = 12  # in log-odds
+
+
+class Unrankable(EditwrightError):
+    pass
+
+
+@dataclass(frozen=True)
+class Ranking:
+    models: list[str]  # the best first
+    elo: Array
+    draws: Array  # rounds × models
+    clusters: Array  # in how many each model has votes
+    position_bias: float | None
+    tie_odds: dict[str, float]  # Davidson's nu for each dimension
+
+    def interval(self, model: str) -> tuple[float | None, float | None]:
+        place = self.models.index(model)
+        return interval(self.draws[:, place], int(self.clusters[place]))
+
+    def gaps(self) -> list[Gap]:
+        return gaps(
+            [
+                (
+                    a,
+                    b,
+                    float(self.elo[i] - self.elo[j]),
+                    self.draws[:, i] - self.draws[:, j],
+                    min(self.clusters[[i, j]]),
+                )
+                for (i, a), (j, b) in combinations(enumerate(self.models), 2)
+            ]
+        )
+
+
+def rank(
+    votes: pl.DataFrame,
+    *,
+    ties: Ties = "half",
+    position_bias: bool = False,
+    prior: float = PRIOR,
+    rounds: int = ROUNDS,
+    seed: int = 0,
+) -> Ranking:
+    """`votes` has `model_a`, `model_b` and `winner`, and may have `cluster`, `dimension` and `forfeit`.
+
+    Several dimensions are fitted jointly, each with the same total weight.
+    """
+    names, sides = _coded(pl.concat([votes["model_a"], votes["model_b"]]))
+    dimensions, dimension = _coded(votes["dimension"]) if "dimension" in votes else ([""], np.zeros(len(votes), int))
+    slotted = ~votes["forfeit"].to_numpy() if "forfeit" in votes else np.ones(len(votes), bool)
+    outcome = votes["winner"].replace_strict(_OUTCOMES, range(3), return_dtype=pl.Int64).to_numpy()
+    shape = len(dimensions), len(names), len(names), 2
+    keys = np.ravel_multi_index((dimension, *sides.reshape(2, -1), slotted & position_bias), shape)
+    keys, cell = np.unique(keys, return_inverse=True)
+    of_cell, first, second, biased = np.unravel_index(keys, shape)
+    tied = (np.bincount(dimension[outcome == 2], minlength=len(dimensions)) > 0) & (ties == "davidson")
+    design = Design(len(names), first, second, of_cell, biased, tied)
+    column, totals = 3 * cell + outcome, np.bincount(3 * cell + outcome, minlength=3 * len(keys)).astype(float)
+    weights = (len(votes) / len(dimensions) / np.bincount(dimension))[of_cell, None]
+
+    def counts(flat: Array) -> Array:
+        own = flat.reshape(len(flat), -1, 3) * weights
+        return own if ties == "davidson" else own @ np.array([[1, 0, 0], [0, 1, 0], [0.5, 0.5, 0]])
+
+    _check(design, totals.reshape(-1, 3), names, prior)
+    (best,), _ = fit(design, counts(totals[None]), prior)
+    if not prior and abs(best[: len(names) + 1]).max() > _RUNAWAY:
+        raise Unrankable("These votes have no finite fit without a prior. Leave out --prior 0.")
+    order = np.lexsort((names, -best[: len(names)].round(7)))
+    if "cluster" in votes:
+        groups, cluster = _coded(votes["cluster"])
+        table = sparse.csr_array((np.ones(len(votes)), (cluster, column)), shape=(len(groups), len(totals)))
+        blocks = (block @ table for block in resamples(len(groups), rounds, seed, design.size**2 + 4 * len(totals)))
+        clusters = np.bincount(np.unique(sides * len(groups) + np.tile(cluster, 2)) // len(groups))
+    else:
+        place = order.argsort()
+        by_rank = np.lexsort((place[second], place[first], biased, of_cell))
+        blocks, clusters = _resampled_votes(totals, by_rank, rounds, seed, design.size**2), np.bincount(sides)
+    draws = [np.empty((0, len(names)))]
+    plays = abs(design.lead[:, : len(names)])
+    for block in map(counts, blocks):
+        strengths = fit(design, block, max(prior, 1e-4), best)[0][:, : len(names)]
+        draws.append(np.where(block.sum(axis=2) @ plays > 0, strengths, np.nan))
+    return Ranking(
+        [names[index] for index in order],
+        1000 + ELO_PER_LOGIT * best[order],
+        1000 + ELO_PER_LOGIT * np.vstack(draws)[:, order],
+        clusters[order],
+        float(best[len(names)]) if biased.any() else None,
+        {name: float(np.exp(best[len(names) + 1 + n]) * tied[n]) for n, name in enumerate(dimensions)},
+    )
+
+
+def _coded(column: pl.Series) -> tuple[list[str], Array]:
+    names = column.unique().sort().to_list()
+    return names, column.cast(pl.Enum(names)).to_physical().to_numpy().astype(np.int64)
+
+
+def _resampled_votes(totals: Array, cells: Array, rounds: int, seed: int, width: int) -> Iterator[Array]:
+    """Each vote is its own cluster. Cells are drawn in the order given, so that names do not steer the draws."""
+    columns, random = (3 * cells[:, None] + np.arange(3)).ravel(), np.random.default_rng(seed)
+    step = max(1, 8_000_000 // (width + 4 * len(totals)))
+    for start in range(0, rounds, step):
+        block = np.empty((min(step, rounds - start), len(totals)))
+        block[:, columns] = random.multinomial(int(totals.sum()), totals[columns] / totals.sum(), len(block))
+        yield block
+
+
+def _check(design: Design, totals: Array, names: list[str], prior: float) -> None:
+    def groups(sources: Array, targets: Array, connection: str) -> list[list[str]]:
+        graph = sparse.coo_array((np.ones(len(sources)), (sources, targets)), shape=(len(names), len(names)))
+        count, labels = connected_components(graph, connection=connection)
+        return sorted(([names[n] for n in np.flatnonzero(labels == label)] for label in range(count)), key=len)
+
+    def listed(found: list[list[str]]) -> str:
+        return "; ".join(", ".join(group[:6]) + " and more" * (len(group) > 6) for group in found[:6])
+
+    if len(found := groups(design.first, design.second, "weak")) > 1:
+        raise Unrankable(
+            f"The votes are disconnected: no comparison links these {len(found)} groups of models: {listed(found)}. "
+            "Add votes between them, or rank each group by itself."
+        )
+    won, lost = totals[:, [0, 2]].any(axis=1), totals[:, [1, 2]].any(axis=1)
+    winners, losers = (
+        np.concatenate([a[won], b[lost]]) for a, b in [(design.first, design.second)[::s] for s in (1, -1)]
+    )
+    if not prior and len(found := groups(winners, losers, "strong")) > 1:
+        raise Unrankable(
+            f"With no prior there is no finite rating for {listed(found[:-1])}: some model or group has only won or "
+            "only lost. Leave out --prior 0."
+        )
+    lead = design.lead[:, : len(names) + 1]
+    if design.slotted.any() and np.linalg.matrix_rank((lead.T @ lead).toarray()) < len(names):
+        raise Unrankable(
+            "A position bias cannot be told from the models' strengths in these votes. Add votes with the slots "
+            "swapped, or leave out --position-bias."
+        )

@@ -1,0 +1,99 @@
+"""Stage 7 from end to end."""
+
+from collections.abc import Generator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..core import settings
+from ..core.assets import Assets
+from ..core.database import Database
+from ..core.errors import EditwrightError
+from ..core.hashing import digest
+from ..core.progress import notice
+from ..core.project import open_workspace
+from ..core.tasks import ScoringProtocol
+from ..release.manifest import Manifest
+from .controls import add_controls
+from .judges import departures, settings_that_count
+from .judging import Judging
+from .jury import Jury, Spending
+from .outputs import Outputs, read_outputs
+from .pictures import Pictures
+from .plan import Plan, read_plan
+from .results import Results
+
+JUDGES = "judges"  # the fact that keeps the last run's, for commands that ask them more
+
+
+@dataclass(frozen=True)
+class Run:
+    """A release and its outputs in a workspace, with the judges. Nothing has been asked yet."""
+
+    plan: Plan
+    outputs: Outputs
+    pictures: Pictures
+    jury: Jury
+    db: Database
+    conditions: dict[str, Any]
+    overrides: list[str]
+
+    @property
+    def judging(self) -> Judging:
+        return Judging(self.plan, self.outputs, self.pictures, self.jury)
+
+    def results(self) -> Results:
+        judged, votes = self.jury.through_batches(self.judging.run)
+        self.db.set_fact(JUDGES, [judge.settings.model_dump(mode="json") for judge in self.jury.judges])
+        stores = (self.pictures.assets,)
+        return Results(self.plan, self.conditions, self.overrides, self.outputs.controls, judged, votes, stores)
+
+
+@contextmanager
+def opening(
+    release: Path,
+    manifest: Manifest,
+    outputs: Path,
+    out: Path,
+    judges: Sequence[settings.Judge],
+    spending: Spending,
+    *,
+    protocol: ScoringProtocol | None = None,
+    dimension: str | None = None,
+    controls: bool = False,
+) -> Generator[Run]:
+    check_folder(out, release)
+    if out.resolve() == outputs.resolve():
+        raise EditwrightError(f"{out} holds the outputs. Choose another folder for --out.")
+    with open_workspace(out / "work") as db:
+        pictures = Pictures(db, Assets(out / "work" / "images"), manifest["judging"]["images"])
+        released = read_plan(release, manifest, pictures)
+        plan = released.under(protocol, dimension)
+        found = read_outputs(outputs, plan.cases, pictures, out)
+        notice("\n".join(found.lines(plan.cases)))
+        if controls:
+            add_controls(found, plan.cases, pictures)
+        jury = Jury(out / "work", db, judges, plan, spending)
+        changed = protocol if set(released.protocols) != set(plan.protocols) else None
+        conditions = {
+            "release": plan.release.hash,
+            "judges": [
+                {"name": judge.name, **settings_that_count(judge.settings)}
+                for judge in sorted(jury.judges, key=lambda judge: judge.name)
+            ],
+            "protocol": changed,
+            "rules": digest(plan.protocols)[:16],
+            "dimension": dimension,
+        }
+        overrides = departures(plan.judging["judges"], judges)
+        overrides += [f"scored by the {changed} protocol, not by {' and '.join(released.protocols)}"] * bool(changed)
+        overrides += [f"compared on {dimension} alone"] * bool(dimension)
+        yield Run(plan, found, pictures, jury, db, conditions, overrides)
+
+
+def check_folder(out: Path, release: Path) -> None:
+    if out.resolve().is_relative_to(release.resolve()):
+        raise EditwrightError(f"{out} is inside the release, which must not change. Choose another folder.")
+    if (out / settings.FILE_NAME).exists():
+        raise EditwrightError(f"{out.resolve()} is a project, with a workspace of its own. Choose a folder inside it.")

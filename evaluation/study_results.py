@@ -1,0 +1,54 @@
+"""What people's answers in a study are good for: measuring the judge, and a preference set."""
+
+from collections import Counter, defaultdict
+from pathlib import Path
+
+from ..anonymize.hiding import face_hider
+from ..core.privacy import policy_of
+from ..core.project import Project
+from ..core.vlm import Vlm
+from .clearing import Clearing
+from .preferences import Pair, Written, check_terms, through_gates, write_preferences
+from .results import Results
+from .sheets import Item
+from .study import Study, withdrawn_samples
+from .validity import PreferenceAgreement, RatingAgreement, preference_agreement, rating_agreement
+
+
+def judge_against_people(
+    project: Project, results: Results
+) -> tuple[PreferenceAgreement | None, RatingAgreement | None]:
+    preferring, rating = Study(project, "ab"), Study(project, "rating")
+    preferences = [
+        (trial.sample, trial.dimension, trial.models[0], trial.models[1], choices, preferring.tally(choices).winner)
+        for subject, votes in preferring.answers().items()
+        if (choices := list(votes.values())) and (trial := preferring.trials[subject]).is_about(results)
+    ]
+    ratings = defaultdict(list)
+    for subject, votes in rating.answers().items():
+        if (trial := rating.trials[subject]).is_about(results):
+            ratings[trial.models[0], trial.sample] += map(float, votes.values())
+    return preference_agreement(results, preferences), rating_agreement(results, ratings)
+
+
+def release_study(
+    project: Project, results: Results, folder: Path, outputs: str | None, license: str | None
+) -> Written:
+    """The pairs on which people settled for one side, all in the split `test`."""
+    terms = check_terms(results.plan, outputs, license, project.settings.release.also_allow)
+    study, pairs, left_out = Study(project, "ab"), [], Counter[str]()
+    for subject, votes in study.answers().items():
+        if not (trial := study.trials[subject]).is_about(results):
+            continue
+        winner = study.tally(list(votes.values())).winner
+        if winner not in ("A", "B"):
+            left_out["people saw a tie" if winner else "people have not settled it yet"] += 1
+            continue
+        item, (first, second) = Item("d1", trial.dimension or "overall", trial.question), trial.outputs
+        evidence = {"votes": dict(Counter(votes.values()))}
+        models = trial.models[0], trial.models[1]
+        pairs.append(Pair(results.plan.by_id[trial.sample], item, models, (first, second), winner, "people", evidence))
+    clearing = Clearing(project, Vlm(project, face_hider(project)), policy_of(project))
+    pairs, held, unchecked = through_gates(pairs, clearing, withdrawn_samples(project))
+    options = {"test_share": 1, "unchecked": unchecked, "left_out": left_out + held, "method": {"quorum": study.quorum}}
+    return write_preferences(folder, results.plan, pairs, project.assets, terms, **options)

@@ -1,0 +1,92 @@
+import base64
+import io
+import json
+from email.parser import BytesParser
+
+from PIL import Image
+
+from support.curator import task
+from support.endpoint import Response, fails
+from support.scoring import coverage, edited, fair_judge
+
+EDITOR = """
+from pathlib import Path
+from support.scoring import edited
+
+def edit(images, instruction):
+    with Path("asked.txt").open("a") as log:
+        print(instruction, file=log)
+    if Path("refuse.txt").exists() and instruction in Path("refuse.txt").read_text():
+        raise RuntimeError("out of memory")
+    return edited(images[0], 100)
+
+def nothing(images, instruction):
+    return None
+"""
+
+
+def test_a_function_is_run_resumably(consumer):
+    (consumer.root / "mine.py").write_text(EDITOR)
+    (consumer.root / "refuse.txt").write_text(consumer.rows[1]["instruction"])
+    command = "generate", consumer.release, "--editor", "mine.py:edit"
+    first = consumer.run(*command, "--limit", 3)
+    assert (first["made"], first["failed"]) == (2, {consumer.rows[1]["id"]: "RuntimeError: out of memory"})
+    (consumer.root / "refuse.txt").unlink()
+    assert [consumer.run(*command)["made"] for _ in range(2)] == [4, 0]
+    assert len((consumer.root / "asked.txt").read_text().splitlines()) == 7
+    summary = consumer.evaluate()
+    assert (coverage(summary), summary["stray"]) == ({"mine": (6, 0, 0)}, [])
+
+
+def test_a_wrong_editor_gets_a_clear_message(consumer):
+    (consumer.root / "mine.py").write_text(EDITOR)
+    command = "generate", consumer.release, "--editor"
+    assert "names no editor" in consumer.error(*command, "gpt-image")
+    assert "Cannot load other from mine.py" in consumer.error(*command, "mine.py:other")
+    assert "returned NoneType" in consumer.error(*command, "mine.py:nothing")
+    assert "no slash" in consumer.error(*command, "mine.py:edit", "--name", "../up")
+    assert 'no instruction in "fr"' in consumer.error(*command, "mine.py:edit", "--language", "fr")
+    consumer.run(*command, "mine.py:edit")
+    assert "Choose another --name" in consumer.error(*command, "mine.py:nothing", "--name", "mine")
+
+
+def test_an_endpoint_gets_every_source_and_the_chosen_wording(curator, endpoint):
+    curator.set(languages=["en", "zh"])
+    curator.set_tasks(task(quota=2, images=2, implicit=True))
+    curator.draft()
+    release, forms = curator.release("--preview"), []
+
+    def edits(method, path, headers, body):
+        parts = (
+            BytesParser().parsebytes(f"Content-Type: {headers['Content-Type']}\r\n\r\n".encode() + body).get_payload()
+        )
+        forms.append(
+            [(part.get_param("name", header="content-disposition"), part.get_payload(decode=True)) for part in parts]
+        )
+        if len(forms) == 1:
+            return fails(429, headers={"Retry-After": "0"})
+        edited(Image.open(io.BytesIO(dict(forms[-1])["image[]"])), 100).save(stream := io.BytesIO(), "WEBP")
+        return Response(json.dumps({"data": [{"b64_json": base64.b64encode(stream.getvalue()).decode()}]}))
+
+    endpoint.other = edits
+    result = curator.run(
+        "generate", release, "--editor", "lab/painter", "--url", endpoint.url, "--language", "zh", "--explicit"
+    )
+    assert (result["made"], result["folder"], len(forms)) == (2, "outputs/lab-painter", 3)
+    assert [name for name, _ in forms[0]].count("image[]") == 2
+    assert dict(forms[0])["prompt"].decode().startswith("把第") and b"#00ff00" in dict(forms[0])["prompt"]
+
+
+def test_an_output_for_an_earlier_wording_is_not_scored_and_is_made_again(curator, endpoint):
+    (curator.root / "mine.py").write_text(EDITOR)
+    curator.draft()
+    curator.release("--preview")
+    curator.run("generate", "--editor", "mine.py:edit")
+    curator.run("review")
+    curator.fill({"verdict": "fix", "instruction_en": "Paint everything blue."})
+    curator.run("review", "--reviewer", "first")
+    curator.release("--preview")
+    endpoint.script = fair_judge
+    assert coverage(curator.run("evaluate")) == {"mine": (2, 0, 1)}
+    assert curator.run("generate", "--editor", "mine.py:edit")["made"] == 1
+    assert coverage(curator.run("evaluate")) == {"mine": (3, 0, 0)}

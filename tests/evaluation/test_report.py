@@ -1,0 +1,36 @@
+import pytest
+
+from support.endpoint import fails
+from support.scoring import fair_judge, quality_of
+from support.studio import chromium
+
+
+@pytest.mark.real
+@pytest.mark.parametrize("embedded", [600, 0])
+def test_the_report_shows_each_answer_beside_its_images(consumer_of, endpoint, monkeypatch, embedded):
+    monkeypatch.setattr("editwright.evaluation.report._EMBEDDED_UP_TO", embedded)
+    consumer, name = consumer_of("checklist", "rubric", "pairwise"), "<img src=x onerror=alert(1)>"
+    consumer.add(name, 100)
+    consumer.add("fair", [10] + [50] * 16, consumer.rows[:17])
+    endpoint.script = lambda call: fails(400, "</script>") if quality_of(call.images[-1]) == 10 else fair_judge(call)
+    consumer.evaluate("--controls")
+    with chromium() as browser:
+        page, problems = browser.new_page(), []
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on("requestfailed", lambda request: problems.append(request.url))
+        page.goto((consumer.out / "report.html").as_uri())
+        assert page.locator(".board").count() == 4 and name in page.inner_text(".board")
+        page.click(".heat >> text=Checklist")
+        assert page.inner_text("#count") == "6 of 18"
+        page.click("#list button")
+        page.wait_for_function("[...document.querySelectorAll('dialog img')].every(image => image.naturalWidth > 0)")
+        text = page.inner_text("dialog")
+        assert page.locator("dialog img").count() == 5 and "Is the shape green? (0)" in text and "Seen for q1." in text
+        assert "unscored: HTTP 400 from the endpoint: </script>" in text
+        page.keyboard.press("Escape")
+        page.select_option("#task", "pairwise")
+        page.locator("#list button").last.click()
+        assert "missing: there is no output" in page.inner_text("dialog") and "beats unchanged" in page.inner_text(
+            "dialog"
+        )
+        assert not problems

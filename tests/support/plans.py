@@ -1,0 +1,44 @@
+"""Plans, rows and votes made directly, for tests of arithmetic and for simulations."""
+
+from itertools import permutations
+
+import numpy as np
+import polars as pl
+
+from editwright.core.prompting import Prompts
+from editwright.core.settings import Settings
+from editwright.evaluation.plan import Case, Origin, Plan, TaskRules
+from editwright.evaluation.results import Judged
+from editwright.release.scoring import judging_rules, protocol_rules
+
+
+def case(number, protocol="rubric", photo=None, **more):
+    values = {"task": "task", "instruction": "Edit.", "sources": [f"photo{number if photo is None else photo}"]}
+    return Case(id=f"s{number}", protocol=protocol, **values | more)
+
+
+def plan_of(cases, **task):
+    return Plan(
+        release=Origin(name="Test", version="v1.0.0", hash="0", preview=False, part="public", license="MIT", canary=""),
+        judging=judging_rules(Settings(format=1, name="Test")),
+        protocols={
+            c.protocol: protocol_rules(c.protocol, Prompts({})) for c in {c.protocol: c for c in cases}.values()
+        },
+        tasks={c.task: TaskRules(name=c.task, subset="main", **task) for c in {c.task: c for c in cases}.values()},
+        cases=cases,
+    )
+
+
+def judged(case, score, **more):
+    return Judged("m", case.id, case.task, case.protocol, "scored", score=score, **more)
+
+
+def simulated_votes(strengths, samples, random, bias=0.0, both_orders=True):
+    """Each pair on each sample. With one order only, the earlier name takes slot A, as in GEditBench v2."""
+    pairs = np.array([pair for pair in permutations(range(len(strengths)), 2) if both_orders or pair[0] < pair[1]])
+    first, second = np.tile(pairs, (samples, 1)).T
+    wins = random.random(len(first)) < 1 / (1 + np.exp(strengths[second] - strengths[first] - bias))
+    names = np.array([f"m{n:02d}" for n in range(len(strengths))])
+    clusters = np.repeat(np.arange(samples), len(pairs)).astype(str)
+    winners = np.where(wins, "a", "b")
+    return pl.DataFrame({"model_a": names[first], "model_b": names[second], "winner": winners, "cluster": clusters})

@@ -1,0 +1,1 @@
+"""From scores to better models: preference pairs, a tuned judge, and data for weak spots."""
