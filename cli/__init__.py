@@ -5,11 +5,13 @@ from . import (  # noqa: F401  (importing registers the commands)
     drafting,
     evaluating,
     faces,
+    improving,
     inspection,
     projects,
     releasing,
     review,
     taxonomy,
+    training,
     validating,
 )
 from .app import main

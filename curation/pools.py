@@ -34,8 +34,8 @@ class Pools:
         self._filed = [file for file in files if file.image in self.files]
         self._columns: dict[str, dict[str, str]] = {}
 
-    def of(self, task: Task, role: Role | None = None) -> list[str]:
-        """Images that pass the rules and the task's screening; of those, the nearest to its prompts and examples."""
+    def of(self, task: Task, role: Role | None = None, *, whole: bool = False) -> list[str]:
+        """Images that pass the rules and screening: all if `whole`, else the nearest to the prompts and examples."""
         settings = self._project.settings.collect
         limits, measures = limits_of(task, settings), self._knowledge.measures
         allowed = self._by_rules(task, task.pool) & self._by_rules(task, role or Rules())
@@ -44,7 +44,7 @@ class Pools:
         images = sorted(image for image in allowed if not why_rejected(measures[image], limits))
         size = task.quota * (1 if role else task.images) * settings.pool_factor
         rules = role if role and (role.prompts or role.examples) else task.pool
-        if len(images) <= size or not (queries := self._queries(task, rules)):
+        if whole or len(images) <= size or not (queries := self._queries(task, rules)):
             return images
         vectors = self.embeddings.of_images(images)
         # Texts and images score on different scales, so an image's better rank counts.

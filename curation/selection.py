@@ -37,7 +37,7 @@ def select(project: Project, vlm: Vlm, pools: Pools | None = None) -> int:
     if (
         max(free.values(), default=0) <= 0
         or not project.catalog.counts()["ok"]
-        or not (pools := pools or _pools(project)).files
+        or not (pools := pools or current_pools(project)).files
     ):
         return 0
     uses = Counter(picture.image for s in found if s.live for picture in s.sample.sources)
@@ -117,7 +117,7 @@ def restore_copies(project: Project) -> None:
         )
 
 
-def _pools(project: Project) -> Pools:
+def current_pools(project: Project) -> Pools:
     """From the catalogue as stage 2 left it. The embedder may have changed since."""
     embeddings, files = Embeddings(project), [file for file in project.catalog.files() if file.source != IMPORTED]
     withdrawn = project.catalog.withdrawn()

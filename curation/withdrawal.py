@@ -28,7 +28,7 @@ def spread_withdrawals(
     if not (originals := project.db.rows("SELECT image, reason FROM withdrawn WHERE image = original")):
         return
     files = project.catalog.files() if files is None else files
-    knowledge = knowledge or _knowing_picks(project)
+    knowledge = knowledge or knowing_picks(project)
     images = sorted({file.image for file in files if file.image and file.image in knowledge.measures})
     for original, reason in originals:
         copies = copies_of(project, knowledge, original, images)
@@ -41,7 +41,7 @@ def spread_withdrawals(
 
 def copies_among_picks(project: Project, images: Sequence[str]) -> list[tuple[str, str]]:
     """Pairs of these images that are near-duplicates, as imports and targets may be."""
-    knowledge = _knowing_picks(project)
+    knowledge = knowing_picks(project)
     known = [image for image in images if knowledge.embeddings is not None and image in knowledge.embeddings]
     return [
         (known[later], known[earlier])
@@ -50,7 +50,7 @@ def copies_among_picks(project: Project, images: Sequence[str]) -> list[tuple[st
     ]
 
 
-def _knowing_picks(project: Project) -> Knowledge:
+def knowing_picks(project: Project) -> Knowledge:
     """Stage 2 embeds neither targets nor imported images."""
     embeddings = Embeddings(project)
     knowledge = Knowledge(project, embeddings)

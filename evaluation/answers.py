@@ -49,9 +49,14 @@ def read_json(sheet: Sheet, judge: str, values: dict[str, Any]) -> list[Answer]:
 def read_word(sheet: Sheet, judge: str, reply: Reply) -> list[Answer]:
     """Raises `Invalid`. The answer must stand apart, so that "A cat" is no vote for A."""
     text = _plain(reply.text)
-    word = _option(re.split(r"[,;:!(]|\.(?!\d)| - | is better", text)[0].strip(), sheet.options)
+    first, *rest = re.split(r"[,;:!(]|\.(?!\d)| - | is better", text, maxsplit=1)
+    word = _option(first.strip(), sheet.options)
     if sheet.options == YES_NO:
-        word = word or Reply(text).yes_or_no()
+        word = (
+            None if re.search(r"\b(yes|no)\W+(or |and )?(?!\1)(yes|no)\W*$", text) else word or Reply(text).yes_or_no()
+        )
+    elif rest and any(re.search(rf"\b{other}\b", reply.text) for other in sheet.options if other != word):
+        word = None  # It echoes the question, or weighs several answers.
     if word is None:
         raise Invalid(f"it said {reply.text[:60]!r}, and not one of {', '.join(sheet.options)}")
     odds = f"{reply.p_yes:.0%} for yes" if reply.p_yes is not None and sheet.options == YES_NO else ""

@@ -4,19 +4,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..core import settings
 from ..core.checklists import SCORED_BY_CHECKLIST
-from ..core.errors import EditwrightError
-from ..core.project import Project, open_workspace
+from ..core.project import Project
 from ..core.records import Question
 from .controls import UNCHANGED, UNRELATED, add_controls
 from .judging import Judging
-from .jury import Jury, Spending
 from .outputs import Outputs
-from .pictures import Pictures
 from .plan import Case
 from .results import Judged, Results
-from .run import JUDGES
+from .run import reopening
 
 # For each control: the questions that it must fail, the flag's kind, and its words.
 _MUST_FAIL = {
@@ -36,18 +32,16 @@ class Flag:
 
 def controls_judged(folder: Path, results: Results, budget: float | None) -> Mapping[str, Mapping[str, Judged]]:
     """By the judges of the results in `folder`. Replies that a run with controls stored are used again."""
-    cases = tuple(case for case in results.plan.cases if case.protocol in SCORED_BY_CHECKLIST)
+    # Where a protocol does not score the questions, they are put to the controls as a checklist.
+    listed = results.plan.under("checklist")
+    cases = [c if c.protocol in SCORED_BY_CHECKLIST else listed.by_id[c.id] for c in results.plan.cases if c.checklist]
     stored = {name: results.by_model[name] for name in results.controls}
-    if not cases or (stored and all(own[c.id].status == "scored" for own in stored.values() for c in cases)):
+    rows = [(own[case.id], case) for own in stored.values() for case in cases]
+    if not cases or (rows and all((row.status, row.protocol) == ("scored", case.protocol) for row, case in rows)):
         return stored
-    with open_workspace(folder / "work") as db:
-        judges = [settings.Judge(**judge) for judge in db.fact(JUDGES) or []]
-        if not judges or not results.store_of(cases[0].sources[0]):
-            raise EditwrightError(f"{folder} has no workspace. Run `editwright evaluate --controls` first.")
-        plan = results.plan.only(cases)
-        outputs, pictures = Outputs(), Pictures(db, results.stores[0], plan.judging["images"])
-        add_controls(outputs, results.plan.cases, pictures)
-        jury = Jury(folder / "work", db, judges, plan, Spending(budget))
+    plan = results.plan.only(cases, listed.protocols | results.plan.protocols)
+    with reopening(folder, plan, budget) as (pictures, jury):
+        add_controls(outputs := Outputs(), results.plan.cases, pictures)
         return replace(results, judged=Judging(plan, outputs, pictures, jury).run()[0]).by_model
 
 

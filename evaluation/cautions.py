@@ -14,7 +14,10 @@ _FEW_CLUSTERS = 20
 _CONSISTENCY = ("VC", "preservation", "consistency", "visual consistency")
 # Measured by `benchmarks/bench_judge.py`; docs/measurements.md has the method.
 _SMALL_JUDGE = "HuggingFaceTB/SmolVLM-500M-Instruct"
-_WEAK_AT: dict[str, str] = {}
+_WEAK_AT = {
+    "rubric": "in a test it gave a true edit 5.0, and no edit at all 4.9",
+    "pairwise": "in a test it chose slot A in all 180 votes",
+}
 
 
 def judge_cautions(judges: Sequence[str], protocols: Sequence[str]) -> Iterator[str]:
@@ -40,6 +43,10 @@ def cautions(results: Results, boards: Sequence[Leaderboard]) -> Iterator[str]:
         )
     if lost := sum(vote.winner is None for vote in results.votes):
         yield f"{lost:,} of {len(results.votes):,} votes do not count, since the judge failed in one order or both."
+    sizes = Counter(row.sample for row in results.judged if row.protocol == "pairwise" and row.output)
+    played = len({(v.sample, frozenset((v.model_a, v.model_b))) for v in results.votes if not v.forfeit})
+    if played < (possible := sum(size * (size - 1) // 2 for size in sizes.values())):
+        yield f"The ratings rest on {played:,} of {possible:,} possible comparisons. Another run can add more."
     yield from (board.note for board in boards if board.note)
     yield from _too_little(results, boards)
     for board in boards:

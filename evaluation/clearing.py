@@ -41,7 +41,7 @@ class Clearing:
         match = self._backend.match
         new = [face for face in faces if all(np.linalg.norm(face.embedding - k.embedding) >= match for k in known)]
         if new and len(faces) > len(known):
-            return Cleared("the editor drew a face that its sources do not have")
+            return Cleared("it shows a face that its sources do not have")
         return Cleared(unchecked=bool(new))
 
     def _faces(self, asset: str) -> "list[Seen]":

@@ -2,6 +2,7 @@
 
 import json
 import re
+import threading
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -52,7 +53,9 @@ def generate(
             f'Sample {lacking[0]} has no instruction in "{language}". '
             f"The release has: {', '.join(manifest['languages'])}."
         )
-    maker = " ".join(filter(None, (editor.name, language and f"in {language}", "explicit" * explicit)))
+    foreign = language not in (None, manifest["languages"][0])
+    given = f"{'the explicit' if explicit else 'the'} instructions{f' in {language}' * foreign}" * (explicit or foreign)
+    maker, saving = editor.name + f" with {given}" * bool(given), threading.Lock()
     made = generated_in(folder)
     files = {path.stem: path for path in folder.glob("*") if kind_by_name(path.name) == "image"}
     if others := {record["editor"] for id, record in made.items() if id in files} - {maker}:
@@ -65,32 +68,33 @@ def generate(
     due = [id for id in samples if id not in files or id in outdated]
     result.kept, due = len(samples) - len(due), set(due[:limit])
 
-    def edit(row: Row) -> bytes | CallFailed:
-        sample = samples[row["id"]]
+    def edit(row: Row) -> CallFailed | None:
+        """It saves too, so that an image which arrives while the run is being stopped is not lost."""
+        sample = samples[id := row["id"]]
         texts = sample["instructions"] | (sample["explicit_instructions"] if explicit else {})
         text = texts.get(language or manifest["languages"][0]) or row["instruction"]
         try:
-            return editor.edit([image["bytes"] for image in row["source_images"]], text)
+            data = editor.edit([image["bytes"] for image in row["source_images"]], text)
         except CallFailed as failure:
             return failure
+        with saving:
+            if id in outdated:
+                write_atomically(folder / ".earlier" / f"{id}-{digest_file(files[id])[:8]}.png", files[id].read_bytes())
+            _save(folder, id, data, {"id": id, "asked": asked_of(sample), "editor": maker, "given": given})
+            result.made += 1
 
     def rows() -> Iterator[Row]:
         columns = ["id", "instruction", "source_images"]
         yield from (row for row in (rows_of(release, manifest, columns) if due else ()) if row["id"] in due)
 
     with progress("Editing", len(due)) as advance, closing(in_parallel(edit, rows(), editor.concurrency)) as edited:
-        for row, data in edited:
+        for row, failure in edited:
             advance(1)
-            if isinstance(data, CallFailed):
-                result.failed[row["id"]] = str(data)
+            if failure:
+                result.failed[row["id"]] = str(failure)
                 # Samples that a model always refuses must not keep a later run from the others.
                 if len(result.failed) >= _GIVE_UP_AFTER and not (result.made or result.kept):
                     break
-                continue
-            if (id := row["id"]) in outdated:
-                write_atomically(folder / ".earlier" / f"{id}-{digest_file(files[id])[:8]}.png", files[id].read_bytes())
-            _save(folder, id, data, {"id": id, "asked": asked_of(samples[id]), "editor": maker})
-            result.made += 1
     if result.failed and not (result.made or result.kept):
         id, reason = next(iter(result.failed.items()))
         raise EditwrightError(f"{editor.name} made no output. For sample {id}: {reason}. Fix that and run this again.")

@@ -34,7 +34,7 @@ def resamples(clusters: int, rounds: int, seed: int = 0, width: int = 1) -> Iter
 
 def interval(draws: Array, clusters: int) -> tuple[float | None, float | None]:
     """Hesterberg's expanded percentiles, since the plain ones are too narrow for few clusters."""
-    if clusters < 2 or len(draws := draws[np.isfinite(draws)]) < 2:
+    if clusters < 2 or len(draws := draws[np.isfinite(draws)]) < 2 or np.ptp(draws) < 1e-9:
         return None, None
     tail = special.ndtr(np.sqrt(clusters / (clusters - 1)) * special.stdtrit(clusters - 1, (1 - LEVEL) / 2))
     low, high = np.quantile(draws, [tail, 1 - tail])
@@ -53,7 +53,7 @@ def share_interval(hits: Sequence[float], clusters: Sequence[str]) -> tuple[floa
     z = special.ndtri((1 + LEVEL) / 2)
     centre, half = share + z**2 / (2 * trials), z * np.sqrt(share * (1 - share) / trials + z**2 / (4 * trials**2))
     low, high = np.clip(np.array([centre - half, centre + half]) / (1 + z**2 / trials), 0, 1)
-    return float(low), float(high)
+    return float(min(low, share)), float(max(high, share))
 
 
 def gaps(differences: Sequence[tuple[str, str, float, Array, int]]) -> list[Gap]:

@@ -44,8 +44,9 @@ def choose_judges(
 
 
 def departures(intended: Sequence[Mapping[str, Any]], judges: Sequence[Judge]) -> list[str]:
-    wanted = {judge["model"].partition("@")[0]: judge for judge in intended}
-    used = {judge.public_name.partition("@")[0]: judge for judge in judges}
+    wanted = {judge["model"]: judge for judge in intended}
+    # Any revision of a model that the release names without one is that model.
+    used = {bare if (bare := j.public_name.partition("@")[0]) in wanted else j.public_name: j for j in judges}
     if used.keys() != wanted.keys():
         return [f"judged by {' and '.join(used)}, not by {' and '.join(wanted)}"]
     return [

@@ -6,6 +6,7 @@ from dataclasses import replace
 from statistics import fmean
 
 from ..core.hashing import draw
+from ..core.progress import cores, in_parallel, progress
 from ..core.vlm.spending import Usage
 from .answers import Answer
 from .jury import Failure, Judge, Jury, Verdicts
@@ -16,9 +17,6 @@ from .plan import Case, Plan
 from .results import Judged, Vote
 from .scores import Score, lowest_score, score_of
 from .sheets import Sheet, items_of, sheets_for
-
-# With a budget, judges take turns over this many samples, so that it does not all go to the first.
-_TURN = 8
 
 
 class Judging:
@@ -41,13 +39,17 @@ class Judging:
         return usage
 
     def run(self) -> tuple[list[Judged], list[Vote]]:
-        judges = self._jury.judges
-        verdicts: dict[str, Verdicts] = {judge.name: {} for judge in judges}
-        step = _TURN if len(judges) > 1 and self._jury.budget.limit is not None else max(len(self._alone), 1)
-        for start in range(0, len(self._alone), step):
-            for judge in judges:
-                verdicts[judge.name] |= judge.answer(self._sheets(judge, self._alone[start : start + step]))
-        votes = self._tournament.play()
+        verdicts = self._jury.answer(self._alone, self._sheets, "Judging")
+        votes, cases = self._tournament.play(), self._plan.by_id
+        made = {
+            (cases[id].sources[0], output)
+            for own in self._outputs.assets.values()
+            for id, output in own.items()
+            if id in cases
+        }
+        with progress("Measuring edits", len(made)) as advance:
+            for _ in in_parallel(lambda images: self._pictures.change(*images), made, min(cores(), 8)):
+                advance(1)
         rows = [self._row(model, case, verdicts) for model in self._outputs.assets for case in self._plan.cases]
         return with_votes(rows, votes), votes
 

@@ -16,6 +16,7 @@ from ..core.vlm import CallFailed, Postponed, Request, Vlm
 from ..core.vlm.conversation import Invalid, Refused, ask_json, ask_unrefused
 from ..core.vlm.spending import Budget, Usage, estimate, in_batches
 from .answers import Answer, read_json, read_word
+from .judges import settings_that_count
 from .plan import Plan
 from .sheets import Sheet, prompts_of
 
@@ -23,10 +24,12 @@ if TYPE_CHECKING:
     from ..core.vlm.batches import Batches
 
 Result = TypeVar("Result")
+Work = TypeVar("Work")
 
 _WHERE = "under [[judges]], or in --judge-url and --judge-model"
 # A judge is given up on after this many failures in a row, unless they come from a few odd samples.
 _FAILURES, _OVER_SAMPLES = 20, 5
+_TURN = 8  # samples or matches
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,7 @@ class Judge:
         rows = project.db.rows("SELECT name, value FROM facts WHERE name LIKE 'attempts:%'")
         self._attempts = {name: int(value) for name, value in rows}
         self._failing: list[str] = []
+        self._batch = batch
 
     def answer(self, sheets: Iterable[Sheet], label: str = "Judging") -> Verdicts:
         verdicts: Verdicts = {}
@@ -77,9 +81,14 @@ class Judge:
         reply = None if sheet.brief else 20 + 45 * len(sheet.items)
         return estimate(self.project.settings.vlm, sheet.request(self._plan), batch=batch, reply=reply)
 
+    def price_of(self, sheet: Sheet) -> float:
+        """What it takes from the budget. A batch is charged for a long reply, since its cost comes too late."""
+        request, own = sheet.request(self._plan), self.project.settings.vlm
+        return self.vlm.budget.price(estimate(own, request, batch=True) if self._batch else self.usage_of(sheet))
+
     def ask(self, request: Request, read: Callable[[Request], Result], subject: str) -> Result | Failure:
         """`read` asks this judge's model, and raises `Invalid` for a reply that is of no use."""
-        mark = "attempts:" + digest(self.settings.model, request.images, request.turns)[:32]
+        mark = "attempts:" + digest(self.name, settings_that_count(self.settings), request.images, request.turns)[:32]
         attempt = self._attempts.get(mark, 0)
         try:
             result = read(replace(request, attempt=attempt))
@@ -91,7 +100,7 @@ class Judge:
         except (Invalid, Refused) as fault:
             if self.settings.url:  # The embedded model would say the same again.
                 self.project.db.set_fact(mark, attempt + 1)
-            if isinstance(fault, Invalid) and not attempt:
+            if not attempt:
                 self._count_failure(subject, str(fault))
             return Failure(f"{'no valid answer' if isinstance(fault, Invalid) else 'the judge refused'}: {fault}")
         self._failing = []
@@ -120,7 +129,7 @@ class Jury:
     def __init__(self, work: Path, db: Database, own: Sequence[settings.Judge], plan: Plan, spending: Spending) -> None:
         priced = [judge.input_price is not None and judge.output_price is not None for judge in own if judge.url]
         self.budget = Budget(spending.budget, in_calls=not (priced and all(priced)))
-        self._db, self.spending = db, spending
+        self.db, self.spending = db, spending
         if spending.batch and not any(judge.url for judge in own):
             raise EditwrightError(f"Batches need an endpoint with OpenAI's Batch API. Set `url` {_WHERE}.")
         side = plan.judging["images"]["max_side"]
@@ -141,9 +150,20 @@ class Jury:
     def calls(self) -> int:
         return sum(judge.vlm.calls for judge in self.judges)
 
+    def answer(
+        self, work: Sequence[Work], sheets: Callable[[Judge, Sequence[Work]], list[Sheet]], label: str
+    ) -> dict[str, Verdicts]:
+        """By judge. Under a budget they take turns, so that it does not all go to the first."""
+        verdicts: dict[str, Verdicts] = {judge.name: {} for judge in self.judges}
+        step = _TURN if len(self.judges) > 1 and self.budget.limit is not None else max(len(work), 1)
+        for start in range(0, len(work), step):
+            for judge in self.judges:
+                verdicts[judge.name] |= judge.answer(sheets(judge, work[start : start + step]), label)
+        return verdicts
+
     def through_batches(self, work: Callable[[], Result]) -> Result:
         """Do `work`, send what it left for batches, and do it again as they come back, if the run waits."""
-        batches = self._batches() if self.spending.batch or in_batches(self._db) else []
+        batches = self._batches() if self.spending.batch or in_batches(self.db) else []
         for own in batches:
             own.collect()
         while True:

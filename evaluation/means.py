@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
-from .intervals import ROUNDS, Array, Gap, gaps, interval, resamples
+from .intervals import ROUNDS, Array, Gap, gaps, interval, resamples, share_interval
 from .plan import Case, Plan
 from .results import Judged
 from .scores import SCALES, weights_for
@@ -30,7 +30,7 @@ class Means:
         self._rows = {model: [own[case.id] for case in cases] for model, own in judged.items()}
         names, self._cluster = np.unique([case.cluster for case in cases], return_inverse=True)
         self._clusters, protocols = len(names), {case.protocol for case in cases}
-        self._rules = None
+        self._rules, self._scale = None, (0, 100) if as_percent or len(protocols) > 1 else SCALES[cases[0].protocol]
         self._read: Callable[[Judged], Sequence[float | None]]
         if as_percent or len(protocols) > 1:
             self._read = lambda row: [None if row.score is None else percent(row.score, row.protocol)]
@@ -46,13 +46,19 @@ class Means:
 
     def score(self, model: str) -> float | None:
         value = self._statistic(model, self._counted(model), np.ones((1, self._clusters)))[0]
-        return None if np.isnan(value) else float(value)
+        return None if np.isnan(value) else round(float(value), 10)
 
     def estimate(self, model: str) -> Estimate:
         if (score := self.score(model)) is None:
             return Estimate()
         counted = self._counted(model)
-        return Estimate(score, *interval(self._statistic(model, counted, self._draws), self._size(counted)))
+        low, high = interval(self._statistic(model, counted, self._draws), size := self._size(counted))
+        if low is None and size > 1:
+            # Every photo scores the same, which is no certainty. This is the most doubt that the scale allows.
+            start, end = min(self._scale[0], score), self._scale[1]
+            shares = share_interval([(score - start) / (end - start)] * size, [*map(str, range(size))])
+            low, high = (start + (end - start) * (share or 0) for share in shares)
+        return Estimate(score, low, high)
 
     def mean(self, model: str, read: Callable[[Judged], float | None]) -> float | None:
         """Of anything that rows have, such as one dimension."""
@@ -102,5 +108,5 @@ class Means:
 
 
 def percent(score: float, protocol: str) -> float:
-    low, high = SCALES[protocol]
+    low, high = SCALES.get(protocol, (0, 100))
     return 100 * max(score - low, 0) / (high - low)

@@ -29,6 +29,7 @@ class Outputs:
     assets: dict[str, dict[str, str]] = field(default_factory=dict)  # by model and sample
     unreadable: dict[str, dict[str, str]] = field(default_factory=dict)  # why, by model and sample
     stray: list[str] = field(default_factory=list)
+    departures: list[str] = field(default_factory=list)  # from the release's own instructions
     controls: tuple[str, ...] = ()
 
     def why_missing(self, model: str, sample: str) -> str:
@@ -62,7 +63,10 @@ def read_outputs(place: Path, cases: Sequence[Case], pictures: Pictures, ours: P
             raise EditwrightError(f"{model} has two outputs for sample {id}: {own[id]} and {path}. Remove one.")
     if not found:
         raise EditwrightError(f"{place} holds no model's outputs. {_LAYOUT}")
-    made = {model: generated_in(place / model) for model in found}
+    made = {folder: generated_in(folder) for folder in {path.parent for own in found.values() for path in own.values()}}
+    for model, own in found.items():
+        given = {made[path.parent][id]["given"] for id, path in own.items() if id in made[path.parent]} - {""}
+        outputs.departures += [f"{model} was given {words}" for words in sorted(given)]
 
     def prepare(job: tuple[str, str]) -> str | UnreadableImage:
         model, id = job
@@ -70,7 +74,7 @@ def read_outputs(place: Path, cases: Sequence[Case], pictures: Pictures, ours: P
             asset = pictures.prepare_file(path := found[model][id])
         except UnreadableImage as error:
             return error
-        if (record := made[model].get(id)) and is_outdated(record, by_id[id].asked, path):
+        if (record := made[path.parent].get(id)) and is_outdated(record, by_id[id].asked, path):
             return UnreadableImage(path, "it was generated for another version of the sample")
         return asset
 
@@ -95,7 +99,7 @@ def generated_in(folder: Path) -> dict[str, dict[str, str]]:
     for line in (folder / LOG).read_bytes().splitlines() if (folder / LOG).is_file() else ():
         with suppress(ValueError, KeyError, TypeError):
             record = json.loads(line)
-            records[record["id"]] = {key: record[key] for key in ("asked", "editor", "sha256")}
+            records[record["id"]] = {key: record[key] for key in ("asked", "editor", "given", "sha256")}
     return records
 
 

@@ -26,6 +26,11 @@ class Match:
     def is_forfeit(self) -> bool:
         return None in self.outputs
 
+    @property
+    def mark(self) -> str:
+        """Stored once it is asked, so that a run under a budget need not look up the replies to all others."""
+        return "match:" + "".join(sorted((output or "")[:12] for output in self.outputs))
+
 
 class Tournament:
     def __init__(self, plan: Plan, cases: Sequence[Case], assets: Mapping[str, Mapping[str, str]], jury: Jury) -> None:
@@ -41,26 +46,29 @@ class Tournament:
                 (m for m in matches if self._items[m.case.id] and (any if forfeits else all)(m.outputs)),
                 key=lambda match: draw(0, match.case.id, match.outputs),
             )
-        self._verdicts: dict[str, Verdicts] = {judge.name: {} for judge in jury.judges}
+        self._votes: dict[int, list[Vote]] = {}  # of each match that was put to the judges, by its `id`
 
     def sheets(self, judge: Judge, matches: Sequence[Match] | None = None) -> list[Sheet]:
-        matches = [match for own in self._matches.values() for match in own] if matches is None else matches
+        matches = self._real() if matches is None else matches
         return [sheet for match in matches for pair in self._sheets(judge, match) for sheet in pair]
 
     def play(self) -> list[Vote]:
         """All matches or, under a budget, those that are stored and the most telling of the rest."""
-        matches = [match for own in self._matches.values() for match in own]
         if self._jury.budget.limit is None:
-            self._ask(matches)
-        else:
-            matches = self._within_budget()
-        return [vote for match in matches for vote in self._votes(match)]
+            self._ask(self._real())
+        elif self._real():
+            self._within_budget()
+        return [vote for pair in self._matches for vote in self._votes_of(pair)]
 
-    def _within_budget(self) -> list[Match]:
+    def _real(self) -> list[Match]:
+        return [match for own in self._matches.values() for match in own if not match.is_forfeit]
+
+    def _within_budget(self) -> None:
         jury, pairs = self._jury, [pair for pair, own in self._matches.items() if own]
-        for judge in jury.judges:
-            self._verdicts[judge.name] |= judge.stored(self.sheets(judge))
-        due = {pair: [match for match in self._matches[pair] if self._is_due(match)] for pair in pairs}
+        asked = {name for (name,) in jury.db.rows("SELECT name FROM facts WHERE name LIKE 'match:%'")}
+        earlier = [match for match in self._real() if match.mark in asked]
+        self._record(earlier, {judge.name: judge.stored(self.sheets(judge, earlier)) for judge in jury.judges})
+        due = {pair: [m for m in self._matches[pair] if not (m.is_forfeit or id(m) in self._votes)] for pair in pairs}
         rounds = 1 if jury.spending.batch else _ROUNDS
         numbers = np.array([[*map(self._models.index, pair)] for pair in pairs])
         for number in range(rounds):
@@ -74,40 +82,39 @@ class Tournament:
             given = allot(numbers, wins, left, votes_each, min(-(-affordable // (rounds - number)), int(left.sum())))
             self._ask([match for pair, count in zip(pairs, given, strict=True) for match in due[pair][:count]])
             due = {pair: due[pair][count:] for pair, count in zip(pairs, given, strict=True)}
-        return [match for pair in pairs for match in self._played(pair)]
+        jury.budget.exhausted |= any(due.values())
 
-    def _played(self, pair: tuple[str, str]) -> list[Match]:
-        """Forfeits count as far as the pair's matches were played, or they would outweigh the judged ones."""
-        matches = self._matches[pair]
-        unplayed = [not match.is_forfeit and self._is_due(match) for match in matches]
-        reached = unplayed.index(True) if any(unplayed) else len(matches)
-        return [m for place, m in enumerate(matches) if (place < reached if m.is_forfeit else not unplayed[place])]
+    def _votes_of(self, pair: tuple[str, str]) -> list[Vote]:
+        """Forfeits count only as far as the pair's other matches do, or they would outweigh them."""
+        real = [match for match in self._matches[pair] if not match.is_forfeit]
+        forfeits = [match for match in self._matches[pair] if match.is_forfeit]
+        judged = [self._votes[id(match)] for match in real if id(match) in self._votes]
+        counted = sum(sum(bool(vote.winner) for vote in own) / len(own) for own in judged)
+        kept = forfeits[: round(len(forfeits) * counted / len(real))] if real else forfeits
+        return [*(vote for own in judged for vote in own), *(vote for match in kept for vote in self._cast(match, {}))]
 
     def _points(self, pair: tuple[str, str]) -> tuple[float, float]:
         """Half a point for each vote, since the two orders of a comparison are far from independent."""
-        votes = [vote for match in self._played(pair) for vote in self._votes(match) if vote.winner]
+        votes = [vote for vote in self._votes_of(pair) if vote.winner]
         ours = sum(vote.points_of(pair[0]) for vote in votes)
         return ours / 2, (len(votes) - ours) / 2
 
     def _price(self, match: Match) -> float:
-        return sum(
-            self._jury.budget.price(judge.usage_of(sheet, batch=self._jury.spending.batch))
-            for judge in self._jury.judges
-            for sheet in self.sheets(judge, [match])
-        )
-
-    def _is_due(self, match: Match) -> bool:
-        return any(
-            isinstance(verdict := self._verdicts[judge.name][sheet], Failure) and verdict.postponed
-            for judge in self._jury.judges
-            for sheet in self.sheets(judge, [match])
-        )
+        return sum(judge.price_of(sheet) for judge in self._jury.judges for sheet in self.sheets(judge, [match]))
 
     def _ask(self, matches: Sequence[Match]) -> None:
-        # The embedded model keeps only its latest images encoded.
-        matches = sorted(matches, key=lambda match: match.case.id)
-        for judge in self._jury.judges:
-            self._verdicts[judge.name] |= judge.answer(self.sheets(judge, matches), "Comparing")
+        # By sample, since the embedded model keeps only its latest images encoded.
+        matches = sorted(matches, key=lambda match: draw(0, "order", match.case.id))
+        self._jury.db.run_many("INSERT OR IGNORE INTO facts VALUES (?, 'true')", ((m.mark,) for m in matches))
+        self._record(matches, self._jury.answer(matches, self.sheets, "Comparing"), keep_waiting=True)
+
+    def _record(
+        self, matches: Sequence[Match], verdicts: Mapping[str, Verdicts], *, keep_waiting: bool = False
+    ) -> None:
+        for match in matches:
+            own = (verdicts[judge.name][sheet] for judge in self._jury.judges for sheet in self.sheets(judge, [match]))
+            if keep_waiting or not any(isinstance(verdict, Failure) and verdict.postponed for verdict in own):
+                self._votes[id(match)] = list(self._cast(match, verdicts))
 
     def _sheets(self, judge: Judge, match: Match) -> list[tuple[Sheet, Sheet]]:
         first, second = match.outputs
@@ -121,13 +128,13 @@ class Tournament:
             for item in self._items[match.case.id]
         ]
 
-    def _votes(self, match: Match) -> Iterator[Vote]:
+    def _cast(self, match: Match, known: Mapping[str, Verdicts]) -> Iterator[Vote]:
         """A dimension counts only if every judge answered in both orders. Otherwise a position bias would leak in."""
         case, judges = match.case, self._jury.judges
         sheets = {judge.name: self._sheets(judge, match) for judge in judges}
         for number, item in enumerate(self._items[case.id]):
             seats = [(judge.name, order) for judge in judges for order in (0, 1)]
-            verdicts = [] if match.is_forfeit else [self._verdicts[j][sheets[j][number][order]] for j, order in seats]
+            verdicts = [] if match.is_forfeit else [known[j][sheets[j][number][order]] for j, order in seats]
             failure = next((verdict for verdict in verdicts if isinstance(verdict, Failure)), None)
             for seat, (judge, order) in enumerate(seats):
                 where = case.id, case.cluster, item.dimension, match.models[order], match.models[1 - order]

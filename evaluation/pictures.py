@@ -30,8 +30,16 @@ class Pictures:
     def prepare(self, data: bytes) -> str:
         """Raises `UnreadableImage`."""
         if not (asset := self.known(sha := digest_bytes(data))):
-            self._db.set_fact(self._key(sha), asset := self.add(decode(data, self._max_side).image))
+            decoded = decode(data, self._max_side)
+            asset = self.add(decoded.image)
+            with self._db.transaction():
+                self._db.set_fact(self._key(sha), asset)
+                self._db.set_fact(f"size:{sha}", decoded.size)
         return asset
+
+    def size_of(self, sha: str) -> tuple[int, int]:
+        """Of a prepared file, before it was reduced."""
+        return tuple(self._db.fact(f"size:{sha}"))
 
     def prepare_file(self, path: Path) -> str:
         """A file that has not been touched is not read again."""

@@ -31,6 +31,7 @@ class Case(Record):
     protocol: ScoringProtocol
     instruction: str
     sources: tuple[str, ...]
+    size: tuple[int, int] = (1, 1)  # of the first source, as it was released
     target: str | None = None
     checklist: tuple[Point, ...] = ()
     rationale: str = ""
@@ -83,8 +84,9 @@ class Plan(Record):
             return own
         return {name: text for name, text in (default | own).items() if name == self.dimension}
 
-    def only(self, cases: Sequence[Case]) -> "Plan":
-        return Plan.model_validate({name: getattr(self, name) for name in Plan.model_fields} | {"cases": cases})
+    def only(self, cases: Sequence[Case], protocols: dict[str, dict[str, Any]] | None = None) -> "Plan":
+        values = {name: getattr(self, name) for name in Plan.model_fields}
+        return Plan.model_validate(values | {"cases": cases, "protocols": protocols or self.protocols})
 
     def under(self, protocol: ScoringProtocol | None, dimension: str | None = None) -> "Plan":
         """With every sample under `protocol`, if one is given. One that the release lacks has the usual rules."""
@@ -135,6 +137,7 @@ def read_plan(release: Path, manifest: Manifest, pictures: Pictures) -> Plan:
             **{key: sample[key] for key in ("id", "task", "protocol", "checklist")},
             instruction=row["instruction"],
             sources=tuple(pictures.known(sha) or "" for sha in sample["source_sha256"]),
+            size=pictures.size_of(sample["source_sha256"][0]),
             target=sample["target_sha256"] and pictures.known(sample["target_sha256"]),
             rationale=sample["rationale"] or "",
             consistency=sample["consistency"] or "local",

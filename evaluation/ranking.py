@@ -65,7 +65,7 @@ def rank(
 ) -> Ranking:
     """`votes` has `model_a`, `model_b` and `winner`, and may have `cluster`, `dimension` and `forfeit`.
 
-    Several dimensions are fitted jointly, each with the same total weight.
+    Several dimensions are fitted jointly. Each weighs by the clusters that have it, whatever its number of votes.
     """
     names, sides = _coded(pl.concat([votes["model_a"], votes["model_b"]]))
     dimensions, dimension = _coded(votes["dimension"]) if "dimension" in votes else ([""], np.zeros(len(votes), int))
@@ -78,19 +78,20 @@ def rank(
     tied = (np.bincount(dimension[outcome == 2], minlength=len(dimensions)) > 0) & (ties == "davidson")
     design = Design(len(names), first, second, of_cell, biased, tied)
     column, totals = 3 * cell + outcome, np.bincount(3 * cell + outcome, minlength=3 * len(keys)).astype(float)
-    weights = (len(votes) / len(dimensions) / np.bincount(dimension))[of_cell, None]
+    groups, cluster = _coded(votes["cluster"]) if "cluster" in votes else ([""], np.zeros(len(votes), int))
+    reach = np.bincount(np.unique(dimension * len(groups) + cluster) // len(groups))
+    weights = (len(votes) * reach / reach.sum() / np.bincount(dimension))[of_cell, None]
 
     def counts(flat: Array) -> Array:
         own = flat.reshape(len(flat), -1, 3) * weights
         return own if ties == "davidson" else own @ np.array([[1, 0, 0], [0, 1, 0], [0.5, 0.5, 0]])
 
     _check(design, totals.reshape(-1, 3), names, prior)
-    (best,), _ = fit(design, counts(totals[None]), prior)
+    (best,), (information,) = fit(design, counts(totals[None]), prior)
     if not prior and abs(best[: len(names) + 1]).max() > _RUNAWAY:
         raise Unrankable("These votes have no finite fit without a prior. Leave out --prior 0.")
     order = np.lexsort((names, -best[: len(names)].round(7)))
     if "cluster" in votes:
-        groups, cluster = _coded(votes["cluster"])
         table = sparse.csr_array((np.ones(len(votes)), (cluster, column)), shape=(len(groups), len(totals)))
         blocks = (block @ table for block in resamples(len(groups), rounds, seed, design.size**2 + 4 * len(totals)))
         clusters = np.bincount(np.unique(sides * len(groups) + np.tile(cluster, 2)) // len(groups))
@@ -103,10 +104,16 @@ def rank(
     for block in map(counts, blocks):
         strengths = fit(design, block, max(prior, 1e-4), best)[0][:, : len(names)]
         draws.append(np.where(block.sum(axis=2) @ plays > 0, strengths, np.nan))
+    spread = np.vstack(draws)[:, order]
+    if rounds and np.nanmax(abs(spread - spread[0])) < 1e-4:
+        # Every cluster says the same, so resampling shows no doubt. The fit's own curvature does.
+        covariance = np.linalg.inv(information)[np.ix_(order, order)] * len(votes) / clusters.max()
+        spread = np.random.default_rng(seed).multivariate_normal(best[order], covariance, rounds, method="cholesky")
+        spread -= spread.mean(axis=1, keepdims=True)
     return Ranking(
         [names[index] for index in order],
         1000 + ELO_PER_LOGIT * best[order],
-        1000 + ELO_PER_LOGIT * np.vstack(draws)[:, order],
+        1000 + ELO_PER_LOGIT * spread,
         clusters[order],
         float(best[len(names)]) if biased.any() else None,
         {name: float(np.exp(best[len(names) + 1 + n]) * tied[n]) for n, name in enumerate(dimensions)},

@@ -1,6 +1,7 @@
 """Writing results for people and programs: one HTML page, and tables in Parquet, CSV and Markdown."""
 
 import os
+import shutil
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -20,8 +21,10 @@ from .results import PLAN, SAMPLES, SUMMARY, VOTES, Results, read_summary, write
 
 PAGE = "report.html"
 _HERE = Path(__file__).parent
-_FILES = (SUMMARY, PLAN, SAMPLES, VOTES, PAGE, "leaderboard.csv", "leaderboard.md", "leaderboard.parquet")
+_DETAILS = "report-samples"
+_FILES = (SUMMARY, PLAN, SAMPLES, VOTES, PAGE, _DETAILS, "leaderboard.csv", "leaderboard.md", "leaderboard.parquet")
 _EMBEDDED_UP_TO = 600  # images; a page with more links to them
+_INLINE_UP_TO = 100_000  # answers and votes; with more, each sample's are in a file beside the page
 _THUMBNAIL = 448
 _DIGITS = {"Elo": 0, "1 to 5": 2}
 
@@ -36,7 +39,12 @@ def write_report(folder: Path, results: Results) -> tuple[dict[str, Any], list[L
         (aside := folder / "earlier" / digest(old)[:12]).mkdir(parents=True, exist_ok=True)
         for name in reversed(_FILES):
             if (folder / name).exists():
+                shutil.rmtree(aside / name, ignore_errors=True)
                 (folder / name).replace(aside / name)
+        if (aside / PAGE).exists():
+            write_atomically(
+                aside / PAGE, (aside / PAGE).read_bytes().replace(b':"work/images/', b':"../../work/images/')
+            )
     boards = leaderboards(results)
     summary = _summary(results, boards)
     _write_tables(folder, boards)
@@ -104,7 +112,9 @@ def _browser_data(results: Results, folder: Path) -> dict[str, Any]:
             link = quote(Path(os.path.relpath(store.path(asset), folder)).as_posix())
             images[asset[:16]] = store.data_url(asset, _THUMBNAIL) if len(assets) <= _EMBEDDED_UP_TO else link
     index, details = [], []
-    for case in plan.cases:
+    inline = len(results.votes) + sum(len(row.answers) for row in results.judged) <= _INLINE_UP_TO
+    shutil.rmtree(folder / _DETAILS, ignore_errors=True)
+    for number, case in enumerate(plan.cases):
         rows = [results.by_model[model][case.id] for model in models]
         index.append([case.id, case.task, case.protocol, case.instruction, [row.score for row in rows]])
         questions = {a.id: [a.dimension, a.question, a.expected, a.weight] for row in rows for a in row.answers}
@@ -119,7 +129,11 @@ def _browser_data(results: Results, folder: Path) -> dict[str, Any]:
             for row in rows
         ]
         pictures = [asset[:16] for asset in case.sources], case.target and case.target[:16]
-        details.append(for_script([*pictures, questions, outputs, votes[case.id]]))
+        detail = for_script([*pictures, questions, outputs, votes[case.id]])
+        if inline:
+            details.append(detail)
+        else:
+            write_atomically(folder / _DETAILS / f"{number}.js", f"show({number},{detail})")
     names = {id: task.name for id, task in plan.tasks.items()}
     return {
         "data": for_script({"models": models, "tasks": names, "samples": index, "images": images}),

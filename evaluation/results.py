@@ -174,7 +174,7 @@ def merged(folders: Sequence[Path]) -> Results:
     return Results(
         first.plan,
         first.conditions,
-        first.overrides,
+        list(dict.fromkeys(override for results in every for override in results.overrides)),
         tuple(dict.fromkeys(model for results in every for model in results.controls)),
         [row for own in rows.values() for row in own.values()],
         list(votes.values()),

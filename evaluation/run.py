@@ -86,10 +86,23 @@ def opening(
             "rules": digest(plan.protocols)[:16],
             "dimension": dimension,
         }
-        overrides = departures(plan.judging["judges"], judges)
+        overrides = departures(plan.judging["judges"], judges) + found.departures
         overrides += [f"scored by the {changed} protocol, not by {' and '.join(released.protocols)}"] * bool(changed)
         overrides += [f"compared on {dimension} alone"] * bool(dimension)
         yield Run(plan, found, pictures, jury, db, conditions, overrides)
+
+
+@contextmanager
+def reopening(folder: Path, plan: Plan, budget: float | None = None) -> Generator[tuple[Pictures, Jury]]:
+    """The images and the judges of the last run in `folder`, with its stored replies."""
+    lost = EditwrightError(f"{folder} lacks the `work` folder of its run. Run `editwright evaluate` into it again.")
+    if not (folder / "work" / "images").is_dir():
+        raise lost
+    with open_workspace(folder / "work") as db:
+        if not (judges := [settings.Judge(**judge) for judge in db.fact(JUDGES) or []]):
+            raise lost
+        pictures = Pictures(db, Assets(folder / "work" / "images"), plan.judging["images"])
+        yield pictures, Jury(folder / "work", db, judges, plan, Spending(budget))
 
 
 def check_folder(out: Path, release: Path) -> None:

@@ -26,7 +26,7 @@ def score_of(protocol: str, rules: Mapping[str, Any], answers: Sequence[Answer])
         return None
     names = dict.fromkeys(name for score in scores for name in score.dimensions)
     return Score(
-        fmean(score.value for score in scores),
+        round(fmean(score.value for score in scores), 10),
         {name: fmean(score.dimensions[name] for score in scores if name in score.dimensions) for name in names},
         fmean(score.strict or 0 for score in scores) if protocol == "reasoning" else None,
     )

@@ -43,12 +43,15 @@ class Trial(Record):
     def subject(self) -> str:
         return "t" + digest(self.instruction, self.question, self.sources, self.outputs)[:19]
 
-    def is_about(self, results: Results) -> bool:
-        """Whether these results hold the very images and words, whoever judged them."""
+    def within(self, results: Results) -> "Trial | None":
+        """With the names that its models have in these results, if they hold the very images and words."""
         case = results.plan.by_id.get(self.sample)
-        rows = (results.by_model.get(model, {}).get(self.sample) for model in self.models)
-        same_outputs = tuple(row and row.output for row in rows) == self.outputs
-        return bool(case and (case.instruction, case.sources) == (self.instruction, self.sources) and same_outputs)
+        if not case or (case.instruction, case.sources) != (self.instruction, self.sources):
+            return None
+        names = sorted(results.editors, key=lambda model: model in self.models)
+        makers = {results.by_model[model][self.sample].output: model for model in names}
+        models = tuple(makers[output] for output in self.outputs if output in makers)
+        return self.model_copy(update={"models": models}) if len(models) == len(self.outputs) else None
 
 
 class Study:
@@ -65,11 +68,10 @@ class Study:
 
     def extend(self, results: Results, size: int | None, dimension: str | None, quorum: int | None) -> None:
         """Bring the trials on these results up to `size`. Earlier ones stay."""
-        own = [trial for trial in self.trials.values() if trial.is_about(results) and trial.dimension == dimension]
+        own = [trial for trial in self.trials.values() if trial.within(results) and trial.dimension == dimension]
         due = (0 if own else 100) if size is None else size - len(own)
-        new = [
-            trial for trial in _trials(results, self.kind, dimension, self._project) if trial.subject not in self.trials
-        ]
+        possible = _trials(results, self.kind, dimension, self._project) if due > 0 else []
+        new = [trial for trial in possible if trial.subject not in self.trials]
         if not (own or new):
             need = "two models with different outputs for a sample" if self.kind == "ab" else "a model with outputs"
             raise EditwrightError(f"There is nothing to ask people about. The results need {need}.")

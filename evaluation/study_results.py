@@ -22,11 +22,11 @@ def judge_against_people(
     preferences = [
         (trial.sample, trial.dimension, trial.models[0], trial.models[1], choices, preferring.tally(choices).winner)
         for subject, votes in preferring.answers().items()
-        if (choices := list(votes.values())) and (trial := preferring.trials[subject]).is_about(results)
+        if (choices := list(votes.values())) and (trial := preferring.trials[subject].within(results))
     ]
     ratings = defaultdict(list)
     for subject, votes in rating.answers().items():
-        if (trial := rating.trials[subject]).is_about(results):
+        if trial := rating.trials[subject].within(results):
             ratings[trial.models[0], trial.sample] += map(float, votes.values())
     return preference_agreement(results, preferences), rating_agreement(results, ratings)
 
@@ -38,7 +38,7 @@ def release_study(
     terms = check_terms(results.plan, outputs, license, project.settings.release.also_allow)
     study, pairs, left_out = Study(project, "ab"), [], Counter[str]()
     for subject, votes in study.answers().items():
-        if not (trial := study.trials[subject]).is_about(results):
+        if not (trial := study.trials[subject].within(results)):
             continue
         winner = study.tally(list(votes.values())).winner
         if winner not in ("A", "B"):

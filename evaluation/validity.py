@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -54,8 +54,13 @@ def read_reference(path: Path, column: str | None) -> dict[str, float]:
     name = column_name(column) if column else next((n for n in _SCORES if any(row[n] for row in rows)), None)
     if not name:
         raise EditwrightError(f"{path} has no column named {', '.join(_SCORES)}. Name the one to use with --column.")
-    sign = -1 if name.endswith("rank") else 1
-    return {row["model"]: sign * _number(path, row, name) for row in rows if row[name].strip("-–— ")}
+    rows = [row for row in rows if row[name].strip("-–— ")]
+    if twice := [model for model, number in Counter(row["model"] for row in rows).items() if number > 1]:
+        raise EditwrightError(f'{path} lists "{twice[0]}" more than once. Keep one row for each model.')
+    # Commas separate thousands only if they can in every cell.
+    grouped = all(re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?", row[name]) for row in rows if "," in row[name])
+    grouped &= all(abs(_number(path, row, name)) >= 100 for row in rows if "," not in row[name])
+    return {row["model"]: (-1 if name.endswith("rank") else 1) * _number(path, row, name, grouped) for row in rows}
 
 
 def rank_agreement(ours: Mapping[str, float], reference: Mapping[str, float]) -> RankAgreement:
@@ -140,9 +145,8 @@ def _correlation(first: np.ndarray, second: np.ndarray) -> float | None:
     return float(np.corrcoef(first, second)[0, 1]) if np.ptp(first) > 1e-12 and np.ptp(second) > 1e-12 else None
 
 
-def _number(path: Path, row: Row, column: str) -> float:
-    # A comma before three digits separates thousands; any other is a decimal one.
-    text = re.sub(r",(?=\d{3}\b)", "", row[column]).replace(",", ".")
+def _number(path: Path, row: Row, column: str, grouped: bool = False) -> float:
+    text = row[column].replace(",", "" if grouped else ".")
     try:
         if math.isfinite(number := float(text)):
             return number

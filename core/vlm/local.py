@@ -85,6 +85,16 @@ class LocalVlm:
             **options,
         ).to(self.model.device)
 
+    def answer_tokens(self, answer: str) -> list[int]:
+        """What the model must write after `inputs` to give this answer and stop."""
+        question, reply = (
+            {"role": role, "content": [{"type": "text", "text": text}]}
+            for role, text in (("user", "?"), ("assistant", answer))
+        )
+        opening = self.processor.apply_chat_template([question], add_generation_prompt=True)
+        whole = self.processor.apply_chat_template([question, reply])
+        return self.processor.tokenizer.encode(whole.removeprefix(opening).rstrip("\n"), add_special_tokens=False)
+
     def embedded(self, images: Sequence[str], inputs: Any) -> Any:
         """The tokens' embeddings with the images' features in place. Only if `encodes_apart`."""
         import torch

@@ -8,6 +8,7 @@ subsets:
       - name: Single image
         tasks:
           - id: insert
+            edit: add
             name: Insert an object
             quota: 85
             suitable: A scene with free space on a surface or in the air.
@@ -25,6 +26,7 @@ subsets:
               consistency: Everything that the instruction does not touch keeps its shape, place and fine detail.
             protocol: rubric
           - id: erase
+            edit: remove
             name: Erase an object
             quota: 85
             suitable: A photo in which one object covers a textured background.
@@ -41,6 +43,7 @@ subsets:
               consistency: Everything that the instruction does not touch keeps its shape, place and fine detail.
             protocol: rubric
           - id: substitute
+            edit: replace
             name: Substitute an object
             quota: 85
             suitable: A photo with a clearly outlined object that rests on or is held by something.
@@ -57,6 +60,7 @@ subsets:
               consistency: Everything that the instruction does not touch keeps its shape, place and fine detail.
             protocol: rubric
           - id: attribute
+            edit: local
             name: Change an attribute
             quota: 85
             suitable: A colour photo with an object that has several parts.
@@ -105,6 +109,7 @@ subsets:
               consistency: Everything that the instruction does not touch keeps its shape, place and fine detail.
             protocol: rubric
           - id: pose
+            edit: person
             name: Change a pose
             quota: 85
             suitable: A photo that shows most of a person's or an animal's body.
@@ -122,6 +127,7 @@ subsets:
               coherence: All parts share one light and one perspective.
             protocol: rubric
           - id: expression
+            edit: person
             name: Change an expression
             quota: 85
             suitable: A portrait with a large, unobstructed face.
@@ -188,6 +194,7 @@ subsets:
               rendering: The style is even across the image, with no patches of the original photo.
             protocol: rubric
           - id: rewrite
+            edit: local
             name: Rewrite text
             quota: 85
             suitable: A photo with a sign, label or cover that can be read.
@@ -261,6 +268,7 @@ subsets:
               - {name: second subject, prompts: [a photo of one person or animal]}
             protocol: rubric
           - id: add-by-reference
+            edit: reference
             name: Add by reference
             quota: 85
             suitable: A scene, or one distinct object.
@@ -282,6 +290,7 @@ subsets:
               - {name: object, prompts: [a photo of one object on its own]}
             protocol: rubric
           - id: remove-by-reference
+            edit: remove
             name: Remove by reference
             quota: 85
             suitable: A photo with several objects, or one object of the same kind.
@@ -323,6 +332,7 @@ subsets:
               - {name: material, prompts: [a close-up of a material or pattern], relation: contrast}
             protocol: rubric
           - id: replace-by-reference
+            edit: reference
             name: Replace by reference
             quota: 85
             suitable: A photo with a main object, or one distinct object.
@@ -470,6 +480,7 @@ subsets:
               coherence: All parts share one light and one perspective.
             protocol: rubric
           - id: retouch
+            edit: person
             name: Retouch
             quota: 43
             suitable: A close portrait that shows the skin's texture.
@@ -487,6 +498,7 @@ subsets:
               coherence: All parts share one light and one perspective.
             protocol: rubric
           - id: hair-and-make-up
+            edit: person
             name: Hair and make-up
             quota: 43
             suitable: A portrait that shows the hairline.

@@ -7,6 +7,7 @@ subsets:
       - name: Precise edits
         tasks:
           - id: one-among-many
+            edit: local
             name: One among many
             quota: 200
             suitable: Several objects of one kind.
@@ -24,6 +25,7 @@ subsets:
               visual quality: No seams, distortion or loss of sharpness.
             protocol: atomic
           - id: state-change
+            edit: local
             name: Change of state
             quota: 200
             suitable: Something that can open, fill, burn, break or fold.
@@ -278,6 +280,7 @@ subsets:
               - {name: second view, relation: same}
             protocol: atomic
           - id: apply-graphic
+            edit: local
             name: Apply a graphic
             quota: 150
             suitable: An object with a plain surface, or a logo or drawing.

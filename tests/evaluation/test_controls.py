@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 from scipy.stats import spearmanr
 
+from editwright.core.settings import EMBEDDED_VLM
+from editwright.evaluation.cautions import judge_cautions
 from editwright.evaluation.validity import agreement_of, rank_agreement, read_reference
 from support.curator import rows_of
 from support.photos import number_of
@@ -66,6 +68,28 @@ def test_the_audit_flags_what_measures_nothing_and_sends_it_back(curator, endpoi
     curator.accept_all()
     assert curator.run("audit", "--send-back", "--only", "already-true")["sent_back"] == []
     assert rows_of(curator.release()) == consumer.rows
+
+
+def test_the_audit_asks_the_questions_that_a_rubric_does_not_score(consumer_of, endpoint):
+    (consumer := consumer_of("rubric")).add("good", 100)
+    consumer.evaluate("--controls")
+    endpoint.script = lambda call: answering(call, "yes")
+    assert [flag["kind"] for flag in consumer.run("audit")["flags"]] == ["already-true", "passes-unrelated"] * 6
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [(["0,875", "0,9"], [0.875, 0.9]), (["1,251", "987"], [1251, 987]), (["4,125", "4"], [4.125, 4])],
+)
+def test_a_reference_may_have_commas_in_its_numbers(tmp_path, cells, values):
+    (path := tmp_path / "reference.csv").write_text(f"model;score\na;{cells[0]}\nb;{cells[1]}")
+    assert list(read_reference(path, None).values()) == values
+
+
+def test_the_embedded_judges_measured_weaknesses_are_named():
+    said = " ".join(judge_cautions([f"{EMBEDDED_VLM}@0123"], ["atomic", "rubric"]))
+    assert "too weak for the rubric protocol" in said and "atomic" not in said
+    assert not list(judge_cautions(["a-large-model"], ["rubric"]))
 
 
 def test_geditbenchs_agreement_with_the_arena_is_reproduced(shared):

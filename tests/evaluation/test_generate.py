@@ -75,6 +75,8 @@ def test_an_endpoint_gets_every_source_and_the_chosen_wording(curator, endpoint)
     assert (result["made"], result["folder"], len(forms)) == (2, "outputs/lab-painter", 3)
     assert [name for name, _ in forms[0]].count("image[]") == 2
     assert dict(forms[0])["prompt"].decode().startswith("把第") and b"#00ff00" in dict(forms[0])["prompt"]
+    endpoint.script = fair_judge
+    assert curator.run("evaluate")["overrides"] == ["lab-painter was given the explicit instructions in zh"]
 
 
 def test_an_output_for_an_earlier_wording_is_not_scored_and_is_made_again(curator, endpoint):
@@ -88,5 +90,6 @@ def test_an_output_for_an_earlier_wording_is_not_scored_and_is_made_again(curato
     curator.release("--preview")
     endpoint.script = fair_judge
     assert coverage(curator.run("evaluate")) == {"mine": (2, 0, 1)}
+    assert coverage(curator.run("evaluate", "0.2.0-preview", "outputs/mine")) == {"mine": (2, 0, 1)}
     assert curator.run("generate", "--editor", "mine.py:edit")["made"] == 1
     assert coverage(curator.run("evaluate")) == {"mine": (3, 0, 0)}

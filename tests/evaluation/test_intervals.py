@@ -43,6 +43,11 @@ def test_too_few_photos_give_no_interval_and_no_real_gap():
     assert not means_of([case(n) for n in range(3)], a=[5] * 3, b=[1] * 3).gaps()[0].real
 
 
+def test_equal_scores_on_a_few_photos_are_no_certainty():
+    estimate = means_of([case(n) for n in range(6)], a=[5] * 6).estimate("a")
+    assert (estimate.low, estimate.high) == (pytest.approx(1 + 4 * 0.61, abs=0.01), 5)
+
+
 def test_a_share_has_wilsons_interval_over_its_clusters():
     assert share_interval([1] * 20, list(map(str, range(20)))) == pytest.approx((0.839, 1), abs=0.001)
     assert share_interval([1, 1, 0, 0] * 10, [str(n // 2) for n in range(40)]) == pytest.approx(

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from support.endpoint import fails
-from support.scoring import answering, coverage, fair_judge, quality_of
+from support.photos import number_of
+from support.scoring import answering, coverage, fair_judge, quality_of, source_of
 from support.tournament import spearman_on_a_quarter
 
 
@@ -46,9 +47,19 @@ def test_a_missing_output_loses_without_a_call(rivals):
     assert summary["leaderboards"][0]["position_bias"] == pytest.approx(0, abs=1e-6)
 
 
+def test_forfeits_count_only_as_far_as_the_judged_matches_do(rivals, endpoint):
+    rivals.add("patchy", 100, rivals.rows[:4])
+    photos = {number_of(source_of(row)) for row in rivals.rows[:2]}
+    endpoint.script = lambda call: fails(400) if call.photo in photos else fair_judge(call)
+    rivals.evaluate()
+    votes = [vote for vote in rivals.results().votes if vote.winner and "patchy" in (vote.model_a, vote.model_b)]
+    assert sum(vote.forfeit for vote in votes) / len(votes) == pytest.approx(2 / 6)
+
+
 def test_a_budget_limits_calls_and_the_next_run_adds_to_them(rivals):
     first = rivals.evaluate("--budget", 50)
     assert first["model_calls"] == 48 and [m["model"] for m in first["models"]] == ["good", "fair", "poor"]
+    assert first["over_budget"] and "rest on 8 of 18 possible comparisons" in " ".join(first["warnings"])
     assert rivals.evaluate("--budget", 0)["models"] == first["models"]
     assert rivals.evaluate("--budget", 1000)["model_calls"] == 108 - 48
     assert rivals.evaluate("--budget", 0)["models"] == rivals.evaluate()["models"]

@@ -116,6 +116,17 @@ def test_dimensions_count_alike_however_many_votes_they_have(tmp_path):
     assert [model["elo"] for model in result["models"]] == pytest.approx([1000, 1000])
 
 
+def test_a_dimension_of_a_few_samples_does_not_outweigh_the_rest(tmp_path):
+    rows = [("x", "y", won, "usual", str(n)) for n, won in enumerate("aaabb" * 100)]
+    rows += [("x", "y", "b", name, f"rare{n}") for n in range(5) for name in "pqr"]
+    assert ranked(votes_file(tmp_path, rows, "model_a,model_b,winner,dimension,sample"))["models"][0]["model"] == "x"
+
+
+def test_a_clean_sweep_is_no_certainty(tmp_path):
+    best = ranked(votes_file(tmp_path, [("x", "y", "a")] * 5))["models"][0]
+    assert best["low"] + 100 < best["elo"] < best["high"] - 100
+
+
 def test_copies_of_a_vote_do_not_narrow_a_clustered_interval():
     votes = simulated_votes(np.array([0, 0.5]), 40, np.random.default_rng(0))
     once, copied = (rank(own, prior=0).interval("m00") for own in (votes, pl.concat([votes] * 9)))

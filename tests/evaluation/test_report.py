@@ -9,6 +9,7 @@ from support.studio import chromium
 @pytest.mark.parametrize("embedded", [600, 0])
 def test_the_report_shows_each_answer_beside_its_images(consumer_of, endpoint, monkeypatch, embedded):
     monkeypatch.setattr("editwright.evaluation.report._EMBEDDED_UP_TO", embedded)
+    monkeypatch.setattr("editwright.evaluation.report._INLINE_UP_TO", 100 * embedded)
     consumer, name = consumer_of("checklist", "rubric", "pairwise"), "<img src=x onerror=alert(1)>"
     consumer.add(name, 100)
     consumer.add("fair", [10] + [50] * 16, consumer.rows[:17])

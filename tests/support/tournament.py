@@ -5,8 +5,9 @@ from types import SimpleNamespace
 import numpy as np
 from scipy.stats import spearmanr
 
+from editwright.core.database import Database
 from editwright.core.hashing import draw
-from editwright.core.vlm.spending import Budget, Usage
+from editwright.core.vlm.spending import Budget
 from editwright.evaluation.answers import Answer
 from editwright.evaluation.jury import Failure, Spending
 from editwright.evaluation.pairwise import Tournament
@@ -24,15 +25,15 @@ class SimulatedJudge:
     def __init__(self, worth, budget):
         self._worth, self._budget = worth, budget
 
-    def answer(self, sheets, label):
+    def answer(self, sheets):
         self._budget.spent += len(sheets)
         return {sheet: [Answer("", "", "", "", "", 1, self._winner(sheet), None, "")] for sheet in sheets}
 
     def stored(self, sheets):
         return dict.fromkeys(sheets, Failure("", postponed=True))
 
-    def usage_of(self, sheet, batch):
-        return Usage(1)
+    def price_of(self, sheet):
+        return 1
 
     def _winner(self, sheet):
         lead = self._worth[sheet.outputs[0]] - self._worth[sheet.outputs[1]] + np.log(55 / 45)
@@ -49,6 +50,8 @@ def spearman_on_a_quarter(random, samples):
     def ratings(limit):
         budget = Budget(limit, in_calls=True)
         jury = SimpleNamespace(judges=[SimulatedJudge(worth, budget)], budget=budget, spending=Spending())
+        jury.db, (judge,) = Database(None), jury.judges
+        jury.answer = lambda work, sheets, label: {judge.name: judge.answer(sheets(judge, work))}
         ranking = rank(votes_table(Tournament(plan, cases, assets, jury).play()), position_bias=True, rounds=0)
         return budget.spent, [ranking.elo[ranking.models.index(model)] for model in assets]
 

@@ -1,0 +1,170 @@
+"""The commands that make and test a judge: pairs, train-judge and score-judge."""
+
+from collections import Counter
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from ..core.errors import EditwrightError
+from .app import AsJson, app, count, show, table
+from .evaluating import Brief, Budget, JudgeModel, Judges, JudgeUrl, Outputs, Release, outputs_folder, own_settings
+from .releasing import find_release
+from .validating import OutputsLicense, SetLicense, written_lines
+
+Edit = Literal["add", "remove", "replace", "colour", "material", "size", "reference", "local", "person", "global"]
+Labelled = Annotated[
+    Path, typer.Argument(metavar="SET", help="A preference set's folder, or a table of labelled pairs.")
+]
+Network = Annotated[str | None, typer.Option(metavar="MODEL", help='A hub id, a folder, or "none".')]
+
+
+@app.command()
+def pairs(
+    release: Release = None,
+    outputs: Outputs = None,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Gets a folder for each version.")] = Path("pairs"),
+    outputs_license: OutputsLicense = None,
+    license: SetLicense = None,
+    boxes: Annotated[Path | None, typer.Option(metavar="TABLE", help="Regions: id, and boxes in pixels.")] = None,
+    edit: Annotated[Edit | None, typer.Option(help="In place of each task's own `edit`.")] = None,
+    test_share: Annotated[float, typer.Option(min=0, max=1, metavar="X", help="Of samples, for the split test.")] = 0.2,
+    lpips: Network = None,
+    dino: Network = None,
+    depth: Network = None,
+    detector: Network = None,
+    judge_url: JudgeUrl = None,
+    judge_model: JudgeModel = None,
+    judges: Judges = None,
+    brief: Brief = False,
+    budget: Budget = None,
+    as_json: AsJson = False,
+) -> None:
+    """Build a preference data set from several models' outputs, labelled by metrics or by a VLM."""
+    from ..core.face_weights import best_installed
+    from ..core.privacy import policy_of
+    from ..core.project import open_project
+    from ..core.prompting import Prompts
+    from ..core.tables import write_csv
+    from ..evaluation.clearing import Clearing
+    from ..evaluation.judges import choose_judges
+    from ..evaluation.jury import Spending
+    from ..evaluation.plan import trusted_manifest
+    from ..evaluation.preferences import check_terms, through_gates, write_preferences
+    from ..evaluation.run import opening
+    from ..evaluation.study import withdrawn_samples
+    from ..training.networks import Names, Networks
+    from ..training.pairing import DIMENSION, Pairing, balanced
+    from ..training.regions import read_boxes
+
+    manifest = trusted_manifest(folder := find_release(release))
+    chosen = choose_judges(manifest["judging"]["judges"], judge_url or (), judge_model or (), judges, brief=brief)
+    policy, withdrawn, allowed, prompts = best_installed() or "exclude", set(), (), Prompts({})
+    if settings := own_settings():
+        with open_project(Path(), write=False) as project:
+            policy, withdrawn = policy_of(project), withdrawn_samples(project)
+        allowed, prompts = settings.release.also_allow, Prompts.of(Path())
+    given = {"lpips": lpips, "dino": dino, "depth": depth, "detector": detector}
+    options: Any = {"protocol": "pairwise", "dimension": DIMENSION}
+    with opening(folder, manifest, outputs_folder(outputs), out, chosen, Spending(budget), **options) as run:
+        terms, judge = check_terms(run.plan, outputs_license, license, allowed), run.jury.judges[0]
+        networks = Networks(judge.project, Names(**{job: name for job, name in given.items() if name}))
+        paired = Pairing(run, networks, read_boxes(boxes, run.plan.by_id) if boxes else {}, policy, prompts).pair_up(
+            edit
+        )
+        write_csv(
+            out / "skipped.csv", ["id", "reason"], ({"id": id, "reason": why} for id, why in paired.skipped.items())
+        )
+        skipped = Counter(paired.skipped.values())
+        if not paired.pairs:
+            causes = "".join(f"\n  {count(number, 'sample')}: {reason}." for reason, number in skipped.most_common(8))
+            raise EditwrightError(f"No sample gives a pair.{causes}")
+        kept, left_out, unchecked = through_gates(paired.pairs, Clearing(judge.project, judge.vlm, policy), withdrawn)
+        method = {
+            "metrics": sorted(paired.metrics),
+            "networks": networks.used,
+            "unavailable": sorted(networks.unavailable),
+            "judges": [judge.name for judge in run.jury.judges],
+        }
+        options = {"test_share": test_share, "unchecked": unchecked, "left_out": left_out, "method": method}
+        written = write_preferences(out, run.plan, balanced(kept), run.pictures.assets, terms, **options)
+    lines = [
+        *written_lines(written),
+        *(f"  Skipped {count(number, 'sample')}: {reason}." for reason, number in skipped.most_common(8)),
+        f"Metrics: {', '.join(method['metrics'])}." * bool(paired.metrics),
+        *(f"Not used: {job}, since {reason}" for job, reason in networks.unavailable.items()),
+        "The budget is used up. Run this again to go on." * run.jury.budget.exhausted,
+    ]
+    values = method | {"unavailable": networks.unavailable, "skipped": paired.skipped, "model_calls": run.jury.calls}
+    show(as_json, asdict(written) | values, lines)
+
+
+@app.command("train-judge")
+def train_judge(
+    labelled: Labelled = Path("pairs"),
+    out: Annotated[Path, typer.Option(metavar="DIR", help="For the adapter and its checkpoints.")] = Path("judge"),
+    base: Annotated[str, typer.Option(metavar="MODEL", help="A hub id or a folder.")] = "Qwen/Qwen3-VL-8B-Instruct",
+    rank: Annotated[int, typer.Option(min=1, metavar="N")] = 64,
+    alpha: Annotated[int, typer.Option(min=1, metavar="N")] = 128,
+    dropout: Annotated[float, typer.Option(min=0, max=0.9, metavar="X")] = 0.05,
+    epochs: Annotated[float, typer.Option(min=0.01, metavar="X")] = 3,
+    learning_rate: Annotated[float, typer.Option(min=0, metavar="X")] = 2e-6,
+    batch: Annotated[int, typer.Option(min=1, metavar="N", help="Pairs for each step.")] = 16,
+    steps: Annotated[int | None, typer.Option(min=1, metavar="N", help="In place of --epochs.")] = None,
+    save_every: Annotated[int, typer.Option(min=1, metavar="N", help="Steps between checkpoints.")] = 20,
+    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, metavar="N")] = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Tune a VLM as a pairwise consistency judge, with LoRA. The defaults are PVC-Judge's recipe, and need a GPU."""
+    from ..training import tuning
+    from ..training.recipe import Recipe
+
+    recipe = Recipe(base, rank, alpha, dropout, epochs, learning_rate, batch, steps, seed)
+    record = tuning.train_judge(labelled, out, recipe, save_every)
+    rows = [
+        [when, f"{own['loss']:.3f}", f"{own['choice_loss']:.3f}", _accuracy(own)]
+        for when in ("before", "after")
+        if (own := record[when])
+    ]
+    lines = [
+        f"{out} {'now' if record['trained'] else 'already'} holds the adapter: "
+        f"{count(record['steps'], 'step')} on {count(record['pairs'], 'pair')}.",
+        *(table([["held out", "loss", "choice loss", "accuracy (95% interval)"], *rows]) if rows else ()),
+        f'Use it: editwright evaluate --judge-model {out} --protocol pairwise --dimension "visual consistency"',
+    ]
+    show(as_json, record | {"adapter": out}, lines)
+
+
+@app.command("score-judge")
+def score_judge(
+    labelled: Labelled = Path("pairs"),
+    judge_url: JudgeUrl = None,
+    judge_model: JudgeModel = None,
+    judges: Judges = None,
+    brief: Brief = False,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="For the figures and the replies.")] = Path("judge-scores"),
+    budget: Budget = None,
+    as_json: AsJson = False,
+) -> None:
+    """Measure judges on the test split of labelled pairs, by task. An adapter is shown beside its base model."""
+    from ..evaluation.judges import choose_judges
+    from ..training.accuracy import score_judges
+
+    if not (judge_model or judges):
+        raise EditwrightError("Name a judge with --judge-model, such as the folder that `train-judge` wrote.")
+    chosen = choose_judges((), judge_url or (), judge_model or (), judges, brief=brief)
+    values = score_judges(labelled, chosen, out, budget)
+    found = values["judges"]
+    rows = [[task, *(_accuracy(judge["tasks"][task]) for judge in found)] for task in found[0]["tasks"]]
+    lines = [
+        *table([["task", *(judge["name"] for judge in found)], *rows]),
+        f"On {count(values['pairs'], 'pair')} in both orders, labelled by {' and '.join(values['labelled_by'])}.",
+    ]
+    show(as_json, values, lines)
+
+
+def _accuracy(own: dict[str, Any]) -> str:
+    interval = "" if own["low"] is None else f" ({own['low']:.0%} to {own['high']:.0%})"
+    figure = "–" if own["accuracy"] is None else f"{own['accuracy']:.1%}{interval}"
+    return figure + f", {own['unscored']:,} unscored" * bool(own["unscored"])

@@ -1,0 +1,152 @@
+"""Training examples for a model's weak spots: an aimed instruction, and a teacher's edit that the judge passes."""
+
+import json
+import shutil
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ..annotation.drafting import uses_templates
+from ..annotation.drafts import Dropped
+from ..annotation.free_drafter import FreeDrafter, chosen
+from ..annotation.template_drafter import draft_from_template
+from ..annotation.wordings import Wordings
+from ..core.files import write_atomically
+from ..core.hashing import digest
+from ..core.progress import in_parallel, progress
+from ..core.project import Project
+from ..core.records import Content, Picture, Sample
+from ..core.tasks import Task
+from ..core.vlm import CallFailed, Vlm
+from ..evaluation.cautions import IDLE
+from ..evaluation.editors import Editor
+from ..evaluation.judging import Judging
+from ..evaluation.means import percent
+from ..evaluation.outputs import Outputs
+from ..evaluation.plan import Case, Plan, Point
+from ..evaluation.run import reopening
+from .diagnosis import PASS
+
+
+@dataclass(frozen=True)
+class Lesson:
+    task: str
+    picture: Picture
+    content: Content
+    target: str = ""  # an asset
+
+
+def draft_lessons(
+    project: Project,
+    vlm: Vlm,
+    task: Task,
+    pictures: Sequence[Picture],
+    weaknesses: Sequence[str],
+    asked: Sequence[str],
+    dropped: Counter[str],
+) -> list[Lesson]:
+    """`asked` are the benchmark's instructions, which a new one must not nearly repeat. A template cannot be aimed."""
+    guidance = vlm.prompts.render("aim", guidance=task.guidance, weaknesses=weaknesses) if weaknesses else task.guidance
+    aimed = task.model_copy(update={"guidance": guidance})
+    recipe = digest(aimed.model_dump(mode="json"), project.settings.vlm.model, project.settings.languages)
+    samples = [Sample("lesson:" + digest(task.id, p.image)[:12], task.id, n, (p,)) for n, p in enumerate(pictures)]
+    earlier = [candidate.text for sample in samples if (candidate := chosen(project, sample, recipe))]
+    drafter = FreeDrafter(project, vlm, aimed, recipe, (), Wordings([*asked, *earlier], [s.id for s in samples]))
+
+    def draft(sample: Sample) -> Content | Dropped:
+        with drafter.wordings.taking_part(sample.id):
+            if uses_templates(project.settings) and task.template:
+                return draft_from_template(vlm, sample, task.template, project.settings.seed)
+            return drafter.draft(sample, None)
+
+    with vlm.each(f"Drafting for {task.id}", draft, samples) as results:
+        drafts = dict(results)
+    lessons = [Lesson(task.id, s.sources[0], own) for s in samples if isinstance(own := drafts[s], Content)]
+    dropped["no instruction could be drafted"] += len(samples) - len(lessons)
+    return lessons
+
+
+def with_targets(project: Project, teacher: Editor, lessons: Sequence[Lesson], dropped: Counter[str]) -> list[Lesson]:
+    """The teacher's edits are kept in the workspace, so none is paid for twice."""
+
+    def teach(lesson: Lesson) -> str | CallFailed:
+        key = "taught:" + digest(teacher.name, lesson.picture.asset, lesson.content.instruction)[:32]
+        if (target := project.db.fact(key)) and project.assets.path(target).exists():
+            return target
+        try:
+            data = teacher.edit([project.assets.read(lesson.picture.asset)], lesson.content.instruction)
+        except CallFailed as failure:
+            return failure
+        project.db.set_fact(key, target := project.assets.add(data))
+        return target
+
+    targets = {}
+    with progress("Asking the teacher", len(lessons)) as advance:
+        for place, target in in_parallel(lambda n: teach(lessons[n]), range(len(lessons)), teacher.concurrency):
+            targets[place] = target
+            advance(1)
+    dropped.update(f"the teacher failed ({t})" for t in targets.values() if isinstance(t, CallFailed))
+    return [replace(lesson, target=t) for place, lesson in enumerate(lessons) if isinstance(t := targets[place], str)]
+
+
+def passed_by_judge(
+    project: Project, folder: Path, plan: Plan, lessons: Sequence[Lesson], dropped: Counter[str]
+) -> list[Lesson]:
+    """By the judges of the results in `folder`. With nothing to compare it with, a pairwise task's edit is rated."""
+    protocols = {case.task: "rubric" if case.protocol == "pairwise" else case.protocol for case in plan.cases}
+    plan = plan.only(plan.cases, plan.under("rubric").protocols | plan.protocols)
+    with reopening(folder, plan) as (pictures, jury):
+        cases = [
+            Case.model_validate(
+                {
+                    "id": str(place),
+                    "task": lesson.task,
+                    "protocol": protocols[lesson.task],
+                    "instruction": lesson.content.instruction,
+                    "sources": [pictures.prepare(project.assets.read(lesson.picture.asset))],
+                    "checklist": [Point(id=f"q{n}", **dict(q)) for n, q in enumerate(lesson.content.checklist, 1)],
+                    "rationale": lesson.content.rationale,
+                    "consistency": project.tasks()[lesson.task].consistency,
+                }
+            )
+            for place, lesson in enumerate(lessons)
+        ]
+        targets = {
+            str(place): pictures.prepare(project.assets.read(lesson.target)) for place, lesson in enumerate(lessons)
+        }
+        rows, _ = Judging(plan.only(cases), Outputs({"teacher": targets}), pictures, jury).run()
+    kept = []
+    for lesson, row in zip(lessons, rows, strict=True):
+        if row.score is None:
+            dropped["the judge gave the teacher's edit no score"] += 1
+        elif (row.change or 0) < IDLE or percent(row.score, row.protocol) < PASS:
+            dropped["the judge did not pass the teacher's edit"] += 1
+        else:
+            kept.append(lesson)
+    return kept
+
+
+def export(project: Project, lessons: Sequence[Lesson], folder: Path, about: Mapping[str, str]) -> str:
+    """An image folder with the columns that diffusers' editing trainers expect. Returns a hash of it."""
+    files, rows = {file.image: file for file in project.catalog.files() if file.status == "ok"}, []
+    shutil.rmtree(scratch := folder.with_name(f".partial-{folder.name}"), ignore_errors=True)
+    for lesson in lessons:
+        names = {"input_image": lesson.picture.asset, "edited_image": lesson.target}
+        for asset in names.values():
+            write_atomically(scratch / "train" / asset, project.assets.read(asset))
+        file = files[lesson.picture.image]
+        rows.append(
+            {f"{column}_file_name": asset for column, asset in names.items()}
+            | {
+                "edit_prompt": lesson.content.instruction,
+                "task": lesson.task,
+                "license": file.license,
+                "author": file.author,
+            }
+            | dict(about)
+        )
+    write_atomically(scratch / "train" / "metadata.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
+    shutil.rmtree(folder, ignore_errors=True)
+    scratch.rename(folder)
+    return digest(rows)
