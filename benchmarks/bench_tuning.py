@@ -40,7 +40,7 @@ def measure(folder: Path) -> None:
             "--batch",
             4,
             "--epochs",
-            4,
+            3,
         ],
         ["score-judge", "--judge-model", "judge"],
     )

@@ -55,7 +55,9 @@ def diagnose(
         f"The worst tasks of {model}, from 0 to 100",
         *table([["  task", "score", "95% interval", "others", "failed"], *rows]),
         *_examples(weak[0].examples),
-        "Requirements that it keeps failing" if requirements else "It fails no requirement more than once.",
+        "Requirements that it keeps failing, each with those worded like it"
+        if requirements
+        else "It fails no requirement more than once.",
     ]
     for own in requirements[:8]:
         lines += [f"  {own.task}: {own}", f"    failed {own.failed} of {own.asked}{_shares(own.low, own.high)}"]

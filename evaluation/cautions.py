@@ -25,6 +25,8 @@ def judge_cautions(judges: Sequence[str], protocols: Sequence[str]) -> Iterator[
         if "SmolVLM" in name:
             yield f"{name} is a very small judge. Use it to try things out, not to report scores."
         if name.partition("@")[0] == _SMALL_JUDGE:
+            if set(protocols) & {"checklist", "atomic"}:
+                yield "Its answers on consistency are near chance: in a test it passed 6 of 10 untouched images."
             yield from (f"It is too weak for the {p} protocol: {_WEAK_AT[p]}." for p in protocols if p in _WEAK_AT)
 
 

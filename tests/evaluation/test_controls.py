@@ -88,7 +88,7 @@ def test_a_reference_may_have_commas_in_its_numbers(tmp_path, cells, values):
 
 def test_the_embedded_judges_measured_weaknesses_are_named():
     said = " ".join(judge_cautions([f"{EMBEDDED_VLM}@0123"], ["atomic", "rubric"]))
-    assert "too weak for the rubric protocol" in said and "atomic" not in said
+    assert "too weak for the rubric protocol" in said and "near chance" in said
     assert not list(judge_cautions(["a-large-model"], ["rubric"]))
 
 
