@@ -3,17 +3,29 @@
 import io
 import sys
 import tempfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import numpy as np
 from measuring import corpus
-from PIL import Image
+from PIL import Image, ImageOps
 from skimage.metrics import structural_similarity
 
-from support.damage import KINDS, damage_release, face_release, graded, pairs_in, winner_and_loser
+from support.damage import KINDS, box_in, damage_release, damaged, face_release, pairs_in, tinted, winner_and_loser
 from support.embedder import write_tiny_embedder
 from support.endpoint import FakeEndpoint
+
+STRENGTHS = [(0, 1), (1, 2), (2, 3), (0, 2)]
+
+
+def outputs(source: Image.Image, number: int) -> dict[str, Image.Image]:
+    """Two, named by the strength of their damage. The better one replaces all of the middle, the worse a third."""
+    made, (left, top, right, bottom) = {}, box_in(source)
+    for strength, share in zip(STRENGTHS[number // 4 % 4], (1, 1 / 3), strict=True):
+        edited, box = source.copy(), (left, top, left + round(share * (right - left)), bottom)
+        edited.paste(tinted(ImageOps.invert(source)).crop(box), box)
+        made[str(strength)] = damaged(edited, KINDS[number % 4], strength)
+    return made
 
 
 def whole_image_ssim_agrees(row: dict) -> bool:
@@ -24,13 +36,15 @@ def whole_image_ssim_agrees(row: dict) -> bool:
 
 def measure(folder: Path) -> None:
     tiny, endpoint, groups = write_tiny_embedder(folder / "tiny"), FakeEndpoint(), defaultdict(list)
-    photos = sorted(corpus("photos").glob("*.jpg"))[:56]
-    curator = damage_release(folder / "objects", tiny, endpoint, photos, graded)
+    photos = sorted(corpus("photos").glob("*.jpg"))
+    curator = damage_release(folder / "objects", tiny, endpoint, photos, outputs)
     made = curator.run("pairs", "--boxes", "boxes.jsonl", "--outputs-license", "CC0-1.0", "--test-share", 0.3)
-    print(f"Metrics: {made['metrics']}; without {list(made['unavailable'])}; {len(made['skipped'])} photos skipped")
+    print(
+        f"Metrics: {made['metrics']}; without {list(made['unavailable'])}; skipped {Counter(made['skipped'].values())}"
+    )
     for row in pairs_in(curator.root / made["path"]):
         groups[KINDS[int(row["instruction"].split()[5]) % 4]].append(row)
-    people = face_release(folder / "faces", tiny, endpoint, sorted(corpus("donors").glob("*.png"))[:12])
+    people = face_release(folder / "faces", tiny, endpoint, sorted(corpus("faces").glob("identities/*/*.jpg"))[::4])
     groups["face"] = pairs_in(people.root / people.run("pairs", "--brief", "--outputs-license", "CC0-1.0")["path"])
     groups["all"] = [row for rows in groups.values() for row in rows]
     for kind, rows in groups.items():

@@ -114,6 +114,8 @@ def _message(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         where = f"{error.filename}: " if error.filename else ""
         return f"{where}{error.strerror}. Check the path, its permissions and the free space, then run this again."
+    if type(error).__name__ in ("OutOfMemoryError", "MemoryError"):
+        return "There is not enough memory. Free some, or use a smaller model; finished work is kept."
     if "disk is full" in str(error):
         return "The disk is full. Free some space and run this again; finished work is kept."
     with tempfile.NamedTemporaryFile("w", prefix="editwright-", suffix=".log", delete=False) as log:

@@ -1,6 +1,7 @@
 """The commands for a model's weak spots: diagnose and improve."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -36,6 +37,7 @@ def diagnose(
     found = read_results(results)
     model = diagnosis.model_in(found, model)
     weak, requirements = diagnosis.weak_tasks(found, model)[:tasks], diagnosis.failed_requirements(found, model)
+    missing = Counter(row.task for row in found.by_model[model].values() if row.status == "missing")
     kinds, unsorted = [], 0
     if failures := diagnosis.failures_to_sort(found, model, sort):
         with reopening(results, found.plan) as (_, jury):
@@ -55,6 +57,7 @@ def diagnose(
         f"The worst tasks of {model}, from 0 to 100",
         *table([["  task", "score", "95% interval", "others", "failed"], *rows]),
         *_examples(weak[0].examples),
+        "Outputs are missing in: " * bool(missing) + ", ".join(f"{task} ({n:,})" for task, n in missing.items()),
         "Requirements that it keeps failing, each with those worded like it"
         if requirements
         else "It fails no requirement more than once.",
@@ -69,7 +72,12 @@ def diagnose(
     parts = {"tasks": weak, "requirements": requirements, "kinds": kinds}
     show(
         as_json,
-        {"model": model, **{key: [*map(asdict, own)] for key, own in parts.items()}, "unsorted": unsorted},
+        {
+            "model": model,
+            **{key: [*map(asdict, own)] for key, own in parts.items()},
+            "unsorted": unsorted,
+            "missing": missing,
+        },
         lines,
     )
 

@@ -47,23 +47,23 @@ def pairs(
     from ..core.project import open_project
     from ..core.prompting import Prompts
     from ..core.tables import write_csv
-    from ..evaluation.clearing import Clearing
+    from ..evaluation.clearing import Clearing, taken_back
     from ..evaluation.judges import choose_judges
     from ..evaluation.jury import Spending
     from ..evaluation.plan import trusted_manifest
     from ..evaluation.preferences import check_terms, through_gates, write_preferences
     from ..evaluation.run import opening
-    from ..evaluation.study import withdrawn_samples
     from ..training.networks import Names, Networks
     from ..training.pairing import DIMENSION, Pairing, balanced
     from ..training.regions import read_boxes
 
     manifest = trusted_manifest(folder := find_release(release))
     chosen = choose_judges(manifest["judging"]["judges"], judge_url or (), judge_model or (), judges, brief=brief)
-    policy, withdrawn, allowed, prompts = best_installed() or "exclude", set(), (), Prompts({})
+    policy, barred, allowed, prompts = best_installed() or "exclude", {}, (), Prompts({})
     if settings := own_settings():
         with open_project(Path(), write=False) as project:
-            policy, withdrawn = policy_of(project), withdrawn_samples(project)
+            released = {sample["id"]: sample["source_sha256"] for sample in manifest["samples"]}
+            policy, barred = policy_of(project), taken_back(project, released)
         allowed, prompts = settings.release.also_allow, Prompts.of(Path())
     given = {"lpips": lpips, "dino": dino, "depth": depth, "detector": detector}
     options: Any = {"protocol": "pairwise", "dimension": DIMENSION}
@@ -71,16 +71,23 @@ def pairs(
         terms, judge = check_terms(run.plan, outputs_license, license, allowed), run.jury.judges[0]
         networks = Networks(judge.project, Names(**{job: name for job, name in given.items() if name}))
         paired = Pairing(run, networks, read_boxes(boxes, run.plan.by_id) if boxes else {}, policy, prompts).pair_up(
-            edit
+            edit, barred
         )
         write_csv(
             out / "skipped.csv", ["id", "reason"], ({"id": id, "reason": why} for id, why in paired.skipped.items())
         )
         skipped = Counter(paired.skipped.values())
+
+        def check_budget() -> None:
+            if run.jury.budget.exhausted:
+                raise EditwrightError("The budget is used up, so no set was written. Run this again to go on.")
+
+        check_budget()
         if not paired.pairs:
             causes = "".join(f"\n  {count(number, 'sample')}: {reason}." for reason, number in skipped.most_common(8))
             raise EditwrightError(f"No sample gives a pair.{causes}")
-        kept, left_out, unchecked = through_gates(paired.pairs, Clearing(judge.project, judge.vlm, policy), withdrawn)
+        kept, left_out, unchecked = through_gates(paired.pairs, Clearing(judge.project, judge.vlm, policy))
+        check_budget()
         method = {
             "metrics": sorted(paired.metrics),
             "networks": networks.used,
@@ -92,9 +99,10 @@ def pairs(
     lines = [
         *written_lines(written),
         *(f"  Skipped {count(number, 'sample')}: {reason}." for reason, number in skipped.most_common(8)),
+        "No pair is in `test`: an image stays in its first split. For another split, choose a new --out."
+        * (test_share > 0 and "test" not in written.splits),
         f"Metrics: {', '.join(method['metrics'])}." * bool(paired.metrics),
         *(f"Not used: {job}, since {reason}" for job, reason in networks.unavailable.items()),
-        "The budget is used up. Run this again to go on." * run.jury.budget.exhausted,
     ]
     values = method | {"unavailable": networks.unavailable, "skipped": paired.skipped, "model_calls": run.jury.calls}
     show(as_json, asdict(written) | values, lines)
@@ -131,7 +139,7 @@ def train_judge(
         f"{out} {'now' if record['trained'] else 'already'} holds the adapter: "
         f"{count(record['steps'], 'step')} on {count(record['pairs'], 'pair')}.",
         *(table([["held out", "loss", "choice loss", "accuracy (95% interval)"], *rows]) if rows else ()),
-        f'Use it: editwright evaluate --judge-model {out} --protocol pairwise --dimension "visual consistency"',
+        f'It can judge other releases: --judge-model {out} --protocol pairwise --dimension "visual consistency"',
     ]
     show(as_json, record | {"adapter": out}, lines)
 
@@ -160,6 +168,7 @@ def score_judge(
     lines = [
         *table([["task", *(judge["name"] for judge in found)], *rows]),
         f"On {count(values['pairs'], 'pair')} in both orders, labelled by {' and '.join(values['labelled_by'])}.",
+        f"Left out {values['trained_on']:,} whose source a judge was trained on." * bool(values["trained_on"]),
     ]
     show(as_json, values, lines)
 

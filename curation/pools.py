@@ -19,6 +19,7 @@ from .screening import limits_of, why_rejected
 from .targets import is_target, targets_by_image
 
 BACKGROUND = "background"
+TRAINED_ON = "trained-on"  # the fact that lists images which went into training data, and so can never be picked
 _BUILT_IN = ("folder", "source", "license", "author")
 
 
@@ -32,6 +33,7 @@ class Pools:
         self.targets = {image: file for image, file in targets_by_image(files).items() if file.image not in withdrawn}
         # An image that was filed twice belongs to both folders.
         self._filed = [file for file in files if file.image in self.files]
+        self._trained_on = set(project.db.fact(TRAINED_ON) or ())
         self._columns: dict[str, dict[str, str]] = {}
 
     def of(self, task: Task, role: Role | None = None, *, whole: bool = False) -> list[str]:
@@ -39,6 +41,7 @@ class Pools:
         settings = self._project.settings.collect
         limits, measures = limits_of(task, settings), self._knowledge.measures
         allowed = self._by_rules(task, task.pool) & self._by_rules(task, role or Rules())
+        allowed -= set() if whole else self._trained_on
         if task.target == "required" and (role is None or role is task.roles[0]):
             allowed &= self.targets.keys()
         images = sorted(image for image in allowed if not why_rejected(measures[image], limits))

@@ -1,6 +1,6 @@
 """Stage 5 for what an editor made. It can draw a face that nobody cleared, even in a cleared photo."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -8,7 +8,9 @@ import numpy as np
 
 from ..anonymize.loading import load_backend
 from ..core.people import sign_of_face, sign_of_person
+from ..core.privacy import marks_on
 from ..core.project import Project
+from ..core.standing import standings
 from ..core.vlm import CallFailed, Vlm
 
 if TYPE_CHECKING:
@@ -19,6 +21,22 @@ if TYPE_CHECKING:
 class Cleared:
     held_back: str = ""  # why
     unchecked: bool = False  # a cleared face now looks like someone else, and no person has seen it
+
+
+def taken_back(project: Project, released: Mapping[str, Sequence[str]]) -> dict[str, str]:
+    """Samples whose released sources, given by their hashes, the project would no longer release; and why."""
+    withdrawn, marks, found = project.catalog.withdrawn(), project.ledger.marks(), {}
+    for standing in (standing for standing in standings(project) if standing.sample.id in released):
+        sample, clearance = standing.sample, standing.clearance
+        if clearance:
+            outdated = not {asset.partition(".")[0] for asset in clearance.outputs or ()} >= set(released[sample.id])
+        else:
+            outdated = any(mark.kind == "missed" for mark in marks_on(sample, marks))
+        if any(picture.image in withdrawn for picture in sample.pictures):
+            found[sample.id] = "the sample was withdrawn"
+        elif outdated or standing.faces.rejection or (standing.doubtful and standing.faces.due):
+            found[sample.id] = "stage 5 no longer passes the sample's released images"
+    return found
 
 
 class Clearing:

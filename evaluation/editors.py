@@ -1,6 +1,7 @@
 """Editing models that `generate` can run: an image-edit endpoint, or a Python function."""
 
 import base64
+import gc
 import importlib
 import importlib.util
 import io
@@ -17,6 +18,7 @@ from pydantic import ValidationError
 from ..core.assets import suffix_of
 from ..core.database import Database
 from ..core.errors import EditwrightError, describe, first_line
+from ..core.hashing import digest, digest_file
 from ..core.images import UnreadableImage, decode, encode
 from ..core.progress import notice
 from ..core.settings import Client
@@ -26,7 +28,12 @@ from .jury import workspace_for
 
 class Editor(Protocol):
     name: str
+    identity: str  # changes when its outputs may
     concurrency: int
+
+    def close(self) -> None:
+        """Free its memory."""
+        ...
 
     def edit(self, sources: Sequence[bytes], instruction: str) -> bytes:
         """An image file. Raises `CallFailed` if there is none for this sample."""
@@ -54,6 +61,16 @@ class Function:
             raise EditwrightError(f'"{address}" names no editor. Write FILE.py:FUNCTION, or a model with its URL.')
         self.name = f"{Path(self._place).name.removesuffix('.py')}-{self._function}".removesuffix("-edit")
         self._call: Callable[..., object] | None = None
+        self._module = f"editor_{Path(self._place).stem}" if self._place.endswith(".py") else self._place
+        file = Path(self._place if self._place.endswith(".py") else self._place.replace(".", "/") + ".py")
+        self.identity = digest(address, digest_file(file) if file.is_file() else "")
+
+    def close(self) -> None:
+        self._call = None
+        sys.modules.pop(self._module, None)
+        gc.collect()
+        if torch := sys.modules.get("torch"):
+            torch.cuda.empty_cache()
 
     def edit(self, sources: Sequence[bytes], instruction: str) -> bytes:
         call = self._call = self._call or self._load()
@@ -71,7 +88,7 @@ class Function:
         path = Path(self._place)
         sys.path.insert(0, str(path.resolve().parent if path.suffix == ".py" else Path.cwd()))
         try:
-            if spec := path.suffix == ".py" and importlib.util.spec_from_file_location(f"editor_{path.stem}", path):
+            if spec := path.suffix == ".py" and importlib.util.spec_from_file_location(self._module, path):
                 sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
                 assert spec.loader
                 spec.loader.exec_module(module)
@@ -94,6 +111,10 @@ class Hosted:
         self.name, self.concurrency, self._settings = settings.public_name, settings.concurrency, settings
         project = workspace_for(Path(), Database(None), settings, 1024, "in the editor's options")
         self._endpoint, self._said = Endpoint(project, threading.Event()), threading.Lock()
+        self.identity = digest(settings.url, settings.model)
+
+    def close(self) -> None:
+        self._endpoint.client.close()
 
     def edit(self, sources: Sequence[bytes], instruction: str) -> bytes:
         if self._said.acquire(blocking=False):

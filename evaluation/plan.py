@@ -31,6 +31,7 @@ class Case(Record):
     protocol: ScoringProtocol
     instruction: str
     sources: tuple[str, ...]
+    released: tuple[str, ...] = ()  # the sources' hashes in the release
     size: tuple[int, int] = (1, 1)  # of the first source, as it was released
     target: str | None = None
     checklist: tuple[Point, ...] = ()
@@ -137,6 +138,7 @@ def read_plan(release: Path, manifest: Manifest, pictures: Pictures) -> Plan:
             **{key: sample[key] for key in ("id", "task", "protocol", "checklist")},
             instruction=row["instruction"],
             sources=tuple(pictures.known(sha) or "" for sha in sample["source_sha256"]),
+            released=sample["source_sha256"],
             size=pictures.size_of(sample["source_sha256"][0]),
             target=sample["target_sha256"] and pictures.known(sample["target_sha256"]),
             rationale=sample["rationale"] or "",

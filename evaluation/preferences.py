@@ -89,12 +89,9 @@ def check_terms(plan: Plan, outputs: str | None, license: str | None, allowed: C
     return terms
 
 
-def through_gates(
-    pairs: Sequence[Pair], clearing: Clearing, withdrawn: Collection[str]
-) -> tuple[list[Pair], Counter[str], bool]:
+def through_gates(pairs: Sequence[Pair], clearing: Clearing) -> tuple[list[Pair], Counter[str], bool]:
     """Those that pass, why the others do not, and whether any shows a changed face that no person has checked."""
-    left_out: Counter[str] = Counter("its sample was withdrawn" for pair in pairs if pair.case.id in withdrawn)
-    pairs = [pair for pair in pairs if pair.case.id not in withdrawn]
+    left_out: Counter[str] = Counter()
     due, cleared = {(p.case.id, output): p.case for p in pairs for output in p.outputs}, {}
     with progress("Looking for faces", len(due)) as advance:
         for (id, output), case in due.items():

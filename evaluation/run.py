@@ -14,6 +14,7 @@ from ..core.hashing import digest
 from ..core.progress import notice
 from ..core.project import open_workspace
 from ..core.tasks import ScoringProtocol
+from ..core.vlm.local import trained_on
 from ..release.manifest import Manifest
 from .controls import add_controls
 from .judges import departures, settings_that_count
@@ -89,6 +90,9 @@ def opening(
         overrides = departures(plan.judging["judges"], judges) + found.departures
         overrides += [f"scored by the {changed} protocol, not by {' and '.join(released.protocols)}"] * bool(changed)
         overrides += [f"compared on {dimension} alone"] * bool(dimension)
+        for judge in jury.judges:
+            if seen := trained_on(judge.settings.model) & {case.sources[0] for case in plan.cases}:
+                overrides.append(f"{judge.name} was trained on {len(seen):,} of this release's images")
         yield Run(plan, found, pictures, jury, db, conditions, overrides)
 
 

@@ -16,6 +16,7 @@ from ..core.reviewing import Due
 from ..core.rounds import Panel, Tally, counted_votes, settle
 from ..core.settings import Round
 from ..core.templates import render
+from .clearing import taken_back
 from .plan import Case
 from .results import Results
 
@@ -36,6 +37,7 @@ class Trial(Record):
     question: str
     dimension: str | None
     sources: tuple[str, ...]
+    released: tuple[str, ...]  # the sources' hashes in the release
     outputs: tuple[str, ...]
     models: tuple[str, ...]
 
@@ -99,8 +101,11 @@ class Study:
         """Ratings are averaged, so a difference between them is no dispute."""
         return settle(list(choices) if self.kind == "ab" else ["rated"] * len(choices), self.quorum)
 
+    def taken_back(self) -> dict[str, str]:
+        return taken_back(self._project, {trial.sample: trial.released for trial in self.trials.values()})
+
     def ballots(self) -> list[Ballot]:
-        ballots, gone = [], withdrawn_samples(self._project)
+        ballots, gone = [], self.taken_back()
         for subject, votes in self.answers().items():
             trial, tally = self.trials[subject], self.tally(list(votes.values()))
             if tally.winner is None and trial.sample not in gone:
@@ -121,11 +126,6 @@ class Study:
         if len(chosen) != 1 or chosen[0] not in _CHOICES[self.kind]:
             raise Malformed(f"one of {', '.join(_CHOICES[self.kind])} must be chosen")
         return replace(decision, verdict=Verdict.ACCEPT, reason=chosen[0])
-
-
-def withdrawn_samples(project: Project) -> set[str]:
-    images = project.catalog.withdrawn()
-    return {s.id for s in project.ledger.samples() if any(picture.image in images for picture in s.pictures)}
 
 
 def _trials(results: Results, kind: Kind, dimension: str | None, project: Project) -> list[Trial]:
@@ -160,6 +160,7 @@ def _trials_of(results: Results, case: Case, kind: Kind, dimension: str | None, 
                 question=question or "",
                 dimension=dimension,
                 sources=case.sources,
+                released=case.released,
                 outputs=tuple(outputs[model] for model in shown),
                 models=shown,
             )

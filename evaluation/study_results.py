@@ -11,7 +11,7 @@ from .clearing import Clearing
 from .preferences import Pair, Written, check_terms, through_gates, write_preferences
 from .results import Results
 from .sheets import Item
-from .study import Study, withdrawn_samples
+from .study import Study
 from .validity import PreferenceAgreement, RatingAgreement, preference_agreement, rating_agreement
 
 
@@ -37,18 +37,19 @@ def release_study(
     """The pairs on which people settled for one side, all in the split `test`."""
     terms = check_terms(results.plan, outputs, license, project.settings.release.also_allow)
     study, pairs, left_out = Study(project, "ab"), [], Counter[str]()
+    barred = study.taken_back()
     for subject, votes in study.answers().items():
         if not (trial := study.trials[subject].within(results)):
             continue
         winner = study.tally(list(votes.values())).winner
-        if winner not in ("A", "B"):
-            left_out["people saw a tie" if winner else "people have not settled it yet"] += 1
+        if winner not in ("A", "B") or trial.sample in barred:
+            left_out[barred.get(trial.sample, "people saw a tie" if winner else "people have not settled it yet")] += 1
             continue
         item, (first, second) = Item("d1", trial.dimension or "overall", trial.question), trial.outputs
         evidence = {"votes": dict(Counter(votes.values()))}
         models = trial.models[0], trial.models[1]
         pairs.append(Pair(results.plan.by_id[trial.sample], item, models, (first, second), winner, "people", evidence))
     clearing = Clearing(project, Vlm(project, face_hider(project)), policy_of(project))
-    pairs, held, unchecked = through_gates(pairs, clearing, withdrawn_samples(project))
+    pairs, held, unchecked = through_gates(pairs, clearing)
     options = {"test_share": 1, "unchecked": unchecked, "left_out": left_out + held, "method": {"quorum": study.quorum}}
     return write_preferences(folder, results.plan, pairs, project.assets, terms, **options)

@@ -13,7 +13,7 @@ from ..core.errors import EditwrightError
 from ..core.files import write_atomically
 from ..core.hub import PinnedModel
 from ..core.project import open_workspace
-from ..core.vlm.local import base_of
+from ..core.vlm.local import base_of, trained_on
 from ..evaluation.intervals import share_interval
 from ..evaluation.jury import Failure, Judge, Jury, Spending
 from ..evaluation.pictures import Pictures
@@ -59,8 +59,11 @@ def score_judges(place: Path, judges: Sequence[settings.Judge], out: Path, budge
     check_folder(out, place)
     with open_workspace(out / "work") as db:
         found = read_labelled(place, Pictures(db, Assets(out / "work" / "images"), JUDGING["images"]))
-        if not (pairs := found.of("test")):
-            raise EditwrightError(f"{place} has no split `test`. Make the set with a --test-share above 0.")
+        if not (tests := found.of("test")):
+            raise EditwrightError(f"{place} has no split `test`. Make a set with a --test-share, in a new folder.")
+        seen = {image for judge in judges for image in trained_on(judge.model)}
+        if not (pairs := [pair for pair in tests if seen.isdisjoint(pair.case.sources)]):
+            raise EditwrightError(f"The judge was trained on the source of every pair in {place}. Name other pairs.")
         every = {}
         for judge in judges:
             if not judge.url and (base := base_of(PinnedModel(judge.model, "", Path(judge.model)))):
@@ -72,6 +75,11 @@ def score_judges(place: Path, judges: Sequence[settings.Judge], out: Path, budge
             tasks = by_task(jury.judges[0], found.plan, pairs)
             scores.append({"name": jury.judges[0].name, "tasks": {task: asdict(own) for task, own in tasks.items()}})
             spent += jury.budget.spent
-    values = {"pairs": len(pairs), "labelled_by": found.labelled_by, "judges": scores}
+    values = {
+        "pairs": len(pairs),
+        "trained_on": len(tests) - len(pairs),
+        "labelled_by": found.labelled_by,
+        "judges": scores,
+    }
     write_atomically(out / "accuracy.json", json.dumps(values, indent=1) + "\n")
     return values

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ Picture = Image.Image | Array | str | os.PathLike[str]
 Box = tuple[float, float, float, float]
 
 _WINDOW = 7
+_SHIFT = 3  # pixels
 _NOTICEABLE = 6  # in CIE76
 
 
@@ -69,13 +71,22 @@ def ssim_within(first: Array, second: Array, mask: Array, span: float) -> float:
 
 
 def is_edited(source: Array, edited: Array, mask: Array) -> bool:
-    """Whether the region changed noticeably, and more than the rest. Noise or a colour cast alone is no edit."""
+    """Whether the region changed noticeably, and more than the rest. Noise, a colour cast, a slight blur or a shift of
+    a few pixels is no edit."""
     from scipy.ndimage import gaussian_filter
 
     sigma = max(source.shape) / 250
-    distance = _colour_distance(*(gaussian_filter(image, (sigma, sigma, 0)) for image in (source, edited)))
-    usual = np.quantile(distance[~mask], 0.98) if (~mask).any() else 0
-    return bool(np.quantile(distance[mask], 0.98) > max(_NOTICEABLE, 1.25 * usual))
+    result = _lab(gaussian_filter(edited, (sigma, sigma, 0)))
+    rows, columns = (index[:: max(1, len(index) // 4000)] for index in np.nonzero(mask))
+    fits = []
+    for blur in (sigma, 1.6 * sigma):
+        padded = np.pad(_lab(gaussian_filter(source, (blur, blur, 0))), [(_SHIFT, _SHIFT)] * 2 + [(0, 0)], "edge")
+        for y, x in product(range(2 * _SHIFT + 1), repeat=2):
+            moved = padded[y : y + mask.shape[0], x : x + mask.shape[1]]
+            fits.append((np.linalg.norm(moved[rows, columns] - result[rows, columns], axis=1).mean(), moved))
+    distance = np.linalg.norm(min(fits, key=lambda fit: fit[0])[1] - result, axis=2)
+    usual = np.quantile(distance[~mask], 0.8) if (~mask).any() else 0
+    return bool(np.quantile(distance[mask], 0.95) > max(_NOTICEABLE, 1.5 * usual))
 
 
 def _opened(picture: Picture) -> Image.Image:

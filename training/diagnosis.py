@@ -23,8 +23,9 @@ from ..evaluation.results import Judged, Results
 KINDS = ("perception", "knowledge", "reasoning", "generation")
 PASS = 80.0  # of 100; a sample below it has failed
 _EXAMPLES = 3
-_ALIKE = 0.5
+_ALIKE = 0.6
 _FILLER = {"a", "an", "the", "is", "are", "does", "do", "of", "in", "on", "to", "it", "there", "image", "edited"}
+_FILLER |= {"has", "have", "been", "was", "still"}
 
 
 @dataclass(frozen=True)

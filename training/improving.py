@@ -8,6 +8,7 @@ import subprocess
 import sys
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -91,7 +92,8 @@ def build_data(
         asked = [case.instruction for case in results.plan.cases if case.task == task]
         clear = [picture for picture in pictures if is_clear(picture.asset)]
         lessons += draft_lessons(project, vlm, known[task], clear, weaknesses, asked, dropped)
-    lessons = with_targets(project, teacher, lessons, dropped)
+    with closing(teacher):  # Training needs the memory.
+        lessons = with_targets(project, teacher, lessons, dropped)
     lessons = [
         lesson for lesson in passed_by_judge(project, folder, results.plan, lessons, dropped) if is_clear(lesson.target)
     ]
@@ -105,11 +107,11 @@ def build_data(
     return Data(out / "data", mark, {task: counts[task] for task in targeted}, dict(+dropped), not_targeted)
 
 
-def train(command: str, data: Data, out: Path, outputs: Path) -> bool:
-    """False if this command has run on this data already. `outputs` of an earlier training are moved into `out`."""
+def train(command: str, data: Data, out: Path, outputs: Path) -> None:
+    """`outputs` of an earlier training are moved into `out`."""
     done, mark = out / "trained.json", {"command": command, "data": data.hash}
     if done.exists() and json.loads(done.read_bytes()) == mark:
-        return False
+        return notice(f"This command has run on this data already. To train again, delete {done}.")
     place = str(data.folder.resolve())
     notice(f"Running {(line := command.replace('{data}', shlex.quote(place)))}")
     # Its output goes to standard error, which keeps --json readable.
@@ -123,7 +125,6 @@ def train(command: str, data: Data, out: Path, outputs: Path) -> bool:
     if outputs.exists():
         shutil.move(outputs, out / f"earlier-outputs-{digest(outputs.stat().st_mtime_ns)[:8]}")
     write_atomically(done, json.dumps(mark))
-    return True
 
 
 def score_again(
@@ -131,7 +132,10 @@ def score_again(
 ) -> Results:
     """The model before and after, by the same judges. `outputs` is the new model's folder."""
     release, plan = release_of(releases, results), results.plan
-    generate(release, trusted_manifest(release), editor, outputs)
+    if failed := generate(release, trusted_manifest(release), editor, outputs).failed:
+        notice(
+            f"The trained model fails on {len(failed):,} samples, which count as missing: {next(iter(failed.values()))}"
+        )
     with reopening(folder, plan) as (pictures, jury):
         (after,) = read_outputs(outputs, plan.cases, pictures, out).assets.values()
         before = {id: row.output for id, row in results.by_model[model].items() if row.output}

@@ -42,12 +42,12 @@ class Pairing:
         self._finder, self._meter = Finder(boxes, self._judge, networks, prompts), Meter(self._judge.project, networks)
         self._people = PeopleMeter(self._meter, self._judge, policy, prompts)
 
-    def pair_up(self, edit: str | None = None) -> Paired:
-        """`edit` stands in for each task's own."""
+    def pair_up(self, edit: str | None, barred: Mapping[str, str]) -> Paired:
+        """`edit` stands in for each task's own. `barred` samples, each with its reason, are not even looked at."""
         plan, result = self._run.plan, Paired()
         kinds = {case.id: edit or plan.tasks[case.task].edit for case in plan.cases}
-        cases = [case for case in plan.cases if len(self._candidates(case)) > 1]
-        result.skipped = dict.fromkeys(kinds, "fewer than two models have different outputs")
+        cases = [case for case in plan.cases if case.id not in barred and len(self._candidates(case)) > 1]
+        result.skipped = {id: barred.get(id, "fewer than two models have different outputs") for id in kinds}
         regions = self._regions([case for case in cases if kinds[case.id] not in ("global", "person")], kinds)
         with progress("Measuring", len(cases)) as advance:
             for case in (case for case in cases if kinds[case.id] != "global"):

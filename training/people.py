@@ -48,6 +48,8 @@ class PeopleMeter:
         if not (edited := self._edited_parts(case)):
             raise Skipped("it is not clear which part of the person the instruction edits")
         seen, box = max(faces, key=lambda face: face[0].face.size)
+        if sum(other.face.size > seen.face.size / 3 for other, _ in faces) > 1:
+            raise Skipped("the source shows several people, and it is not known which is edited")
         found = {output: _same_person(seen, box, self._faces(output), len(faces)) for output in outputs}
         person = [
             _around(own, part) for own in (box, *(face[1] for face in found.values() if face)) for part in _AROUND
@@ -95,11 +97,8 @@ class PeopleMeter:
 
     def _edited_parts(self, case: Case) -> list[str]:
         if self._judge.brief:
-            return [
-                part
-                for part, words in _WORDS.items()
-                if re.search(rf"(?<![a-z])({words})(?![a-z])", case.instruction.lower())
-            ]
+            asked = re.sub(r"(\b(keep|without|preserv|leav)|保持|保留)[^.;。]*", "", case.instruction.lower())
+            return [part for part, words in _WORDS.items() if re.search(rf"(?<![a-z])({words})(?![a-z])", asked)]
 
         def parse(values: dict[str, Any]) -> list[str]:
             if not isinstance(listed := values.get("edited"), list) or not all(str(part) in _WORDS for part in listed):

@@ -23,6 +23,9 @@ _IN_SOURCE = {"remove", "replace", "colour", "material", "size", "local"}
 _IN_OUTPUT = {"add", "replace", "size", "reference", "local"}
 _MARGIN = 0.02  # for shadows, and for boxes that are a little tight
 _MOST_COVERED = 0.9
+_PREPOSITION = re.compile(
+    r"\b(next|beside|near|behind|in|on|from|under|above|below|by|with|at|to|into|onto|and)\b", re.I
+)
 _OTHER_WORDS = {
     "person": "man|men|woman|women|boy|girl|child|children|people",
     "couch": "sofa",
@@ -120,11 +123,12 @@ class Finder:
                 )
             )
         }
-        if not places:
-            raise Skipped("the instruction names nothing that the detector knows")
+        # What is named first is what is edited. What follows a preposition only says where, or what comes instead.
+        rest = _PREPOSITION.search(case.instruction)
+        if not places or (rest and rest.start() < min(places.values())):
+            raise Skipped("the instruction edits nothing that the detector knows")
         before = [(label, box) for label, box in self._objects(case.sources[0]) if label in places]
-        # What is named first is what is edited; the rest say where.
-        target = min((label for label, _ in before), key=places.__getitem__, default=None)
+        target = min(places, key=places.__getitem__)
         source = [box for label, box in before if label == target and edit in _IN_SOURCE]
 
         def after(output: str) -> list[Box]:

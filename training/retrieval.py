@@ -41,9 +41,10 @@ def retrieve(
         for image in used
         for copy in copies_of(project, knowledge, image, candidates)
     }
+    rules = project.settings.release
     for image in candidates:
-        if not (terms := spdx_id(pools.files[image].license)) or conflict(terms, terms):
-            barred.setdefault(image, "its licence is unknown, or forbids derivatives")
+        if not (terms := spdx_id(pools.files[image].license)) or conflict(terms, rules.license, rules.also_allow):
+            barred.setdefault(image, "its licence is unknown, or would keep it out of a release")
     dropped.update(barred.values())
     chosen = {id: [image for image in own if image not in barred][:size] for id, own in ranked.items()}
     assets = copy_in(project, [pools.files[image] for image in sorted({i for own in chosen.values() for i in own})])

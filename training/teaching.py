@@ -19,6 +19,7 @@ from ..core.project import Project
 from ..core.records import Content, Picture, Sample
 from ..core.tasks import Task
 from ..core.vlm import CallFailed, Vlm
+from ..curation.pools import TRAINED_ON
 from ..evaluation.cautions import IDLE
 from ..evaluation.editors import Editor
 from ..evaluation.judging import Judging
@@ -71,7 +72,7 @@ def with_targets(project: Project, teacher: Editor, lessons: Sequence[Lesson], d
     """The teacher's edits are kept in the workspace, so none is paid for twice."""
 
     def teach(lesson: Lesson) -> str | CallFailed:
-        key = "taught:" + digest(teacher.name, lesson.picture.asset, lesson.content.instruction)[:32]
+        key = "taught:" + digest(teacher.identity, lesson.picture.asset, lesson.content.instruction)[:32]
         if (target := project.db.fact(key)) and project.assets.path(target).exists():
             return target
         try:
@@ -130,11 +131,13 @@ def passed_by_judge(
 def export(project: Project, lessons: Sequence[Lesson], folder: Path, about: Mapping[str, str]) -> str:
     """An image folder with the columns that diffusers' editing trainers expect. Returns a hash of it."""
     files, rows = {file.image: file for file in project.catalog.files() if file.status == "ok"}, []
+    trained_on = {*(project.db.fact(TRAINED_ON) or ()), *(lesson.picture.image for lesson in lessons)}
+    project.db.set_fact(TRAINED_ON, sorted(trained_on))
     shutil.rmtree(scratch := folder.with_name(f".partial-{folder.name}"), ignore_errors=True)
     for lesson in lessons:
         names = {"input_image": lesson.picture.asset, "edited_image": lesson.target}
         for asset in names.values():
-            write_atomically(scratch / "train" / asset, project.assets.read(asset))
+            write_atomically(scratch / asset, project.assets.read(asset))
         file = files[lesson.picture.image]
         rows.append(
             {f"{column}_file_name": asset for column, asset in names.items()}
@@ -146,7 +149,8 @@ def export(project: Project, lessons: Sequence[Lesson], folder: Path, about: Map
             }
             | dict(about)
         )
-    write_atomically(scratch / "train" / "metadata.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
-    shutil.rmtree(folder, ignore_errors=True)
-    scratch.rename(folder)
+    write_atomically(scratch / "metadata.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
+    folder.mkdir(exist_ok=True)
+    shutil.rmtree(folder / "train", ignore_errors=True)  # A trainer may have put its own files beside it.
+    scratch.rename(folder / "train")
     return digest(rows)

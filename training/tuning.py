@@ -17,7 +17,7 @@ from ..core.progress import notice, progress
 from ..core.project import Project, open_workspace
 from ..core.settings import Client
 from ..core.vlm import Request
-from ..core.vlm.local import NEEDS_EXTRA, LocalVlm, base_of
+from ..core.vlm.local import NEEDS_EXTRA, TRAINING_RECORD, LocalVlm, base_of
 from ..evaluation.jury import workspace_for
 from ..evaluation.pictures import Pictures
 from .accuracy import accuracy_of
@@ -25,7 +25,6 @@ from .labelled import JUDGING, Labelled, LabelledSet, read_labelled
 from .recipe import Recipe
 
 FORMAT = 1
-RECORD = "training.json"
 _FROZEN = ("vision", "visual", "connector", "projector", "lm_head")
 
 Example = tuple[Request, str]
@@ -49,24 +48,26 @@ def train_judge(place: Path, out: Path, recipe: Recipe, save_every: int) -> dict
             raise EditwrightError(f"{place} has no pairs to train on: all are in the split `test`. Name another set.")
         seen = {source for pair in train for source in pair.case.sources}
         held_out = [pair for pair in found.of("test") if seen.isdisjoint(pair.case.sources)]
+        # Winners take the slots by turns, whichever they have in the set.
         examples = [
             (sheet.request(found.plan), winner)
-            for pair in train
-            for sheet, winner in pair.sheets(found.plan, brief=True)[:1]
+            for place, pair in enumerate(train)
+            for sheet, winner in pair.sheets(found.plan, brief=True)
+            if winner == "AB"[place % 2]
         ]
         mark = digest(asdict(recipe), [(request.images, request.turns, winner) for request, winner in examples])
-        if (out / RECORD).exists() or any((out / "work").glob("checkpoints/checkpoint-*")):
+        if (out / TRAINING_RECORD).exists() or any((out / "work").glob("checkpoints/checkpoint-*")):
             if db.fact("run") != mark:
                 raise EditwrightError(
                     f"{out} holds a run with other data or settings. Repeat those, or choose another --out."
                 )
-            if (out / RECORD).exists():
-                record = json.loads((out / RECORD).read_bytes())
-                check_format(str(out / RECORD), record["format"], FORMAT)
-                return record | {"trained": False}
+            if (out / TRAINING_RECORD).exists():
+                record = json.loads((out / TRAINING_RECORD).read_bytes())
+                check_format(str(out / TRAINING_RECORD), record["format"], FORMAT)
+                return {key: value for key, value in record.items() if key != "sources"} | {"trained": False}
         db.set_fact("run", mark)
         record = _train(project, out, recipe, save_every, found, examples, held_out, mark)
-        write_atomically(out / RECORD, json.dumps(record, indent=1) + "\n")
+        write_atomically(out / TRAINING_RECORD, json.dumps(record | {"sources": sorted(seen)}, indent=1) + "\n")
         shutil.rmtree(out / "work" / "checkpoints", ignore_errors=True)
         return record | {"trained": True}
 
@@ -87,6 +88,11 @@ def _train(
 
     from .trainer import run_trainer
 
+    if recipe.base == Recipe.base and not torch.cuda.is_available():
+        raise EditwrightError(
+            f"{recipe.base} needs a GPU, and none was found. To try things out on a CPU, add "
+            "--base HuggingFaceTB/SmolVLM-256M-Instruct --learning-rate 3e-4."
+        )
     if base_of(pinned := pin(project, recipe.base)):
         raise EditwrightError(f"{recipe.base} is an adapter. Give --base a whole model.")
     local = LocalVlm(project, pinned)

@@ -61,7 +61,7 @@ class Embedded:
         base = base_of(self._pinned)
         local = LocalVlm(self._project, pin(self._project, base) if base else self._pinned)
         if base:
-            local.merge_adapter(self._pinned)
+            local.add_adapter(self._pinned)
         return local
 
     def _after_images(self, images: tuple[str, ...], inputs: Any) -> dict[str, Any]:

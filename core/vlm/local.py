@@ -3,6 +3,7 @@
 import json
 from collections import OrderedDict
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from ..errors import EditwrightError, first_line
@@ -10,6 +11,7 @@ from ..hub import PinnedModel, quiet_libraries
 from ..progress import notice
 from ..project import Project
 
+TRAINING_RECORD = "training.json"
 _ADAPTER = "adapter_config.json"
 _KEPT_FEATURES = 4096  # images, at about 0.2 MB each
 NEEDS_EXTRA = "Install the `train` extra: run `pip install '.[train]'` in Editwright's folder."
@@ -24,6 +26,14 @@ def base_of(pinned: PinnedModel) -> str | None:
         return "@".join(filter(None, (config["base_model_name_or_path"], config.get("revision"))))
     except (ValueError, KeyError, TypeError) as error:
         raise EditwrightError(f"{pinned.local / _ADAPTER} is damaged. Restore it from a good copy.") from error
+
+
+def trained_on(model: str) -> set[str]:
+    """The source images from which `train-judge` made this model, if it did."""
+    try:
+        return set(json.loads(Path(model, TRAINING_RECORD).read_bytes())["sources"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return set()
 
 
 class LocalVlm:
@@ -51,7 +61,7 @@ class LocalVlm:
         # These encode each image by itself, so one that is shown again costs nothing.
         self.encodes_apart: bool = model.config.model_type in ("idefics3", "smolvlm")
 
-    def merge_adapter(self, adapter: PinnedModel) -> None:
+    def add_adapter(self, adapter: PinnedModel) -> None:
         try:
             from peft import PeftModel
         except ImportError as error:
@@ -62,7 +72,8 @@ class LocalVlm:
             raise EditwrightError(
                 f"The adapter {adapter.name} does not load ({first_line(error)}). Restore it from a good copy."
             ) from error
-        self.model = tuned.merge_and_unload().eval()
+        # In 16 bits, merging would round most of a small update away.
+        self.model = (tuned.merge_and_unload() if self.model.dtype.itemsize == 4 else tuned.get_base_model()).eval()
 
     def inputs(self, images: Sequence[str], turns: Sequence[str]) -> Any:
         """Up to where the model answers."""

@@ -1,11 +1,14 @@
+from importlib.resources import files
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
+from PIL import Image, ImageFilter
 
 from editwright.core.images import load_image
 from editwright.training import outside_change
+from editwright.training.damage import is_edited, mask_of
 from editwright.training.preferring import Measured, Metric, preferred
 from support.damage import KINDS, box_in, damaged, tinted
 from support.photos import photo
@@ -37,6 +40,14 @@ def test_damage_grows_with_its_strength_whatever_the_size_of_the_edit(shared, ki
             for n in (0, 1.2, 2, 3)
         ]
         assert 0 == found[0] < found[1] < found[2] < found[3]
+
+
+def test_a_shift_or_a_blur_of_a_thing_on_a_plain_ground_is_no_edit():
+    source = np.asarray(load_image(files("skimage") / "data/rocket.jpg"))
+    mask, removed = mask_of([(290, 110, 350, 400)], source.shape), source.copy()
+    removed[110:400, 290:350] = source[110:400, 230:290]
+    blurred = np.asarray(Image.fromarray(source).filter(ImageFilter.GaussianBlur(2)))
+    assert [is_edited(source, own, mask) for own in (removed, np.roll(source, 2, 1), blurred)] == [True, False, False]
 
 
 def test_images_may_be_files_and_of_another_size_or_mode(tmp_path):

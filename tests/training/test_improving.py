@@ -93,6 +93,11 @@ def test_one_round_raises_the_bad_task_and_trains_on_no_benchmark_image(lab, end
     assert lab.run(*command, "--train", TRAIN) == done
     assert [model["model"] for model in lab.run("evaluate")["models"]] == ["tiny-improved", "tiny"]
     assert len(endpoint.calls) == calls and len(lab.standings()) == 14
+    lab.set_tasks(task("darken", 7), task("invert", 40))
+    lab.run("collect")
+    with lab.open() as project:
+        picked = {number_of(project.assets.open(sample.sources[0].asset)) for sample in project.ledger.samples()}
+    assert picked > used and picked.isdisjoint(number_of(Image.open(folder / r["input_image_file_name"])) for r in rows)
 
 
 def test_targets_that_the_judge_does_not_pass_are_left_out(lab):

@@ -4,9 +4,10 @@ from importlib.resources import files
 
 import datasets
 import pytest
-from PIL import Image, ImageFilter
+from PIL import Image, ImageChops, ImageFilter
 
 from editwright.core.images import load_image
+from editwright.core.records import Mark
 from support.curator import bytes_in, rows_of, task
 from support.damage import box_in, damage_release, damaged, face_release, graded, pairs_in, tinted, winner_and_loser
 from support.endpoint import fails, says
@@ -32,7 +33,12 @@ def project_of(tmp_path, tiny_embedder, endpoint, shared):
 
 def test_pairs_prefer_the_less_damaged_output_and_never_one_that_makes_no_edit(project_of, tmp_path):
     def outputs(source, number):
-        return graded(source, number) | {"lazy": source, "lazy-noisy": damaged(source, "noise", 0.3)}
+        return graded(source, number) | {
+            "lazy": source,
+            "lazy-noisy": damaged(source, "noise", 0.3),
+            "lazy-shifted": ImageChops.offset(source, 1, 0),
+            "lazy-soft": source.filter(ImageFilter.GaussianBlur(0.8)),
+        }
 
     curator = project_of(12, outputs)
     made = curator.run(*PAIRS, "--test-share", 0.25)
@@ -56,7 +62,9 @@ def test_pairs_prefer_the_less_damaged_output_and_never_one_that_makes_no_edit(p
     curator.run("withdraw", rows[0]["sample"])
     later = curator.run(*PAIRS, "--test-share", 0.9)
     again = pairs_in(curator.root / later["path"])
-    assert later["path"] == "pairs/v2.0.0-preview" and "its sample was withdrawn" in later["left_out"]
+    assert later["path"] == "pairs/v2.0.0-preview" and later["skipped"] == {
+        rows[0]["sample"]: "the sample was withdrawn"
+    }
     assert {(row["sample"], row["split"]) for row in again} == {
         (row["sample"], row["split"]) for row in rows if row["sample"] != rows[0]["sample"]
     }
@@ -66,10 +74,16 @@ def test_a_set_passes_the_licence_and_privacy_gates(project_of, endpoint):
     curator = project_of(2)
     assert "Give --outputs-license" in curator.error("pairs")
     assert "forbids commercial use" in curator.error("pairs", "--outputs-license", "CC-BY-NC-4.0")
+    assert "budget is used up" in curator.error(*PAIRS, "--budget", 0)
     endpoint.script = lambda call: fails(400)
     assert "could not be checked for faces" in curator.error(*PAIRS)
     endpoint.script = lambda call: says("Yes.")
     assert "held back: the model sees a person" in curator.error(*PAIRS)
+    with curator.open(write=True) as project:
+        project.ledger.add_marks(
+            Mark("later", s.id, "missed", s.sources[0].asset, (0, 0, 1, 1)) for s in project.ledger.samples()
+        )
+    assert "2 samples: stage 5 no longer passes" in curator.error(*PAIRS)
     assert not list((curator.root / "pairs").glob("v*"))
 
 
@@ -194,7 +208,8 @@ def test_an_altered_or_vanished_face_loses_and_a_new_face_is_held_back(tmp_path,
 def test_the_detector_finds_the_region_and_dino_measures_around_it(tmp_path, tiny_embedder, endpoint):
     image = str(files("skimage") / "data/coffee.png")
     rows = [
-        {"task": "recolour", "image": image, "instruction": f"Make the {thing} blue."} for thing in ("mug", "saucer")
+        {"task": "recolour", "image": image, "instruction": f"Make the {thing} blue."}
+        for thing in ("mug", "saucer under the cup")
     ]
     curator, release = imported_release(
         tmp_path / "bench", tiny_embedder, endpoint, rows, task(protocol="pairwise", edit="colour")
@@ -212,4 +227,4 @@ def test_the_detector_finds_the_region_and_dino_measures_around_it(tmp_path, tin
         [0.26, 0.03, 0.7, 0.77], abs=0.08
     )
     assert evidence["winner"]["patch EMD outside"] < evidence["loser"]["patch EMD outside"]
-    assert list(made["skipped"].values()) == ["the instruction names nothing that the detector knows"]
+    assert list(made["skipped"].values()) == ["the instruction edits nothing that the detector knows"]

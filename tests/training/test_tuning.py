@@ -52,6 +52,7 @@ def test_a_few_real_steps_lower_held_out_loss_and_the_adapter_judges(tmp_path, t
     options = "--protocol", "pairwise", "--dimension", "visual consistency", "--budget", 2
     summary = curator.run("evaluate", "--judge-model", "judge", *options)
     assert summary["conditions"]["judges"][0]["name"].startswith("judge@") and summary["models"][0]["scored"] == 1
+    assert summary["overrides"][-1].endswith("was trained on 2 of this release's images")
 
 
 @pytest.mark.real
