@@ -79,6 +79,7 @@ def generate(
     lines = [
         f"{result.folder}: {result.made:,} made, {result.kept:,} there already, {len(result.failed):,} failed.",
         *(f"  {id}: {reason}" for id, reason in list(result.failed.items())[:5]),
+        f"{result.left:,} are still to be made." * bool(result.left),
         "Run this again to retry them; until then they count as missing." * bool(result.failed),
     ]
     show(as_json, asdict(result), lines)
@@ -118,7 +119,9 @@ def evaluate(
     chosen = choose_judges(manifest["judging"]["judges"], judge_url or (), judge_model or (), judges, brief=brief)
     limits = Spending(budget, batch, every if wait else None)
     options: Any = {"protocol": protocol, "dimension": dimension, "controls": controls}
-    with opening(folder, manifest, outputs_folder(outputs), out, chosen, limits, **options) as run:
+    place = outputs_folder(outputs)
+    only_controls = controls and not (outputs or place.exists())
+    with opening(folder, manifest, None if only_controls else place, out, chosen, limits, **options) as run:
         files = {"unreadable": run.outputs.unreadable, "stray": run.outputs.stray}
         if forget_batches:
             spending.forget_batches(run.db)
@@ -137,7 +140,9 @@ def evaluate(
     lines = [
         *summary_lines(summary, boards),
         f"This run: {usage_words(run.jury.usage)}." * bool(run.jury.usage.calls),
-        "The budget is used up. Run this again to go on." * run.jury.budget.exhausted,
+        f"The budget, which counts {'calls' if run.jury.budget.in_calls else 'money'}, "
+        f"{'is used up. Run this again to go on' if run.jury.budget.spent else 'allows nothing more. Raise it'}."
+        * run.jury.budget.exhausted,
         f"{spent['in_batches']:,} requests wait in batches. Run this again later." * bool(spent["in_batches"]),
         f"Open {(out / PAGE).resolve()}",
     ]
@@ -209,7 +214,7 @@ def span(low: float | None, high: float | None, scale: str = "") -> str:
 def summary_lines(summary: dict[str, Any], boards: Sequence["Leaderboard"]) -> Iterator[str]:
     from ..evaluation.report import figure
 
-    for board in boards:
+    for board in (own for own in boards if own is boards[0] or any(line.scored for line in own.models)):
         yield f"{board.protocol} ({board.scale}, {count(board.samples, 'sample')})"
         rows = [
             [
@@ -224,6 +229,6 @@ def summary_lines(summary: dict[str, Any], boards: Sequence["Leaderboard"]) -> I
             for line in board.models
         ]
         yield from table([["  model", "place", "score", "95% interval", "scored", "unscored", "missing"], *rows])
-    yield "Models share a place unless the gap between them is real."
+    yield "A model's place is one more than the number of models that beat it by a real gap."
     yield from (f"Override: {override}." for override in summary["overrides"])
     yield from summary["warnings"]

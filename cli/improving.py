@@ -39,7 +39,10 @@ def diagnose(
     weak, requirements = diagnosis.weak_tasks(found, model)[:tasks], diagnosis.failed_requirements(found, model)
     missing = Counter(row.task for row in found.by_model[model].values() if row.status == "missing")
     kinds, unsorted = [], 0
-    if failures := diagnosis.failures_to_sort(found, model, sort):
+    failures = diagnosis.failures_to_sort(found, model, sort)
+    if not (results / "work").is_dir():  # Joined results have no judge to ask.
+        unsorted = len(failures)
+    elif failures:
         with reopening(results, found.plan) as (_, jury):
             prompts = Prompts.of(Path()) if own_settings() else Prompts({})
             kinds, unsorted = diagnosis.sort_failures(found, failures, jury.judges[0], prompts)
@@ -56,11 +59,12 @@ def diagnose(
     lines = [
         f"The worst tasks of {model}, from 0 to 100",
         *table([["  task", "score", "95% interval", "others", "failed"], *rows]),
+        f"  In {weak[0].task}:" * bool(weak[0].examples),
         *_examples(weak[0].examples),
         "Outputs are missing in: " * bool(missing) + ", ".join(f"{task} ({n:,})" for task, n in missing.items()),
         "Requirements that it keeps failing, each with those worded like it"
         if requirements
-        else "It fails no requirement more than once.",
+        else "No question of a checklist or rubric fails more than once.",
     ]
     for own in requirements[:8]:
         lines += [f"  {own.task}: {own}", f"    failed {own.failed} of {own.asked}{_shares(own.low, own.high)}"]

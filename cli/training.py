@@ -42,70 +42,37 @@ def pairs(
     as_json: AsJson = False,
 ) -> None:
     """Build a preference data set from several models' outputs, labelled by metrics or by a VLM."""
-    from ..core.face_weights import best_installed
-    from ..core.privacy import policy_of
     from ..core.project import open_project
-    from ..core.prompting import Prompts
-    from ..core.tables import write_csv
-    from ..evaluation.clearing import Clearing, taken_back
     from ..evaluation.judges import choose_judges
     from ..evaluation.jury import Spending
     from ..evaluation.plan import trusted_manifest
-    from ..evaluation.preferences import check_terms, through_gates, write_preferences
+    from ..evaluation.preferences import check_terms
     from ..evaluation.run import opening
-    from ..training.networks import Names, Networks
-    from ..training.pairing import DIMENSION, Pairing, balanced
-    from ..training.regions import read_boxes
+    from ..training.networks import Names
+    from ..training.pair_set import HouseRules, build_pair_set
+    from ..training.pairing import DIMENSION
 
-    manifest = trusted_manifest(folder := find_release(release))
+    manifest, place = trusted_manifest(folder := find_release(release)), outputs_folder(outputs)
     chosen = choose_judges(manifest["judging"]["judges"], judge_url or (), judge_model or (), judges, brief=brief)
-    policy, barred, allowed, prompts = best_installed() or "exclude", {}, (), Prompts({})
-    if settings := own_settings():
-        with open_project(Path(), write=False) as project:
-            released = {sample["id"]: sample["source_sha256"] for sample in manifest["samples"]}
-            policy, barred = policy_of(project), taken_back(project, released)
-        allowed, prompts = settings.release.also_allow, Prompts.of(Path())
     given = {"lpips": lpips, "dino": dino, "depth": depth, "detector": detector}
-    options: Any = {"protocol": "pairwise", "dimension": DIMENSION}
-    with opening(folder, manifest, outputs_folder(outputs), out, chosen, Spending(budget), **options) as run:
-        terms, judge = check_terms(run.plan, outputs_license, license, allowed), run.jury.judges[0]
-        networks = Networks(judge.project, Names(**{job: name for job, name in given.items() if name}))
-        paired = Pairing(run, networks, read_boxes(boxes, run.plan.by_id) if boxes else {}, policy, prompts).pair_up(
-            edit, barred
-        )
-        write_csv(
-            out / "skipped.csv", ["id", "reason"], ({"id": id, "reason": why} for id, why in paired.skipped.items())
-        )
-        skipped = Counter(paired.skipped.values())
-
-        def check_budget() -> None:
-            if run.jury.budget.exhausted:
-                raise EditwrightError("The budget is used up, so no set was written. Run this again to go on.")
-
-        check_budget()
-        if not paired.pairs:
-            causes = "".join(f"\n  {count(number, 'sample')}: {reason}." for reason, number in skipped.most_common(8))
-            raise EditwrightError(f"No sample gives a pair.{causes}")
-        kept, left_out, unchecked = through_gates(paired.pairs, Clearing(judge.project, judge.vlm, policy))
-        check_budget()
-        method = {
-            "metrics": sorted(paired.metrics),
-            "networks": networks.used,
-            "unavailable": sorted(networks.unavailable),
-            "judges": [judge.name for judge in run.jury.judges],
-        }
-        options = {"test_share": test_share, "unchecked": unchecked, "left_out": left_out, "method": method}
-        written = write_preferences(out, run.plan, balanced(kept), run.pictures.assets, terms, **options)
+    names, rules = Names(**{job: name for job, name in given.items() if name}), HouseRules()
+    with opening(
+        folder, manifest, place, out, chosen, Spending(budget), protocol="pairwise", dimension=DIMENSION
+    ) as run:
+        if own_settings():
+            with open_project(Path(), write=False) as project:
+                rules = HouseRules.of(project, run.plan)
+        terms = check_terms(run.plan, outputs_license, license, rules.also_allow)
+        made = build_pair_set(run, out, rules, terms, names, boxes=boxes, edit=edit, test_share=test_share)
     lines = [
-        *written_lines(written),
-        *(f"  Skipped {count(number, 'sample')}: {reason}." for reason, number in skipped.most_common(8)),
+        *written_lines(made.written),
+        *(f"  Skipped {count(n, 'sample')}: {why}." for why, n in Counter(made.skipped.values()).most_common(8)),
         "No pair is in `test`: an image stays in its first split. For another split, choose a new --out."
-        * (test_share > 0 and "test" not in written.splits),
-        f"Metrics: {', '.join(method['metrics'])}." * bool(paired.metrics),
-        *(f"Not used: {job}, since {reason}" for job, reason in networks.unavailable.items()),
+        * (test_share > 0 and "test" not in made.written.splits),
+        f"Metrics: {', '.join(made.metrics)}." * bool(made.metrics),
+        *(f"Without {job}: {reason}" for job, reason in made.unavailable.items()),
     ]
-    values = method | {"unavailable": networks.unavailable, "skipped": paired.skipped, "model_calls": run.jury.calls}
-    show(as_json, asdict(written) | values, lines)
+    show(as_json, asdict(made) | asdict(made.written) | {"model_calls": run.jury.calls}, lines)
 
 
 @app.command("train-judge")
@@ -159,7 +126,7 @@ def score_judge(
     from ..evaluation.judges import choose_judges
     from ..training.accuracy import score_judges
 
-    if not (judge_model or judges):
+    if not (judge_model or judges or (own_settings() and not judge_url)):
         raise EditwrightError("Name a judge with --judge-model, such as the folder that `train-judge` wrote.")
     chosen = choose_judges((), judge_url or (), judge_model or (), judges, brief=brief)
     values = score_judges(labelled, chosen, out, budget)

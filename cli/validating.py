@@ -76,6 +76,7 @@ def validate(
     """Measure how well the benchmark separates models, and how its judge agrees with a reference and with people."""
     from statistics import pvariance
 
+    from ..core.progress import notice
     from ..core.project import open_project
     from ..evaluation import validity
     from ..evaluation.leaderboard import leaderboards
@@ -98,13 +99,17 @@ def validate(
         with open_project(Path(), write=False) as project:
             values |= _against_people(project, found)
     if ratings:
-        if not (agreement := validity.rating_agreement(found, validity.read_ratings(ratings))):
+        if not (agreement := validity.rating_agreement(found, rated := validity.read_ratings(ratings))):
             raise EditwrightError(
-                f"{ratings} rates no output that has a score. Check its `model` and `sample` columns."
+                f"{ratings} rates no output that has a score of its own, which pairwise ones do not. "
+                "Check its `model` and `sample` columns."
             )
         values["ratings"] = asdict(agreement)
+        if unused := len(rated) - agreement.outputs:
+            notice(f"Left out {count(unused, 'rated output')} that the results do not score.")
     lines = [
-        f"Variance of {count(len(scores), 'model')}' scores ({board.scale}): {values['variance']:.4g}. "
+        f"Variance of {count(len(scores), 'model')}' {board.protocol} scores ({board.scale}): "
+        f"{values['variance']:,.4f}. "
         f"{values['real_gaps']:,} of {count(len(gaps), 'gap')} are real."
         if len(scores) > 1
         else "Fewer than two models have a score, so there is no variance.",

@@ -96,7 +96,7 @@ def lacking(backend: str) -> str:
     """What to do before this back end can run, or nothing."""
     steps = []
     if not all(map(find_spec, KITS[backend].modules)):
-        steps.append(f"`pip install 'editwright[{backend}]'`")
+        steps.append(f"`pip install '.[{backend}]'` in Editwright's folder")
     if not folder_of(backend):
         steps.append(f"`editwright models fetch {backend}`")
     return f"run {' and '.join(steps)}" if steps else ""

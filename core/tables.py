@@ -156,7 +156,9 @@ def _objects(path: Path, data: bytes, bad: Reporter) -> Iterator[tuple[int, dict
         import pyarrow.parquet as pq
 
         try:
-            yield from enumerate(pq.read_table(pa.BufferReader(data)).to_pylist(), 1)
+            # Arrow's threads abort the process if it exits while they still hold Python's bytes.
+            table = pq.ParquetFile(pa.BufferReader(data), pre_buffer=False).read(use_threads=False)
+            yield from enumerate(table.to_pylist(), 1)
         except (pa.ArrowException, OSError) as error:
             raise EditwrightError(f"{path}: not a readable Parquet file ({error}). Copy it again.") from error
         return

@@ -41,7 +41,9 @@ def in_threads(recipe: Recipe, addresses: Sequence[Address]) -> Results:
 def on_ray(recipe: Recipe, addresses: Sequence[Address]) -> Results:
     """Every node needs Editwright, and the sources and models at the same paths."""
     if not find_spec("ray"):
-        raise EditwrightError("Ray is not installed. Run `pip install 'editwright[ray]'`, or leave out --executor.")
+        raise EditwrightError(
+            "Ray is not installed. Run `pip install '.[ray]'` in Editwright's folder, or leave out --executor."
+        )
     for model in filter(None, (recipe.embedder, recipe.classifier)):
         Examiner(recipe).network(model)  # Fail here on a wrong model, and export it once.
     with redirect_stdout(sys.stderr):  # Ray prints, and standard output may be JSON.

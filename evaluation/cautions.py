@@ -12,6 +12,7 @@ IDLE = 0.002  # an output in which less than this share of the picture changed m
 _MANY_IDLE = 0.2
 _FEW_CLUSTERS = 20
 _CONSISTENCY = ("VC", "preservation", "consistency", "visual consistency")
+_FOLLOWING = ("IF", "execution", "reasoning", "instruction following")
 # Measured by `benchmarks/bench_judge.py`; docs/measurements.md has the method.
 _SMALL_JUDGE = "HuggingFaceTB/SmolVLM-500M-Instruct"
 _WEAK_AT = {
@@ -40,7 +41,7 @@ def cautions(results: Results, boards: Sequence[Leaderboard]) -> Iterator[str]:
     reasons = Counter(row.reason for row in results.judged if row.status == "unscored")
     if reasons:
         yield (
-            f"Unscored outputs: {reasons.total():,}. They are left out of the scores, and the next run tries again. "
+            f"Unscored outputs: {reasons.total():,}. They are left out, and the next run retries failures. "
             f"Most often: {reasons.most_common(1)[0][0].rstrip('.')}."
         )
     if lost := sum(vote.winner is None for vote in results.votes):
@@ -48,7 +49,15 @@ def cautions(results: Results, boards: Sequence[Leaderboard]) -> Iterator[str]:
     sizes = Counter(row.sample for row in results.judged if row.protocol == "pairwise" and row.output)
     played = len({(v.sample, frozenset((v.model_a, v.model_b))) for v in results.votes if not v.forfeit})
     if played < (possible := sum(size * (size - 1) // 2 for size in sizes.values())):
-        yield f"The ratings rest on {played:,} of {possible:,} possible comparisons. Another run can add more."
+        yield f"The ratings rest on {played:,} of {possible:,} possible comparisons. Evaluate to add more."
+    counted = {
+        (v.sample, v.dimension, v.judge, v.model_a, v.model_b): v.winner
+        for v in results.votes
+        if v.winner and not v.forfeit
+    }
+    torn = sum(won != "tie" and counted.get((*key[:3], key[4], key[3])) == won for key, won in counted.items())
+    if torn > len(counted) / 2:
+        yield f"In {torn / len(counted):.0%} of comparisons the judge chose one slot in both orders."
     yield from (board.note for board in boards if board.note)
     yield from _too_little(results, boards)
     for board in boards:
@@ -63,12 +72,17 @@ def typical_change(results: Results, model: str) -> float | None:
 def _too_little(results: Results, boards: Sequence[Leaderboard]) -> Iterator[str]:
     """Consistency questions reward a model that changes nothing."""
     typical = {model: change for model in results.editors if (change := typical_change(results, model)) is not None}
-    most_consistent = {
-        max(scores, key=scores.__getitem__)
-        for board in boards
-        for name in _CONSISTENCY
-        if (scores := {m.model: s for m in board.models if not m.control and (s := m.dimensions.get(name))})
-    }
+
+    def leaders(dimensions: Sequence[str]) -> set[str]:
+        columns = (
+            [(m.dimensions.get(name), m) for m in b.models if not m.control] for b in boards for name in dimensions
+        )
+        scored = (
+            [(score, line.model) for score, line in own if score is not None and line.scored >= 5] for own in columns
+        )
+        return {model for own in scored for score, model in own if score == max(own)[0]}
+
+    most_consistent = leaders(_CONSISTENCY) - leaders(_FOLLOWING)
     for model, change in typical.items():
         changes = [row.change for row in results.by_model[model].values() if row.change is not None]
         others = [value for other, value in typical.items() if other != model]
@@ -77,7 +91,7 @@ def _too_little(results: Results, boards: Sequence[Leaderboard]) -> Iterator[str
         elif others and change < median(others) / 3 and model in most_consistent:
             yield (
                 f"{model} may score by editing too little: it leads in consistency, and changes {change:.1%} of a "
-                f"picture where the others change {median(others):.1%}."
+                f"picture where a typical other model changes {median(others):.1%}."
             )
 
 

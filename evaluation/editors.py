@@ -109,7 +109,9 @@ class Hosted:
         from ..core.vlm.endpoint import Endpoint
 
         self.name, self.concurrency, self._settings = settings.public_name, settings.concurrency, settings
-        project = workspace_for(Path(), Database(None), settings, 1024, "in the editor's options")
+        project = workspace_for(
+            Path(), Database(None), settings, 1024, "in --url and --editor, or --teacher-url and --teacher"
+        )
         self._endpoint, self._said = Endpoint(project, threading.Event()), threading.Lock()
         self.identity = digest(settings.url, settings.model)
 

@@ -29,6 +29,7 @@ class Generated:
     folder: Path
     made: int = 0
     kept: int = 0
+    left: int = 0  # not tried in this run
     failed: dict[str, str] = field(default_factory=dict)
 
 
@@ -98,6 +99,7 @@ def generate(
     if result.failed and not (result.made or result.kept):
         id, reason = next(iter(result.failed.items()))
         raise EditwrightError(f"{editor.name} made no output. For sample {id}: {reason}. Fix that and run this again.")
+    result.left = len(samples) - result.kept - result.made - len(result.failed)
     return result
 
 

@@ -12,6 +12,7 @@ Array = NDArray[Any]
 
 ROUNDS = 1000
 LEVEL = 0.95
+FEW_CLUSTERS = 6  # with fewer, no resample can reach as far as a 95% interval must
 
 
 @dataclass(frozen=True)

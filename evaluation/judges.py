@@ -50,7 +50,7 @@ def departures(intended: Sequence[Mapping[str, Any]], judges: Sequence[Judge]) -
     if used.keys() != wanted.keys():
         return [f"judged by {' and '.join(used)}, not by {' and '.join(wanted)}"]
     return [
-        f"{name} has {key} = {value}, not {wanted[name][key]}"
+        f"{name} has `{key}` {_words(value)}, where the release has it {_words(wanted[name][key])}"
         for name, judge in used.items()
         for key, value in settings_that_count(judge).items()
         if value != wanted[name][key]
@@ -60,6 +60,10 @@ def departures(intended: Sequence[Mapping[str, Any]], judges: Sequence[Judge]) -
 def settings_that_count(judge: Judge) -> dict[str, Any]:
     """Those that can change a score."""
     return {"brief": judge.is_brief, "temperature": judge.temperature, "max_tokens": judge.max_tokens}
+
+
+def _words(value: object) -> str:
+    return "unset" if value is None else "on" if value is True else "off" if value is False else f"at {value}"
 
 
 def _settings_in(intended: Mapping[str, Any]) -> dict[str, Any]:

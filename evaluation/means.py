@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
-from .intervals import ROUNDS, Array, Gap, gaps, interval, resamples, share_interval
+from .intervals import FEW_CLUSTERS, ROUNDS, Array, Gap, gaps, interval, resamples, share_interval
 from .plan import Case, Plan
 from .results import Judged
 from .scores import SCALES, weights_for
@@ -53,8 +53,8 @@ class Means:
             return Estimate()
         counted = self._counted(model)
         low, high = interval(self._statistic(model, counted, self._draws), size := self._size(counted))
-        if low is None and size > 1:
-            # Every photo scores the same, which is no certainty. This is the most doubt that the scale allows.
+        if size > 1 and (low is None or size < FEW_CLUSTERS):
+            # Photos are few, or all score the same. This is the most doubt that the scale allows.
             start, end = min(self._scale[0], score), self._scale[1]
             shares = share_interval([(score - start) / (end - start)] * size, [*map(str, range(size))])
             low, high = (start + (end - start) * (share or 0) for share in shares)

@@ -46,6 +46,7 @@ class Outputs:
                 yield f"  {len(bad):,} unreadable or outdated, and so missing: {_some([*bad.values()])}"
         if self.stray:
             yield f"{len(self.stray):,} stray, and left out: {_some(self.stray)}"
+            yield "  A file's name must be its sample's id. Rename any that are outputs, or list them in a JSONL index."
 
 
 def read_outputs(place: Path, cases: Sequence[Case], pictures: Pictures, ours: Path) -> Outputs:
@@ -60,7 +61,10 @@ def read_outputs(place: Path, cases: Sequence[Case], pictures: Pictures, ours: P
         if not (model and path and (id := ids.get(name.casefold()))):
             outputs.stray += [label] * bool(label)
         elif own.setdefault(id, path) != path:
-            raise EditwrightError(f"{model} has two outputs for sample {id}: {own[id]} and {path}. Remove one.")
+            raise EditwrightError(
+                f"{model} has two outputs for sample {id}: {own[id]} and {path}. "
+                "Keep one there, and give each model a folder of its own directly under the outputs."
+            )
     if not found:
         raise EditwrightError(f"{place} holds no model's outputs. {_LAYOUT}")
     made = {folder: generated_in(folder) for folder in {path.parent for own in found.values() for path in own.values()}}
@@ -121,11 +125,13 @@ def _in_folder(folder: Path, ids: Mapping[str, str], ours: Path) -> Iterator[Fou
     yield from (("", "", None, shown(child.name)) for child in children if not child.is_dir())
     for path in models:
         model = shown(path.name or path.resolve().name)
-        yield model, "", None, ""
-        for entry in walk(path, [ours]):
-            if not is_hidden(name := posixpath.basename(entry.name)):
-                file = path / entry.name if entry.kind == "image" or "cannot be read" in entry.skip else None
-                yield model, posixpath.splitext(name)[0], file, f"{model}/{shown(entry.name)}"
+        entries = [entry for entry in walk(path, [ours]) if not is_hidden(posixpath.basename(entry.name))]
+        images = {entry for entry in entries if entry.kind == "image" or "cannot be read" in entry.skip}
+        # An empty folder is a model that has made nothing. One with only other files, such as logs, is no model.
+        yield (model, "", None, "") if images or not entries else ("", "", None, f"{model}/")
+        for entry in entries if images else ():
+            name = posixpath.splitext(posixpath.basename(entry.name))[0]
+            yield model, name, path / entry.name if entry in images else None, f"{model}/{shown(entry.name)}"
 
 
 def _in_index(index: Path, cases: Sequence[Case]) -> Iterator[Found]:

@@ -37,7 +37,8 @@ class Tournament:
         self._plan, self._jury = plan, jury
         self._items = {case.id: items_of(plan, case) for case in cases}
         # Models are ordered by their outputs, and matches by a hash of them, so that names steer nothing.
-        self._models = sorted(assets, key=lambda model: (digest(assets[model]), model))
+        entered = (model for model, own in assets.items() if any(case.id in own for case in cases))
+        self._models = sorted(entered, key=lambda model: (digest(assets[model]), model))
         forfeits = plan.judging["failures"]["missing"] == "lowest"
         self._matches: dict[tuple[str, str], list[Match]] = {}
         for pair in combinations(self._models, 2):

@@ -89,6 +89,15 @@ class Plan(Record):
         values = {name: getattr(self, name) for name in Plan.model_fields}
         return Plan.model_validate(values | {"cases": cases, "protocols": protocols or self.protocols})
 
+    def rated(self) -> "Plan":
+        """With pairwise samples under `rubric`, where an output needs a score that depends on no rival."""
+        if "pairwise" not in self.protocols:
+            return self
+        alone = self.under("rubric")
+        cases = [alone.by_id[case.id] if case.protocol == "pairwise" else case for case in self.cases]
+        rules = alone.protocols | self.protocols
+        return self.only(cases, {name: rules[name] for name in sorted({case.protocol for case in cases})})
+
     def under(self, protocol: ScoringProtocol | None, dimension: str | None = None) -> "Plan":
         """With every sample under `protocol`, if one is given. One that the release lacks has the usual rules."""
         cases, protocols = self.cases, self.protocols

@@ -11,7 +11,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from ..core.errors import EditwrightError
-from .intervals import ROUNDS, Array, Gap, gaps, interval, resamples
+from .intervals import FEW_CLUSTERS, ROUNDS, Array, Gap, gaps, interval, resamples
 from .strengths import Design, fit
 
 Ties = Literal["half", "davidson"]
@@ -105,8 +105,8 @@ def rank(
         strengths = fit(design, block, max(prior, 1e-4), best)[0][:, : len(names)]
         draws.append(np.where(block.sum(axis=2) @ plays > 0, strengths, np.nan))
     spread = np.vstack(draws)[:, order]
-    if rounds and np.nanmax(abs(spread - spread[0])) < 1e-4:
-        # Every cluster says the same, so resampling shows no doubt. The fit's own curvature does.
+    if rounds and (clusters.max() < FEW_CLUSTERS or np.nanmax(abs(spread - spread[0])) < 1e-4):
+        # Resampling shows too little doubt if clusters are few, or all say the same. The fit's curvature does not.
         covariance = np.linalg.inv(information)[np.ix_(order, order)] * len(votes) / clusters.max()
         spread = np.random.default_rng(seed).multivariate_normal(best[order], covariance, rounds, method="cholesky")
         spread -= spread.mean(axis=1, keepdims=True)

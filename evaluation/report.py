@@ -13,6 +13,7 @@ import polars as pl
 
 from ..core.files import write_atomically
 from ..core.hashing import digest
+from ..core.progress import notice
 from ..core.tables import csv_text
 from ..core.templates import as_markdown_text, for_script, render
 from .cautions import cautions, typical_change
@@ -41,10 +42,14 @@ def write_report(folder: Path, results: Results) -> tuple[dict[str, Any], list[L
             if (folder / name).exists():
                 shutil.rmtree(aside / name, ignore_errors=True)
                 (folder / name).replace(aside / name)
+        notice(f"The results in {folder} had another release, judge or protocol. They are now in {aside}.")
         if (aside / PAGE).exists():
             write_atomically(
                 aside / PAGE, (aside / PAGE).read_bytes().replace(b':"work/images/', b':"../../work/images/')
             )
+    earlier = read_summary(folder)["models"] if (folder / SUMMARY).exists() else []
+    if gone := [own["model"] for own in earlier if not own["control"] and own["model"] not in results.by_model]:
+        notice(f"Not among these outputs, and so no longer on the leaderboard: {', '.join(gone)}. Replies are kept.")
     boards = leaderboards(results)
     summary = _summary(results, boards)
     _write_tables(folder, boards)

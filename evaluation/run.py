@@ -55,7 +55,7 @@ class Run:
 def opening(
     release: Path,
     manifest: Manifest,
-    outputs: Path,
+    outputs: Path | None,
     out: Path,
     judges: Sequence[settings.Judge],
     spending: Spending,
@@ -65,14 +65,14 @@ def opening(
     controls: bool = False,
 ) -> Generator[Run]:
     check_folder(out, release)
-    if out.resolve() == outputs.resolve():
+    if outputs and out.resolve() == outputs.resolve():
         raise EditwrightError(f"{out} holds the outputs. Choose another folder for --out.")
     with open_workspace(out / "work") as db:
         pictures = Pictures(db, Assets(out / "work" / "images"), manifest["judging"]["images"])
         released = read_plan(release, manifest, pictures)
         plan = released.under(protocol, dimension)
-        found = read_outputs(outputs, plan.cases, pictures, out)
-        notice("\n".join(found.lines(plan.cases)))
+        found = read_outputs(outputs, plan.cases, pictures, out) if outputs else Outputs()
+        notice("\n".join(found.lines(plan.cases)) or "There are no outputs, so only the controls are judged.")
         if controls:
             add_controls(found, plan.cases, pictures)
         jury = Jury(out / "work", db, judges, plan, spending)
@@ -88,7 +88,7 @@ def opening(
             "dimension": dimension,
         }
         overrides = departures(plan.judging["judges"], judges) + found.departures
-        overrides += [f"scored by the {changed} protocol, not by {' and '.join(released.protocols)}"] * bool(changed)
+        overrides += [f"every sample is scored by the {changed} protocol"] * bool(changed)
         overrides += [f"compared on {dimension} alone"] * bool(dimension)
         for judge in jury.judges:
             if seen := trained_on(judge.settings.model) & {case.sources[0] for case in plan.cases}:
@@ -99,7 +99,10 @@ def opening(
 @contextmanager
 def reopening(folder: Path, plan: Plan, budget: float | None = None) -> Generator[tuple[Pictures, Jury]]:
     """The images and the judges of the last run in `folder`, with its stored replies."""
-    lost = EditwrightError(f"{folder} lacks the `work` folder of its run. Run `editwright evaluate` into it again.")
+    lost = EditwrightError(
+        f"{folder} has no `work` folder, so its judges cannot be asked more. Name the folder that `evaluate` itself "
+        "wrote, not a joined or earlier one."
+    )
     if not (folder / "work" / "images").is_dir():
         raise lost
     with open_workspace(folder / "work") as db:

@@ -18,7 +18,7 @@ from .intervals import share_interval
 from .means import percent
 from .results import Results
 
-_SCORES = ("score", "elo", "rating", "arena_elo", "overall", "rank")
+_SCORES = ("score", "elo", "rating", "arena_elo", "overall", "rank", "place")
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class PreferenceAgreement:
 
 
 def read_reference(path: Path, column: str | None) -> dict[str, float]:
-    """Higher is better, so a column whose name ends in "rank" is negated. A model with an empty cell is left out."""
+    """Higher is better, so a column of ranks or places is negated. A model with an empty cell is left out."""
     rows = read_table(path, ["model", *([column_name(column)] if column else [])])
     name = column_name(column) if column else next((n for n in _SCORES if any(row[n] for row in rows)), None)
     if not name:
@@ -60,7 +60,11 @@ def read_reference(path: Path, column: str | None) -> dict[str, float]:
     # Commas separate thousands only if they can in every cell.
     grouped = all(re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?", row[name]) for row in rows if "," in row[name])
     grouped &= all(abs(_number(path, row, name)) >= 100 for row in rows if "," not in row[name])
-    return {row["model"]: (-1 if name.endswith("rank") else 1) * _number(path, row, name, grouped) for row in rows}
+    return {
+        row["model"]: (-1 if name.endswith(("rank", "ranking", "place", "position")) else 1)
+        * _number(path, row, name, grouped)
+        for row in rows
+    }
 
 
 def rank_agreement(ours: Mapping[str, float], reference: Mapping[str, float]) -> RankAgreement:
@@ -83,6 +87,8 @@ def read_ratings(path: Path) -> dict[tuple[str, str], list[float]]:
     """People's ratings from 1 to 5, by model and sample."""
     ratings = defaultdict(list)
     for row in read_table(path, ["model", "sample", "rating"], {"id": "sample", "sample_id": "sample"}):
+        if not row["rating"]:
+            continue
         if not 1 <= (rating := _number(path, row, "rating")) <= 5:
             raise EditwrightError(f"{path}:{row.line}: the rating is {rating:g}. Rescale the ratings to 1 to 5.")
         ratings[row["model"], row["sample"]].append(rating)

@@ -1,6 +1,7 @@
 """How often a judge agrees with labelled pairs. Each is asked in both orders, so a favourite slot earns 50%."""
 
 import json
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -12,6 +13,7 @@ from ..core.assets import Assets
 from ..core.errors import EditwrightError
 from ..core.files import write_atomically
 from ..core.hub import PinnedModel
+from ..core.progress import notice
 from ..core.project import open_workspace
 from ..core.vlm.local import base_of, trained_on
 from ..evaluation.intervals import share_interval
@@ -19,7 +21,7 @@ from ..evaluation.jury import Failure, Judge, Jury, Spending
 from ..evaluation.pictures import Pictures
 from ..evaluation.plan import Plan
 from ..evaluation.run import check_folder
-from .labelled import JUDGING, Labelled, read_labelled
+from .labelled import JUDGING, Labelled, labellers, read_labelled
 
 ALL = "all"
 
@@ -48,6 +50,8 @@ def by_task(judge: Judge, plan: Plan, pairs: Sequence[Labelled]) -> Mapping[str,
     for own in asked:
         right = [v[0].answer == winner for sheet, winner in own if not isinstance(v := verdicts[sheet], Failure)]
         hits.append(fmean(right) if len(right) == len(own) else None)
+    if reasons := Counter(verdict.reason for verdict in verdicts.values() if isinstance(verdict, Failure)):
+        notice(f"{judge.name} left {reasons.total():,} questions open. Most often: {reasons.most_common(1)[0][0]}.")
     found = {}
     for task in sorted({pair.case.task for pair in pairs}):
         places = [place for place, pair in enumerate(pairs) if pair.case.task == task]
@@ -78,7 +82,7 @@ def score_judges(place: Path, judges: Sequence[settings.Judge], out: Path, budge
     values = {
         "pairs": len(pairs),
         "trained_on": len(tests) - len(pairs),
-        "labelled_by": found.labelled_by,
+        "labelled_by": labellers(pairs),
         "judges": scores,
     }
     write_atomically(out / "accuracy.json", json.dumps(values, indent=1) + "\n")

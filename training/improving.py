@@ -9,7 +9,7 @@ import sys
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from ..annotation.drafting import uses_templates
@@ -131,7 +131,7 @@ def score_again(
     releases: Path, folder: Path, results: Results, model: str, editor: Editor, outputs: Path, out: Path
 ) -> Results:
     """The model before and after, by the same judges. `outputs` is the new model's folder."""
-    release, plan = release_of(releases, results), results.plan
+    release, plan = release_of(releases, results), results.plan.rated()
     if failed := generate(release, trusted_manifest(release), editor, outputs).failed:
         notice(
             f"The trained model fails on {len(failed):,} samples, which count as missing: {next(iter(failed.values()))}"
@@ -140,7 +140,9 @@ def score_again(
         (after,) = read_outputs(outputs, plan.cases, pictures, out).assets.values()
         before = {id: row.output for id, row in results.by_model[model].items() if row.output}
         judged, votes = Judging(plan, Outputs({model: before, outputs.name: after}), pictures, jury).run()
-    both = replace(results, controls=(), judged=judged, votes=votes)
+    rated = ["pairwise samples are scored by their rubric"] * ("pairwise" in results.plan.protocols)
+    conditions = results.conditions | {"rules": digest(plan.protocols)[:16]}
+    both = Results(plan, conditions, results.overrides + rated, (), judged, votes, results.stores)
     write_report(out / "results", both)
     return both
 

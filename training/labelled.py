@@ -1,6 +1,6 @@
 """Reading labelled pairs: a preference set that Editwright wrote, or any table of them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -31,6 +31,7 @@ class Labelled:
     outputs: tuple[str, str]
     winner: str  # A or B
     split: str
+    labelled_by: str
 
     def sheets(self, plan: Plan, *, brief: bool) -> list[tuple[Sheet, str]]:
         """As it is labelled and with its slots swapped, each with the right answer."""
@@ -45,11 +46,14 @@ class Labelled:
 class LabelledSet:
     plan: Plan
     pairs: list[Labelled]
-    labelled_by: list[str]
 
     def of(self, split: str) -> list[Labelled]:
         """A table with no `split` column serves as either."""
         return [pair for pair in self.pairs if pair.split in (split, "")]
+
+
+def labellers(pairs: Sequence[Labelled]) -> list[str]:
+    return sorted({pair.labelled_by for pair in pairs})
 
 
 def read_labelled(place: Path, pictures: Pictures) -> LabelledSet:
@@ -69,7 +73,14 @@ def read_labelled(place: Path, pictures: Pictures) -> LabelledSet:
             id=id, task=row["task"], protocol="pairwise", instruction=row["instruction"], sources=tuple(sources)
         )
         pairs.append(
-            Labelled(case, Item("d1", row["dimension"], row["question"]), (first, second), row["winner"], row["split"])
+            Labelled(
+                case,
+                Item("d1", row["dimension"], row["question"]),
+                (first, second),
+                row["winner"],
+                row["split"],
+                row["labelled_by"],
+            )
         )
     plan = Plan(
         release=Origin(name=place.name, version="", hash="", preview=False, part="public", license="", canary=""),
@@ -78,7 +89,7 @@ def read_labelled(place: Path, pictures: Pictures) -> LabelledSet:
         tasks={pair.case.task: TaskRules(name=pair.case.task, subset="") for pair in pairs},
         cases=tuple({pair.case.id: pair.case for pair in pairs}.values()),
     )
-    return LabelledSet(plan, pairs, sorted({row["labelled_by"] for row in rows}))
+    return LabelledSet(plan, pairs)
 
 
 def _from_set(folder: Path, pictures: Pictures) -> Iterator[dict[str, Any]]:

@@ -97,7 +97,7 @@ class Networks:
 
     def _load(self, job: str, name: str) -> None:
         if name == "none":
-            self.unavailable[job] = "it was turned off"
+            self.unavailable[job] = "It was turned off."
             return
         quiet_libraries()
         try:
@@ -107,9 +107,12 @@ class Networks:
         except ImportError as error:
             self.unavailable[job] = f"{error.name} is not installed. {NEEDS_EXTRA}"
         except (EditwrightError, OSError, ValueError, RuntimeError, KeyError) as error:
-            self.unavailable[job] = first_line(error)
+            cause = (
+                "cannot be downloaded" if "Cannot download" in str(error) else f"does not load ({first_line(error)})"
+            )
+            self.unavailable[job] = f"{name} {cause}. --{job} takes another hub id, or a folder."
         if job in self.unavailable:
-            notice(f"Going on without {job}: {self.unavailable[job]}")
+            notice(f"Going on without {job}.")
 
 
 def _device() -> str:

@@ -73,7 +73,9 @@ def read_boxes(path: Path, cases: Mapping[str, Case]) -> dict[str, list[Box]]:
             )
         try:
             listed = json.loads(row["boxes"] or "[]")
-            found.setdefault(case.id, []).extend(_boxes(listed, case.size))
+            found.setdefault(case.id, []).extend(own := _boxes(listed, case.size))
+            if any(x1 * case.size[0] <= 1.01 and y1 * case.size[1] <= 1.01 for _, _, x1, y1 in own):
+                raise Invalid("these are shares of the sides")
         except (ValueError, Invalid) as error:
             raise EditwrightError(
                 f"{path}:{row.line}: `boxes` must be like [[x0, y0, x1, y1]], in pixels of an image that is "

@@ -94,9 +94,9 @@ def with_targets(project: Project, teacher: Editor, lessons: Sequence[Lesson], d
 def passed_by_judge(
     project: Project, folder: Path, plan: Plan, lessons: Sequence[Lesson], dropped: Counter[str]
 ) -> list[Lesson]:
-    """By the judges of the results in `folder`. With nothing to compare it with, a pairwise task's edit is rated."""
-    protocols = {case.task: "rubric" if case.protocol == "pairwise" else case.protocol for case in plan.cases}
-    plan = plan.only(plan.cases, plan.under("rubric").protocols | plan.protocols)
+    """By the judges of the results in `folder`."""
+    plan = plan.rated()
+    protocols = {case.task: case.protocol for case in plan.cases}
     with reopening(folder, plan) as (pictures, jury):
         cases = [
             Case.model_validate(

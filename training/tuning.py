@@ -21,7 +21,7 @@ from ..core.vlm.local import NEEDS_EXTRA, TRAINING_RECORD, LocalVlm, base_of
 from ..evaluation.jury import workspace_for
 from ..evaluation.pictures import Pictures
 from .accuracy import accuracy_of
-from .labelled import JUDGING, Labelled, LabelledSet, read_labelled
+from .labelled import JUDGING, Labelled, LabelledSet, labellers, read_labelled
 from .recipe import Recipe
 
 FORMAT = 1
@@ -125,7 +125,7 @@ def _train(
         "format": FORMAT,
         "recipe": asdict(recipe) | {"base": pinned.identity},
         "pairs": len(examples),
-        "labelled_by": found.labelled_by,
+        "labelled_by": labellers(found.of("train")),
         "steps": steps,
         "resumed_at": resumed,
         "before": before,

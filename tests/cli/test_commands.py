@@ -1,9 +1,13 @@
+import inspect
 import json
 import os
 import stat
 import subprocess
 
+from editwright.cli import evaluating, training
 from editwright.core.settings import DEFAULT_EMBEDDER, FALLBACK_EMBEDDER, load_settings
+from editwright.core.tasks import Edit, ScoringProtocol
+from editwright.training.recipe import Recipe
 from support.curator import COMMAND, editwright
 
 
@@ -66,3 +70,9 @@ def test_a_terminal_that_lacks_a_names_letters_gets_escapes(tmp_path):
         [*COMMAND, "scan", tmp_path], env=os.environ | {"PYTHONIOENCODING": "ascii"}, capture_output=True
     )
     assert rb"\u98ce\u666f.jpg: rejected: the file is empty" in result.stdout
+
+
+def test_what_the_commands_repeat_for_a_quick_start_agrees_with_its_source():
+    assert (evaluating.Protocol, training.Edit) == (ScoringProtocol, Edit)
+    options = inspect.signature(training.train_judge).parameters
+    assert Recipe(**{name: options[name].default for name in Recipe.__annotations__}) == Recipe()

@@ -12,8 +12,8 @@ from editwright.core.settings import EMBEDDED_VLM
 from editwright.evaluation.cautions import judge_cautions
 from editwright.evaluation.validity import agreement_of, rank_agreement, read_reference
 from support.curator import rows_of
-from support.photos import number_of
-from support.scoring import Consumer, answering, fair_judge, source_of
+from support.photos import number_of, photo
+from support.scoring import Consumer, answering, edited, fair_judge, source_of
 
 
 def test_a_model_that_changes_nothing_wins_on_consistency_and_is_warned_of(consumer_of):
@@ -33,6 +33,18 @@ def test_a_model_that_changes_nothing_wins_on_consistency_and_is_warned_of(consu
     warnings = " ".join(summary["warnings"])
     assert "lazy may score by editing too little: 100%" in warnings and "good may" not in warnings
     assert "making no edit scores at least as well as lazy." in warnings
+
+
+def test_a_small_edit_is_suspect_only_if_it_leads_in_consistency_and_not_in_following(consumer_of, endpoint):
+    consumer = consumer_of("checklist")
+    consumer.add("timid", 10)
+    consumer.add("exact", 100)
+    for model in ("bold", "wild"):
+        consumer.add(model, 100, [])
+        for row in consumer.rows:
+            edited(photo(200), 100).save(consumer.outputs / model / f"{row['id']}.png")
+    warnings = " ".join(consumer.evaluate()["warnings"])
+    assert "timid may score by editing too little: it leads" in warnings and "exact may" not in warnings
 
 
 def test_the_audit_flags_what_measures_nothing_and_sends_it_back(curator, endpoint):
@@ -119,7 +131,7 @@ def test_validate_compares_with_a_reference_and_with_ratings(consumer_of):
     for model, quality in (("a", 100), ("b", 75), ("c", 25), ("d", 0)):
         consumer.add(model, quality)
     consumer.evaluate("--controls")
-    (consumer.root / "arena.csv").write_text("Model;Rank\nA;1\nB;3\nC;2\nD;4\nE;5")
+    (consumer.root / "arena.csv").write_text("Model;Place\nA;1\nB;3\nC;2\nD;4\nE;5")
     rows = [f"{model},{consumer.rows[0]['id']},{rating}" for model, rating in (("a", 5), ("a", 4), ("c", 2), ("d", 2))]
     (consumer.root / "people.csv").write_text("\n".join(["model,sample,rating", *rows]))
     found = consumer.run("validate", "--reference", "arena.csv", "--ratings", "people.csv")

@@ -21,9 +21,10 @@ def test_adding_a_model_judges_only_the_new_pairs(rivals):
     assert all(0 < m["score"] < 3000 for m in first["models"])
     (rivals.outputs / "good").rename(rivals.outputs / "a-new-name")
     rivals.add("best", 100)
+    rivals.add("absent", 0, [])
     assert rivals.evaluate()["model_calls"] == 3 * 6 * 3 * 2
     again = rivals.run("rank", rivals.out / "votes.parquet", "--ties", "davidson", "--position-bias")
-    assert {m["model"]: m["elo"] for m in again["models"]} == pytest.approx(rivals.scores())
+    assert {m["model"]: m["elo"] for m in again["models"]} | {"absent": None} == pytest.approx(rivals.scores())
 
 
 def test_a_judge_that_always_picks_a_favours_nobody(rivals, endpoint):
@@ -31,6 +32,7 @@ def test_a_judge_that_always_picks_a_favours_nobody(rivals, endpoint):
     summary = rivals.evaluate()
     assert [m["score"] for m in summary["models"]] == pytest.approx([1000] * 3)
     assert summary["leaderboards"][0]["position_bias"] > 3
+    assert "In 100% of comparisons the judge chose one slot" in " ".join(summary["warnings"])
 
 
 def test_a_comparison_counts_only_in_both_orders(rivals, endpoint):

@@ -24,10 +24,12 @@ def test_missing_unreadable_and_stray_files_are_reported_before_anything_is_spen
     (folder / f"{ids[1]}.png").rename(folder / "final.png")
     for name in (".DS_Store", f"{ids[2]}.json"):
         (folder / name).write_text("{}")
-    (consumer.outputs / "empty").mkdir()
+    for name in ("empty", "logs"):
+        (consumer.outputs / name).mkdir()
+    (consumer.outputs / "logs/run.txt").write_text("Done.")
     ahead = consumer.evaluate("--dry-run")
     assert not endpoint.calls and ahead["usage"]["calls"] == 3
-    assert sorted(ahead["stray"]) == ["model/final.png", f"model/{ids[2]}.json"]
+    assert sorted(ahead["stray"]) == ["logs/", "model/final.png", f"model/{ids[2]}.json"]
     assert "model: 3 of 6 outputs" in consumer.said and "2 missing" in consumer.said and "truncated" in consumer.said
     summary = consumer.evaluate()
     assert coverage(summary) == {"model": (3, 0, 3), "empty": (0, 0, 6)}
@@ -80,6 +82,9 @@ def test_make_stage_7_scores_the_projects_outputs(curator, endpoint):
     curator.accept_all()
     release = curator.release()
     assert "outputs does not exist" in curator.error("evaluate")
+    endpoint.script = fair_judge
+    assert coverage(curator.run("evaluate", "--controls")) == {"unchanged": (3, 0, 0), "unrelated": (3, 0, 0)}
+    assert curator.run("audit")["flags"] == []
     Consumer(curator.root, release, endpoint).add("model", 100)
     made = subprocess.run(["make", "stage-7"], cwd=curator.root, capture_output=True, text=True)
     assert "5.00" in made.stdout and (curator.root / "results/report.html").exists(), made.stderr
@@ -153,7 +158,7 @@ def test_unlike_results_are_kept_apart_and_like_ones_join(consumer):
         "real"
     ]
     other = consumer.evaluate("--out", "second", "--protocol", "rubric", "--judge-model", "another")
-    assert other["overrides"] == ["judged by another, not by stand-in", "scored by the rubric protocol, not by atomic"]
+    assert other["overrides"] == ["judged by another, not by stand-in", "every sample is scored by the rubric protocol"]
     assert "Override" in (consumer.root / "second/leaderboard.md").read_text()
     assert "differ in their judges and protocol" in consumer.error("report", "first", "second", "--out", "joint")
     (earlier,) = (consumer.root / "second/earlier").iterdir()
@@ -176,3 +181,10 @@ def test_newer_or_changed_results_are_refused(consumer):
     assert "changed or are incomplete" in consumer.error("validate")
     (summary := consumer.out / "results.json").write_text(summary.read_text().replace('"format": 1', '"format": 2'))
     assert "has format 2" in consumer.error("validate")
+
+
+def test_an_error_after_reading_parquet_ends_the_process_cleanly(consumer):
+    consumer.add("model", 100)
+    consumer.evaluate()
+    runs = [subprocess.run([*COMMAND, "rank", consumer.out / "votes.parquet"], capture_output=True) for _ in range(3)]
+    assert [run.returncode for run in runs] == [1] * 3

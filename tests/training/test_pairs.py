@@ -83,7 +83,7 @@ def test_a_set_passes_the_licence_and_privacy_gates(project_of, endpoint):
         project.ledger.add_marks(
             Mark("later", s.id, "missed", s.sources[0].asset, (0, 0, 1, 1)) for s in project.ledger.samples()
         )
-    assert "2 samples: stage 5 no longer passes" in curator.error(*PAIRS)
+    assert "2: stage 5 no longer passes" in curator.error(*PAIRS)
     assert not list((curator.root / "pairs").glob("v*"))
 
 
