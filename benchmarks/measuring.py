@@ -22,7 +22,7 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def report(title: str, ours: float, baseline_name: str, baseline: float) -> None:
-    print(f"{title}: {ours:.2f} s; {baseline_name}: {baseline:.2f} s; ratio {ours / baseline:.2f}", flush=True)
+    print(f"{title}: {ours:.2f} s; {baseline_name}: {baseline:.2f} s; ratio {ours / baseline:.3g}", flush=True)
 
 
 def corpus(folder: str) -> Path:
