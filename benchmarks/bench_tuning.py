@@ -14,15 +14,12 @@ BASE = "HuggingFaceTB/SmolVLM-256M-Instruct"
 
 
 def outputs(source: object, number: int) -> dict[str, object]:
-    """A clean edit and three damaged ones, which all edit alike, so that only the damage tells them apart."""
-    return {
-        "0": tinted(source),
-        **{f"3-{kind}": damaged(tinted(source), kind, 3) for kind in ("noise", "cast", "object")},
-    }
+    """A clean edit and a damaged one, which edit alike, so that only the damage tells them apart."""
+    return {"clean": tinted(source), "damaged": damaged(tinted(source), ("noise", "cast", "object")[number % 3], 3)}
 
 
 def measure(folder: Path) -> None:
-    photos = sorted(corpus("photos").glob("*.jpg"))[:44]
+    photos = sorted(corpus("photos").glob("*.jpg"))[:90]
     curator = damage_release(folder / "bench", write_tiny_embedder(folder / "tiny"), FakeEndpoint(), photos, outputs)
     curator.set(anonymize={"policy": "exclude"})
     commands = (
@@ -40,7 +37,7 @@ def measure(folder: Path) -> None:
             "--batch",
             4,
             "--epochs",
-            3,
+            5,
         ],
         ["score-judge", "--judge-model", "judge"],
     )
