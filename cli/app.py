@@ -75,6 +75,11 @@ def usage_words(usage: "Usage") -> str:
     return count(usage.calls, "model call") + tokens + cost
 
 
+def shares(low: float | None, high: float | None) -> str:
+    """An interval, to follow a share."""
+    return "" if low is None else f" ({low:.0%} to {high:.0%})"
+
+
 def recorded_line(verdicts: Mapping[Any, int]) -> str:
     return "Recorded: " + ", ".join(f"{n:,} {verdict}" for verdict, n in verdicts.items()) + "."
 

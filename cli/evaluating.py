@@ -124,7 +124,7 @@ def evaluate(
     with opening(folder, manifest, None if only_controls else place, out, chosen, limits, **options) as run:
         files = {"unreadable": run.outputs.unreadable, "stray": run.outputs.stray}
         if forget_batches:
-            spending.forget_batches(run.db)
+            spending.forget_batches(run.jury.db)
         if dry_run:
             ahead = run.judging.forecast()
             return show(as_json, {"usage": asdict(ahead), **files}, [f"Still to judge: about {usage_words(ahead)}."])
@@ -135,7 +135,7 @@ def evaluate(
             "model_calls": run.jury.calls,
             "usage": asdict(run.jury.usage),
             "over_budget": run.jury.budget.exhausted,
-            "in_batches": spending.in_batches(run.db),
+            "in_batches": spending.in_batches(run.jury.db),
         }
     lines = [
         *summary_lines(summary, boards),

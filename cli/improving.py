@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ..core.errors import EditwrightError
-from .app import AsJson, app, count, show, table, working
+from .app import AsJson, app, count, shares, show, table, working
 from .evaluating import RESULTS, ResultsFolder, outputs_folder, own_settings, span
 
 if TYPE_CHECKING:
@@ -67,11 +67,11 @@ def diagnose(
         else "No question of a checklist or rubric fails more than once.",
     ]
     for own in requirements[:8]:
-        lines += [f"  {own.task}: {own}", f"    failed {own.failed} of {own.asked}{_shares(own.low, own.high)}"]
+        lines += [f"  {own.task}: {own}", f"    failed {own.failed} of {own.asked}{shares(own.low, own.high)}"]
         lines += _examples(own.examples[:1])
     lines.append("Kinds of failure, model-labelled" * bool(failures))
     for kind in kinds:
-        lines += [f"  {kind.kind}: {kind.failures:,}{_shares(kind.low, kind.high)}", *_examples(kind.examples[:1])]
+        lines += [f"  {kind.kind}: {kind.failures:,}{shares(kind.low, kind.high)}", *_examples(kind.examples[:1])]
     lines.append(f"  The judge did not sort {count(unsorted, 'failure')}." * bool(unsorted))
     parts = {"tasks": weak, "requirements": requirements, "kinds": kinds}
     show(
@@ -155,10 +155,6 @@ def improve(
         f"Open {(out / 'results/report.html').resolve()}" * bool(changes),
     ]
     show(as_json, values, lines)
-
-
-def _shares(low: float | None, high: float | None) -> str:
-    return "" if low is None else f" ({low:.0%} to {high:.0%})"
 
 
 def _examples(examples: Sequence["Example"]) -> Iterator[str]:

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from ..core.errors import EditwrightError
-from .app import AsJson, app, count, show, table
+from .app import AsJson, app, count, shares, show, table
 from .evaluating import Brief, Budget, JudgeModel, Judges, JudgeUrl, Outputs, Release, outputs_folder, own_settings
 from .releasing import find_release
 from .validating import OutputsLicense, SetLicense, written_lines
@@ -141,6 +141,6 @@ def score_judge(
 
 
 def _accuracy(own: dict[str, Any]) -> str:
-    interval = "" if own["low"] is None else f" ({own['low']:.0%} to {own['high']:.0%})"
+    interval = shares(own["low"], own["high"])
     figure = "–" if own["accuracy"] is None else f"{own['accuracy']:.1%}{interval}"
     return figure + f", {own['unscored']:,} unscored" * bool(own["unscored"])

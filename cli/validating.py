@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from ..core.errors import EditwrightError
-from .app import AsJson, app, count, show, working
+from .app import AsJson, app, count, shares, show, working
 from .evaluating import RESULTS, Budget, ResultsFolder, own_settings
 from .waiting import Every, Wait, keep_syncing
 
@@ -187,7 +187,7 @@ def _agreement_lines(values: dict[str, Any]) -> Iterator[str]:
             f"mean rank error {found['rank_error']:.2f}."
         ) + f" Not in it: {', '.join(found['unmatched'])}." * bool(found["unmatched"])
     if found := values["preferences"]:
-        interval = "" if found["low"] is None else f" ({found['low']:.0%} to {found['high']:.0%})"
+        interval = shares(found["low"], found["high"])
         yield (
             f"The judge agrees with people on {found['accuracy']:.1%}{interval} of {count(found['pairs'], 'pair')}, "
             f"and saw a tie in {found['judge_ties']:,}.{among(found)}"

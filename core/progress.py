@@ -3,7 +3,7 @@
 import os
 import threading
 import time
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Collection, Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from datetime import timedelta
@@ -79,3 +79,19 @@ def in_parallel(
         raise
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def gathered(
+    label: str,
+    work: Callable[[Item], Result],
+    items: Collection[Item],
+    workers: int,
+    stop: threading.Event | None = None,
+) -> dict[Item, Result]:
+    """Each item's result, by `in_parallel` under a progress bar."""
+    results = {}
+    with progress(label, len(items)) as advance:
+        for item, result in in_parallel(work, items, workers, stop):
+            results[item] = result
+            advance(1)
+    return results

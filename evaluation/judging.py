@@ -6,7 +6,7 @@ from dataclasses import replace
 from statistics import fmean
 
 from ..core.hashing import draw
-from ..core.progress import cores, in_parallel, progress
+from ..core.progress import cores, gathered
 from ..core.vlm.spending import Usage
 from .answers import Answer
 from .jury import Failure, Judge, Jury, Verdicts
@@ -47,17 +47,19 @@ class Judging:
             for id, output in own.items()
             if id in cases
         }
-        with progress("Measuring edits", len(made)) as advance:
-            for _ in in_parallel(lambda images: self._pictures.change(*images), made, min(cores(), 8)):
-                advance(1)
-        rows = [self._row(model, case, verdicts) for model in self._outputs.assets for case in self._plan.cases]
+        changes = gathered("Measuring edits", lambda images: self._pictures.change(*images), made, min(cores(), 8))
+        rows = [
+            self._row(model, case, verdicts, changes) for model in self._outputs.assets for case in self._plan.cases
+        ]
         return with_votes(rows, votes), votes
 
     def _sheets(self, judge: Judge, cases: Sequence[Case]) -> list[Sheet]:
         outputs = ((case, own[case.id]) for case in cases for own in self._outputs.assets.values() if case.id in own)
         return [sheet for case, output in outputs for sheet in sheets_for(self._plan, case, output, brief=judge.brief)]
 
-    def _row(self, model: str, case: Case, verdicts: dict[str, Verdicts]) -> Judged:
+    def _row(
+        self, model: str, case: Case, verdicts: dict[str, Verdicts], changes: dict[tuple[str, str], float]
+    ) -> Judged:
         plan, output = self._plan, self._outputs.assets[model].get(case.id)
         row, items = Judged(model, case.id, case.task, case.protocol, "unscored", output=output), items_of(plan, case)
         if not output:
@@ -65,7 +67,7 @@ class Judging:
             counts = case.protocol != "pairwise" and plan.judging["failures"]["missing"] == "lowest"
             lowest = counts and lowest_score(case.protocol, plan.protocols[case.protocol], items)
             return _with_score(row, lowest) if lowest else row
-        row = replace(row, change=self._pictures.change(case.sources[0], output))
+        row = replace(row, change=changes[case.sources[0], output])
         if not items:
             return replace(row, reason=f"the sample has nothing that the {case.protocol} protocol scores")
         if case.protocol == "pairwise":

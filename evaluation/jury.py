@@ -10,7 +10,7 @@ from ..core import settings
 from ..core.database import Database
 from ..core.errors import EditwrightError
 from ..core.hashing import digest
-from ..core.progress import in_parallel, notice, progress
+from ..core.progress import gathered, notice
 from ..core.project import Project
 from ..core.vlm import CallFailed, Postponed, Request, Vlm
 from ..core.vlm.conversation import Invalid, Refused, ask_json, ask_unrefused
@@ -61,13 +61,8 @@ class Judge:
         self._batch = batch
 
     def answer(self, sheets: Iterable[Sheet], label: str = "Judging") -> Verdicts:
-        verdicts: Verdicts = {}
         due, slots = list(dict.fromkeys(sheets)), self.vlm.backend.concurrency
-        with progress(label, len(due)) as advance:
-            for sheet, verdict in in_parallel(self._answer, due, 2 * slots if slots > 1 else 1, self.vlm.stop):
-                verdicts[sheet] = verdict
-                advance(1)
-        return verdicts
+        return gathered(label, self._answer, due, 2 * slots if slots > 1 else 1, self.vlm.stop)
 
     def stored(self, sheets: Iterable[Sheet]) -> Verdicts:
         """What is known without a call."""
@@ -83,8 +78,9 @@ class Judge:
 
     def price_of(self, sheet: Sheet) -> float:
         """What it takes from the budget. A batch is charged for a long reply, since its cost comes too late."""
-        request, own = sheet.request(self._plan), self.project.settings.vlm
-        return self.vlm.budget.price(estimate(own, request, batch=True) if self._batch else self.usage_of(sheet))
+        if self._batch:
+            return self.vlm.budget.price(estimate(self.project.settings.vlm, sheet.request(self._plan), batch=True))
+        return self.vlm.budget.price(self.usage_of(sheet))
 
     def ask(self, request: Request, read: Callable[[Request], Result], subject: str) -> Result | Failure:
         """`read` asks this judge's model, and raises `Invalid` for a reply that is of no use."""

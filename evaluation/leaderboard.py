@@ -43,9 +43,6 @@ class Leaderboard:
     position_bias: float | None = None
     note: str = ""
 
-    def beats(self, model: str) -> list[str]:
-        return [gap.worse for gap in self.comparisons if gap.real and gap.better == model]
-
     def place(self, line: Line) -> int | None:
         """One more than the number of models that are really better."""
         return None if line.score is None else 1 + sum(gap.real and gap.worse == line.model for gap in self.comparisons)

@@ -68,11 +68,10 @@ class Means:
 
     def gaps(self) -> list[Gap]:
         """Each pair on the samples that count for both."""
-        differences = []
+        differences, counts = [], np.vstack([np.ones(self._clusters), self._draws])
         for first, second in combinations(sorted(self._rows), 2):
             ours, theirs = self._counted(first), self._counted(second)
             if (both := np.maximum(ours, theirs) * (ours > 0) * (theirs > 0)).any():
-                counts = np.vstack([np.ones(self._clusters), self._draws])
                 leads = self._statistic(first, both, counts) - self._statistic(second, both, counts)
                 differences.append((first, second, float(leads[0]), leads[1:], self._size(both)))
         return gaps(differences)

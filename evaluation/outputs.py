@@ -11,7 +11,7 @@ from ..core.errors import EditwrightError
 from ..core.folders import is_hidden, shown, walk
 from ..core.hashing import digest_file
 from ..core.images import UnreadableImage
-from ..core.progress import cores, in_parallel, progress
+from ..core.progress import cores, gathered
 from ..core.tables import read_table
 from .pictures import Pictures
 from .plan import Case
@@ -83,11 +83,7 @@ def read_outputs(place: Path, cases: Sequence[Case], pictures: Pictures, ours: P
         return asset
 
     jobs = [(model, id) for model in sorted(found) for id in found[model]]
-    with progress("Reading outputs", len(jobs)) as advance:
-        results = {}
-        for job, result in in_parallel(prepare, jobs, min(cores(), 8)):
-            results[job] = result
-            advance(1)
+    results = gathered("Reading outputs", prepare, jobs, min(cores(), 8))
     outputs.assets = {model: {} for model in sorted(found)}
     for model, id in jobs:
         if isinstance(result := results[model, id], str):

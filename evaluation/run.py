@@ -8,7 +8,6 @@ from typing import Any
 
 from ..core import settings
 from ..core.assets import Assets
-from ..core.database import Database
 from ..core.errors import EditwrightError
 from ..core.hashing import digest
 from ..core.progress import notice
@@ -36,7 +35,6 @@ class Run:
     outputs: Outputs
     pictures: Pictures
     jury: Jury
-    db: Database
     conditions: dict[str, Any]
     overrides: list[str]
 
@@ -46,7 +44,7 @@ class Run:
 
     def results(self) -> Results:
         judged, votes = self.jury.through_batches(self.judging.run)
-        self.db.set_fact(JUDGES, [judge.settings.model_dump(mode="json") for judge in self.jury.judges])
+        self.jury.db.set_fact(JUDGES, [judge.settings.model_dump(mode="json") for judge in self.jury.judges])
         stores = (self.pictures.assets,)
         return Results(self.plan, self.conditions, self.overrides, self.outputs.controls, judged, votes, stores)
 
@@ -93,7 +91,7 @@ def opening(
         for judge in jury.judges:
             if seen := trained_on(judge.settings.model) & {case.sources[0] for case in plan.cases}:
                 overrides.append(f"{judge.name} was trained on {len(seen):,} of this release's images")
-        yield Run(plan, found, pictures, jury, db, conditions, overrides)
+        yield Run(plan, found, pictures, jury, conditions, overrides)
 
 
 @contextmanager

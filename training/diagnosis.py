@@ -9,7 +9,7 @@ from typing import Any
 
 from ..core.errors import EditwrightError, suggest
 from ..core.hashing import draw
-from ..core.progress import in_parallel, progress
+from ..core.progress import gathered
 from ..core.prompting import Prompts
 from ..core.vlm import Request
 from ..core.vlm.conversation import Invalid, ask_json, ask_unrefused
@@ -167,12 +167,10 @@ def sort_failures(results: Results, rows: Sequence[Judged], judge: Judge, prompt
         text = prompts.render("failure-kind", **values, brief=judge.brief)
         return judge.ask(Request((*case.sources, row.output or ""), (text,), short=judge.brief), read, case.id)
 
-    sorted_as: dict[str, tuple[str, str]] = {}
-    with progress("Sorting failures", len(rows)) as advance:
-        for row, answer in in_parallel(ask, rows, judge.vlm.backend.concurrency, judge.vlm.stop):
-            if not isinstance(answer, Failure):
-                sorted_as[row.sample] = answer
-            advance(1)
+    answers = gathered(
+        "Sorting failures", lambda n: ask(rows[n]), range(len(rows)), judge.vlm.backend.concurrency, judge.vlm.stop
+    )
+    sorted_as = {rows[n].sample: answer for n, answer in answers.items() if not isinstance(answer, Failure)}
     cases = [results.plan.by_id[row.sample] for row in rows if row.sample in sorted_as]
     kinds = []
     for kind in KINDS if cases else ():

@@ -7,7 +7,7 @@ from itertools import combinations
 from typing import Any
 
 from ..core.hashing import draw
-from ..core.progress import in_parallel, progress
+from ..core.progress import gathered, progress
 from ..core.prompting import Prompts
 from ..evaluation.cautions import IDLE
 from ..evaluation.jury import Failure
@@ -72,20 +72,15 @@ class Pairing:
         return dict(sorted({own[case.id]: model for model, own in models if case.id in own}.items()))
 
     def _regions(self, cases: Sequence[Case], kinds: Mapping[str, str]) -> dict[str, Region | Skipped]:
-        def find(case: Case) -> Region | Skipped:
+        def find(id: str) -> Region | Skipped:
+            case = self._run.plan.by_id[id]
             try:
-                return self._finder.find(case, kinds[case.id], list(self._candidates(case)))
+                return self._finder.find(case, kinds[id], list(self._candidates(case)))
             except Skipped as reason:
                 return reason
 
-        regions, judge = {}, self._judge
-        with progress("Finding regions", len(cases)) as advance:
-            for case, region in in_parallel(
-                find, cases, 1 if judge.brief else judge.settings.concurrency, judge.vlm.stop
-            ):
-                regions[case.id] = region
-                advance(1)
-        return regions
+        workers = 1 if self._judge.brief else self._judge.settings.concurrency
+        return gathered("Finding regions", find, [case.id for case in cases], workers, self._judge.vlm.stop)
 
     def _measured(
         self, case: Case, edit: str, region: Region | Skipped | None

@@ -15,7 +15,7 @@ from ..evaluation.plan import Case
 from .damage import Array, Box, mask_of
 from .measuring import Meter, crop
 from .preferring import Measured, Metric
-from .regions import Skipped, ask_or_skip, in_pixels
+from .regions import Skipped, ask_or_skip, in_pixels, share_covered
 
 if TYPE_CHECKING:
     from ..anonymize.photos import Seen
@@ -54,7 +54,7 @@ class PeopleMeter:
         person = [
             _around(own, part) for own in (box, *(face[1] for face in found.values() if face)) for part in _AROUND
         ]
-        has_background = mask_of(in_pixels(person, (100, 100)), (100, 100)).mean() < 0.9
+        has_background = share_covered(person) < 0.9
         measured = {}
         for output, face in found.items():
             if not face:

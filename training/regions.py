@@ -63,6 +63,10 @@ def in_pixels(boxes: Sequence[Box], shape: Sequence[int]) -> list[Box]:
     return [(x0 * shape[1], y0 * shape[0], x1 * shape[1], y1 * shape[0]) for x0, y0, x1, y1 in boxes]
 
 
+def share_covered(boxes: Sequence[Box]) -> float:
+    return float(mask_of(in_pixels(boxes, (100, 100)), (100, 100)).mean())
+
+
 def read_boxes(path: Path, cases: Mapping[str, Case]) -> dict[str, list[Box]]:
     """From rows with `id` and `boxes`, in pixels of the sample's first source image."""
     found: dict[str, list[Box]] = {}
@@ -98,7 +102,7 @@ class Finder:
             region = (self._detected if self._judge.brief else self._grounded)(case, edit, outputs)
         if not region.boxes or (edit in _IN_SOURCE - {"local"} and not region.source):
             raise Skipped(f"{region.by} does not find what the instruction edits")
-        if mask_of(in_pixels(region.boxes, (100, 100)), (100, 100)).mean() > _MOST_COVERED:
+        if share_covered(region.boxes) > _MOST_COVERED:
             raise Skipped("the edit's region covers nearly the whole image")
         return region
 

@@ -14,7 +14,7 @@ from ..annotation.template_drafter import draft_from_template
 from ..annotation.wordings import Wordings
 from ..core.files import write_atomically
 from ..core.hashing import digest
-from ..core.progress import in_parallel, progress
+from ..core.progress import gathered
 from ..core.project import Project
 from ..core.records import Content, Picture, Sample
 from ..core.tasks import Task
@@ -82,11 +82,7 @@ def with_targets(project: Project, teacher: Editor, lessons: Sequence[Lesson], d
         project.db.set_fact(key, target := project.assets.add(data))
         return target
 
-    targets = {}
-    with progress("Asking the teacher", len(lessons)) as advance:
-        for place, target in in_parallel(lambda n: teach(lessons[n]), range(len(lessons)), teacher.concurrency):
-            targets[place] = target
-            advance(1)
+    targets = gathered("Asking the teacher", lambda n: teach(lessons[n]), range(len(lessons)), teacher.concurrency)
     dropped.update(f"the teacher failed ({t})" for t in targets.values() if isinstance(t, CallFailed))
     return [replace(lesson, target=t) for place, lesson in enumerate(lessons) if isinstance(t := targets[place], str)]
 
@@ -95,7 +91,7 @@ def passed_by_judge(
     project: Project, folder: Path, plan: Plan, lessons: Sequence[Lesson], dropped: Counter[str]
 ) -> list[Lesson]:
     """By the judges of the results in `folder`."""
-    plan = plan.rated()
+    plan, tasks = plan.rated(), project.tasks()
     protocols = {case.task: case.protocol for case in plan.cases}
     with reopening(folder, plan) as (pictures, jury):
         cases = [
@@ -108,7 +104,7 @@ def passed_by_judge(
                     "sources": [pictures.prepare(project.assets.read(lesson.picture.asset))],
                     "checklist": [Point(id=f"q{n}", **dict(q)) for n, q in enumerate(lesson.content.checklist, 1)],
                     "rationale": lesson.content.rationale,
-                    "consistency": project.tasks()[lesson.task].consistency,
+                    "consistency": tasks[lesson.task].consistency,
                 }
             )
             for place, lesson in enumerate(lessons)
