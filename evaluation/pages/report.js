@@ -29,13 +29,16 @@ function votesOf(model, dimension, votes) {
   });
 }
 
+let wanted;
 function open(s) {
+  wanted = s.number;
   if (details.length) return show(s.number, JSON.parse(details[s.number].textContent));
   const onerror = () => alert("The folder report-samples must lie beside this page.");
   document.body.append(make("script", { src: `report-samples/${s.number}.js`, onerror }));
 }
 
 function show(number, [sources, target, questions, outputs, votes]) {
+  if (number !== wanted) return; // Files can arrive in another order than they were asked for.
   const s = samples[number];
   const given = [...sources.map((name, n) => [name, sources.length > 1 ? `Source ${n + 1}` : "Source"]), ...(target ? [[target, "Target"]] : [])];
   const row = (first, cells) => make("tr", {}, make("td", {}, first), cells.map(cell => make("td", {}, cell)));

@@ -54,10 +54,12 @@ def test_a_faulty_reply_costs_only_its_sample(curator, endpoint, response, reaso
 
 def test_a_hanging_request_costs_only_its_sample(curator, endpoint):
     curator.set_tasks(task(quota=6))
-    curator.set(vlm={"timeout": 2, "retries": 0})
-    endpoint.script = lambda call: time.sleep(3) if call.photo == 2 else None
+    curator.set(vlm={"timeout": 5, "retries": 0})
+    over = threading.Event()
+    endpoint.script = lambda call: call.photo == 2 and over.wait(60) and None
     assert curator.draft()["drafted"] == 5
-    assert "did not answer within 2 s" in curator.why("photo-2.jpg")
+    over.set()
+    assert "did not answer within 5 s" in curator.why("photo-2.jpg")
 
 
 def test_fenced_json_is_used_without_asking_again(curator, endpoint):

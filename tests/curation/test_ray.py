@@ -1,7 +1,6 @@
 """A real Ray cluster of two nodes, on loopback."""
 
-import os
-import signal
+import contextlib
 
 import psutil
 import pytest
@@ -38,11 +37,11 @@ def test_ray_gives_the_same_picks_also_when_a_worker_is_killed(tmp_path, tiny_em
 
     def killing(*arguments):
         for result in mapped(*arguments):
-            if not killed:
-                ours = psutil.Process().children(recursive=True)
-                workers = [p for p in ours if p.status() != "zombie" and "MapWorker" in " ".join(p.cmdline())]
-                os.kill(workers[0].pid, signal.SIGKILL)
-                killed.extend(workers)
+            for process in psutil.Process().children(recursive=True):
+                with contextlib.suppress(psutil.NoSuchProcess):  # Ray's processes come and go.
+                    if not killed and "MapWorker" in " ".join(process.cmdline()):
+                        process.kill()
+                        killed.append(process)
             yield result
 
     mapped, killed = executors._mapped, []

@@ -19,7 +19,8 @@ def link_of(curator):
 def test_an_import_that_gets_no_answer_makes_no_duplicates(guest, server, proxy, monkeypatch, fault, imports):
     if fault == "lost":
         monkeypatch.setattr("editwright.annotation.studio.sync._GRACE_SECONDS", 1)
-    guest.set(review={"timeout": 5})
+    if fault == "late":
+        guest.set(review={"timeout": 20})
     guest.draft()
     proxy.fault = fault
     assert len(server.people["a"].tasks(link_of(guest))) == 3

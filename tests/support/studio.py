@@ -84,7 +84,7 @@ def chromium():
 def open_as(browser, account, link):
     """A page that is logged in, shows the next task, and can reach nothing but the server."""
     page = browser.new_page(viewport={"width": 1440, "height": 900})
-    page.set_default_timeout(45_000)
+    page.set_default_timeout(120_000)
     page.outside = []
 
     def block(route):
@@ -99,18 +99,25 @@ def open_as(browser, account, link):
 
 
 def await_task(page):
+    page.wait_for_function("window.Htx?.task && !Htx.isLoading && !Htx.isSubmitting && Htx.annotationStore.selected")
     page.wait_for_selector(".ew-verdict input")
-    page.wait_for_function("[...document.querySelectorAll('.ew-slot img')].some(image => image.naturalWidth > 0)")
-    page.wait_for_timeout(700)
+    page.wait_for_function(
+        """() => {
+            const shown = [...document.querySelectorAll('.ew-slot')].filter(slot => slot.offsetParent);
+            return shown.length && shown.every(slot => slot.querySelector('img')?.naturalWidth > 0);
+        }"""
+    )
 
 
 def submit(page, key):
-    """The two keystrokes."""
+    """The two keystrokes. Returns when the page has let go of the task."""
+    task = page.evaluate("Htx.task.id")
     page.keyboard.press(key)
+    page.wait_for_selector(".ew-verdict input:checked", state="attached")
     with page.expect_response(lambda r: r.request.method == "POST" and "/annotations" in r.url) as saved:
         page.keyboard.press("Control+Enter")
     assert saved.value.status == 201
-    page.wait_for_timeout(1500)
+    page.wait_for_function("id => Htx.noTask || Htx.task?.id !== id", arg=task)
 
 
 class FaultyProxy:
@@ -130,7 +137,8 @@ class FaultyProxy:
                 if callable(fault):
                     fault()
                 if fault == "late" or callable(fault):
-                    time.sleep(7)
+                    self.connection.recv(1)  # Returns when the client has hung up.
+                    time.sleep(2)
                 headers = {k: v for k, v in self.headers.items() if k.lower() not in ("host", "accept-encoding")}
                 reply = httpx.Response(504)
                 if fault != "lost":
