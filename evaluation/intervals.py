@@ -26,11 +26,17 @@ class Gap:
     real: bool
 
 
+def block_sizes(rounds: int, width: int) -> list[int]:
+    """Rounds in blocks that stay small in memory, with `width` numbers for a round."""
+    step = max(1, 8_000_000 // width)
+    return [min(step, rounds - start) for start in range(0, rounds, step)]
+
+
 def resamples(clusters: int, rounds: int, seed: int = 0, width: int = 1) -> Iterator[Array]:
-    """How often each cluster is drawn in each round, in blocks that stay small with `width` numbers for a round."""
-    random, step = np.random.default_rng(seed), max(1, 8_000_000 // max(clusters, width))
-    for start in range(0, rounds, step):
-        yield random.multinomial(clusters, np.full(clusters, 1 / clusters), min(step, rounds - start)).astype(float)
+    """How often each cluster is drawn in each round, in blocks."""
+    random = np.random.default_rng(seed)
+    for size in block_sizes(rounds, max(clusters, width)):
+        yield random.multinomial(clusters, np.full(clusters, 1 / clusters), size).astype(float)
 
 
 def interval(draws: Array, clusters: int) -> tuple[float | None, float | None]:
@@ -40,6 +46,12 @@ def interval(draws: Array, clusters: int) -> tuple[float | None, float | None]:
     tail = special.ndtr(np.sqrt(clusters / (clusters - 1)) * special.stdtrit(clusters - 1, (1 - LEVEL) / 2))
     low, high = np.quantile(draws, [tail, 1 - tail])
     return float(low), float(high)
+
+
+def plain_interval(draws: Array, estimate: float) -> tuple[float, float]:
+    """For draws that already allow for few clusters. It is stretched, if need be, to hold the estimate."""
+    low, high = np.nanquantile(draws, [(1 - LEVEL) / 2, (1 + LEVEL) / 2])
+    return min(float(low), estimate), max(float(high), estimate)
 
 
 def share_interval(hits: Sequence[float], clusters: Sequence[str]) -> tuple[float | None, float | None]:

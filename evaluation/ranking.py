@@ -1,7 +1,7 @@
 """From votes to Elo ratings with intervals. Nothing here depends on the models' names or the votes' order."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Literal
 
@@ -11,8 +11,8 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from ..core.errors import EditwrightError
-from .intervals import FEW_CLUSTERS, ROUNDS, Array, Gap, gaps, interval, resamples
-from .strengths import Design, fit
+from .intervals import FEW_CLUSTERS, ROUNDS, Array, Gap, block_sizes, gaps, interval, plain_interval, resamples
+from .strengths import Design, fit, jeffreys_counts
 
 Ties = Literal["half", "davidson"]
 
@@ -34,24 +34,29 @@ class Ranking:
     clusters: Array  # in how many each model has votes
     position_bias: float | None
     tie_odds: dict[str, float]  # Davidson's nu for each dimension
+    wider: Array | None = None  # draws for the intervals, where resampling shows too little doubt
 
     def interval(self, model: str) -> tuple[float | None, float | None]:
         place = self.models.index(model)
-        return interval(self.draws[:, place], int(self.clusters[place]))
+        if self.wider is None or self.clusters[place] < 2:
+            return interval(self.draws[:, place], int(self.clusters[place]))
+        return plain_interval(self.wider[:, place], float(self.elo[place]))
 
     def gaps(self) -> list[Gap]:
-        return gaps(
+        pairs, names, draws = list(combinations(range(len(self.models)), 2)), self.models, self.draws
+        # Rounded, or the fit's last digits would pass for a lead when every resample is the same.
+        leads = [round(abs(float(self.elo[i] - self.elo[j])), 4) for i, j in pairs]
+        found = gaps(
             [
-                (
-                    a,
-                    b,
-                    float(self.elo[i] - self.elo[j]),
-                    self.draws[:, i] - self.draws[:, j],
-                    min(self.clusters[[i, j]]),
-                )
-                for (i, a), (j, b) in combinations(enumerate(self.models), 2)
+                (names[i], names[j], lead, draws[:, i] - draws[:, j], min(self.clusters[[i, j]]))
+                for (i, j), lead in zip(pairs, leads, strict=True)
             ]
         )
+        for number, (i, j) in enumerate(pairs):
+            if self.wider is not None and min(self.clusters[[i, j]]) > 1:
+                low, high = plain_interval(self.wider[:, i] - self.wider[:, j], leads[number])
+                found[number] = replace(found[number], low=low, high=high)
+        return found
 
 
 def rank(
@@ -87,36 +92,47 @@ def rank(
         return own if ties == "davidson" else own @ np.array([[1, 0, 0], [0, 1, 0], [0.5, 0.5, 0]])
 
     _check(design, totals.reshape(-1, 3), names, prior)
-    (best,), (information,) = fit(design, counts(totals[None]), prior)
+    (best,), _ = fit(design, observed := counts(totals[None]), prior)
     if not prior and abs(best[: len(names) + 1]).max() > _RUNAWAY:
         raise Unrankable("These votes have no finite fit without a prior. Leave out --prior 0.")
     order = np.lexsort((names, -best[: len(names)].round(7)))
+    place = order.argsort()
+    by_rank, width = np.lexsort((place[second], place[first], biased, of_cell)), design.size**2 + 4 * len(totals)
     if "cluster" in votes:
         table = sparse.csr_array((np.ones(len(votes)), (cluster, column)), shape=(len(groups), len(totals)))
-        blocks = (block @ table for block in resamples(len(groups), rounds, seed, design.size**2 + 4 * len(totals)))
+        blocks = (block @ table for block in resamples(len(groups), rounds, seed, width))
         clusters = np.bincount(np.unique(sides * len(groups) + np.tile(cluster, 2)) // len(groups))
     else:
-        place = order.argsort()
-        by_rank = np.lexsort((place[second], place[first], biased, of_cell))
-        blocks, clusters = _resampled_votes(totals, by_rank, rounds, seed, design.size**2), np.bincount(sides)
-    draws = [np.empty((0, len(names)))]
+        blocks, clusters = _resampled_votes(totals, by_rank, rounds, seed, width), np.bincount(sides)
     plays = abs(design.lead[:, : len(names)])
-    for block in map(counts, blocks):
-        strengths = fit(design, block, max(prior, 1e-4), best)[0][:, : len(names)]
-        draws.append(np.where(block.sum(axis=2) @ plays > 0, strengths, np.nan))
-    spread = np.vstack(draws)[:, order]
-    if rounds and (clusters.max() < FEW_CLUSTERS or np.nanmax(abs(spread - spread[0])) < 1e-4):
-        # Resampling shows too little doubt if clusters are few, or all say the same. The fit's curvature does not.
-        covariance = np.linalg.inv(information)[np.ix_(order, order)] * len(votes) / clusters.max()
-        spread = np.random.default_rng(seed).multivariate_normal(best[order], covariance, rounds, method="cholesky")
-        spread -= spread.mean(axis=1, keepdims=True)
+
+    def refitted(blocks: Iterable[Array], hold_bias: bool = False) -> Array:
+        draws = [np.empty((0, len(names)))]
+        for block in blocks:
+            strengths = fit(design, block, max(prior, 1e-4), best, hold_bias=hold_bias)[0][:, : len(names)]
+            draws.append(np.where(block.sum(axis=2) @ plays > 0, strengths, np.nan))
+        return 1000 + ELO_PER_LOGIT * np.vstack(draws)[:, order]
+
+    draws, wider = refitted(map(counts, blocks)), None
+    if rounds and (
+        clusters.max() < FEW_CLUSTERS
+        or np.nanmax(abs(draws - draws[0])) < 0.01
+        or len(_groups(*_wins(design, totals.reshape(-1, 3)), names, "strong")) == len(names)
+    ):
+        # Clusters are few, or all say the same, or no vote goes against the order. A model's votes in one cluster
+        # then count as one.
+        worth = clusters.sum() / 2 / len(votes)
+        blocks = jeffreys_counts(design, worth * observed[0], by_rank, block_sizes(rounds, width), seed)
+        # At full weight, so the prior pulls as in the estimate. A free bias would explain the made-up losses away.
+        wider = refitted((block / worth for block in blocks), hold_bias=True)
     return Ranking(
         [names[index] for index in order],
         1000 + ELO_PER_LOGIT * best[order],
-        1000 + ELO_PER_LOGIT * spread,
+        draws,
         clusters[order],
         float(best[len(names)]) if biased.any() else None,
         {name: float(np.exp(best[len(names) + 1 + n]) * tied[n]) for n, name in enumerate(dimensions)},
+        wider,
     )
 
 
@@ -128,32 +144,34 @@ def _coded(column: pl.Series) -> tuple[list[str], Array]:
 def _resampled_votes(totals: Array, cells: Array, rounds: int, seed: int, width: int) -> Iterator[Array]:
     """Each vote is its own cluster. Cells are drawn in the order given, so that names do not steer the draws."""
     columns, random = (3 * cells[:, None] + np.arange(3)).ravel(), np.random.default_rng(seed)
-    step = max(1, 8_000_000 // (width + 4 * len(totals)))
-    for start in range(0, rounds, step):
-        block = np.empty((min(step, rounds - start), len(totals)))
+    for size in block_sizes(rounds, width):
+        block = np.empty((size, len(totals)))
         block[:, columns] = random.multinomial(int(totals.sum()), totals[columns] / totals.sum(), len(block))
         yield block
 
 
-def _check(design: Design, totals: Array, names: list[str], prior: float) -> None:
-    def groups(sources: Array, targets: Array, connection: str) -> list[list[str]]:
-        graph = sparse.coo_array((np.ones(len(sources)), (sources, targets)), shape=(len(names), len(names)))
-        count, labels = connected_components(graph, connection=connection)
-        return sorted(([names[n] for n in np.flatnonzero(labels == label)] for label in range(count)), key=len)
+def _groups(sources: Array, targets: Array, names: list[str], connection: str) -> list[list[str]]:
+    graph = sparse.coo_array((np.ones(len(sources)), (sources, targets)), shape=(len(names), len(names)))
+    count, labels = connected_components(graph, connection=connection)
+    return sorted(([names[n] for n in np.flatnonzero(labels == label)] for label in range(count)), key=len)
 
+
+def _wins(design: Design, totals: Array) -> tuple[Array, Array]:
+    """Who has beaten whom. A tie goes both ways."""
+    won, lost, first, second = totals[:, [0, 2]].any(axis=1), totals[:, [1, 2]].any(axis=1), design.first, design.second
+    return np.concatenate([first[won], second[lost]]), np.concatenate([second[won], first[lost]])
+
+
+def _check(design: Design, totals: Array, names: list[str], prior: float) -> None:
     def listed(found: list[list[str]]) -> str:
         return "; ".join(", ".join(group[:6]) + " and more" * (len(group) > 6) for group in found[:6])
 
-    if len(found := groups(design.first, design.second, "weak")) > 1:
+    if len(found := _groups(design.first, design.second, names, "weak")) > 1:
         raise Unrankable(
             f"The votes are disconnected: no comparison links these {len(found)} groups of models: {listed(found)}. "
             "Add votes between them, or rank each group by itself."
         )
-    won, lost = totals[:, [0, 2]].any(axis=1), totals[:, [1, 2]].any(axis=1)
-    winners, losers = (
-        np.concatenate([a[won], b[lost]]) for a, b in [(design.first, design.second)[::s] for s in (1, -1)]
-    )
-    if not prior and len(found := groups(winners, losers, "strong")) > 1:
+    if not prior and len(found := _groups(*_wins(design, totals), names, "strong")) > 1:
         raise Unrankable(
             f"With no prior there is no finite rating for {listed(found[:-1])}: some model or group has only won or "
             "only lost. Leave out --prior 0."

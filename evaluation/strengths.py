@@ -4,6 +4,7 @@ With d = strength(A) - strength(B) + bias, the odds of A : B : tie are e^(d/2) :
 case nu = 0, with a tie counted as half a win for each.
 """
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,6 +14,7 @@ from scipy import sparse
 from .intervals import Array
 
 _FLOOR = 1e-9  # of the prior, which keeps every system solvable
+_RIGID = 1e15  # a curvature along which no step moves
 _MOST_STEPS = 200
 
 
@@ -60,10 +62,13 @@ class Design:
         )
 
 
-def fit(design: Design, counts: Array, prior: float, start: Array | None = None) -> tuple[Array, Array]:
+def fit(
+    design: Design, counts: Array, prior: float, start: Array | None = None, *, hold_bias: bool = False
+) -> tuple[Array, Array]:
     """Parameters and their information matrices, for `counts` of shape (fits, cells, 3): A wins, B wins, ties.
 
-    The prior is a normal one around 0 with that precision, on every strength alike and on the bias.
+    The prior is a normal one around 0 with that precision, on every strength alike and on the bias. With
+    `hold_bias`, the bias stays as it is in `start`.
     """
     fits, size, models = len(counts), design.size, design.models
     penalty = np.diag(np.concatenate([np.full(models + 1, max(prior, _FLOOR)), np.full(len(design.tied), 1e-6)]))
@@ -79,9 +84,24 @@ def fit(design: Design, counts: Array, prior: float, start: Array | None = None)
         gradient = along @ design.lead + (own[..., 2] - votes * tie) @ design.tie - now @ penalty
         bends = np.hstack([votes * (a + b - (a - b) ** 2) / 4, -votes * (a - b) * tie / 2, votes * tie * (1 - tie)])
         information[active] = (bends @ design.curvature).reshape(-1, size, size) + penalty
+        information[active, models, models] += _RIGID * hold_bias
         step = np.linalg.solve(information[active], gradient[..., None])[..., 0]
         longest = abs(step).max(axis=1)
         parameters[active] += step / np.maximum(longest, 1)[:, None]  # A long Newton step can overshoot.
         if not len(active := active[longest > 1e-6]):
             break
     return parameters, information
+
+
+def jeffreys_counts(design: Design, counts: Array, cells: Array, sizes: Sequence[int], seed: int) -> Iterator[Array]:
+    """Blocks of counts that could as well have been seen. For two models their fits give Jeffreys' interval.
+
+    Each model gets half a win and half a loss more, and each count is drawn from a gamma distribution. So an outcome
+    that never occurred stays possible. `cells` are drawn in the order given, so that names do not steer the draws.
+    """
+    shape = counts + design.models / 4 * counts.sum(axis=1, keepdims=True) / counts.sum() * np.array([1, 1, 0])
+    random = np.random.default_rng(seed)
+    for size in sizes:
+        block = np.empty((size, *counts.shape))
+        block[:, cells] = random.standard_gamma(shape[cells], block.shape)
+        yield block

@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import special, stats
 
 from editwright.evaluation.ranking import ELO_PER_LOGIT, rank
 from support.curator import editwright
@@ -64,10 +65,10 @@ def test_the_position_bias_is_the_published_home_advantage(shared, tmp_path):
 
 
 @settings(max_examples=15)
-@given(st.integers(0, 10**6), st.sampled_from(["half", "davidson"]), st.booleans())
-def test_ratings_and_intervals_depend_on_neither_names_nor_row_order(seed, ties, clustered):
+@given(st.integers(0, 10**6), st.sampled_from(["half", "davidson"]), st.booleans(), st.sampled_from([4, 12]))
+def test_ratings_and_intervals_depend_on_neither_names_nor_row_order(seed, ties, clustered, samples):
     random = np.random.default_rng(seed)
-    votes = simulated_votes(np.linspace(-2, 2, 4), 12, random, bias=0.3).sample(fraction=0.8, seed=seed)
+    votes = simulated_votes(np.linspace(-2, 2, 4), samples, random, bias=0.3).sample(fraction=0.8, seed=seed)
     votes = votes.with_columns(
         pl.when(pl.Series(random.random(len(votes)) < 0.2)).then(pl.lit("tie")).otherwise("winner").alias("winner")
     )
@@ -77,6 +78,7 @@ def test_ratings_and_intervals_depend_on_neither_names_nor_row_order(seed, ties,
     first, second = (rank(own, ties=ties, position_bias=True, rounds=40) for own in (votes, other))
     assert [names[model] for model in first.models] == second.models
     assert first.elo == pytest.approx(second.elo) and first.draws == pytest.approx(second.draws, abs=1e-3)
+    assert first.interval("m00") == pytest.approx(second.interval(names["m00"]), abs=0.01)
 
 
 def test_an_unbeaten_model_has_a_finite_rating_unless_the_prior_is_off(tmp_path):
@@ -122,9 +124,43 @@ def test_a_dimension_of_a_few_samples_does_not_outweigh_the_rest(tmp_path):
     assert ranked(votes_file(tmp_path, rows, "model_a,model_b,winner,dimension,sample"))["models"][0]["model"] == "x"
 
 
-def test_a_clean_sweep_is_no_certainty(tmp_path):
-    best = ranked(votes_file(tmp_path, [("x", "y", "a")] * 5))["models"][0]
-    assert best["low"] + 100 < best["elo"] < best["high"] - 100
+def swept(samples, winners=("a", "b"), dimensions=lambda sample: 3):
+    """Both orders on each dimension. By default x wins every vote."""
+    rows = [
+        (*"xy"[::order], winner, str(sample), str(dimension))
+        for sample in range(samples)
+        for dimension in range(dimensions(sample))
+        for order, winner in zip((1, -1), winners, strict=True)
+    ]
+    return pl.DataFrame(rows, ["model_a", "model_b", "winner", "cluster", "dimension"], orient="row")
+
+
+@pytest.mark.parametrize("dimensions", [lambda sample: 3, lambda sample: 1 + sample % 3])
+@pytest.mark.parametrize(("samples", "real"), [(3, False), (5, False), (6, True), (40, True)])
+def test_a_clean_sweep_gets_jeffreys_lower_limit_and_a_sign_test(samples, real, dimensions):
+    ranking = rank(swept(samples, dimensions=dimensions), ties="davidson", position_bias=True, rounds=4000)
+    (gap,), (low, high) = ranking.gaps(), ranking.interval("x")
+    limit = ELO_PER_LOGIT * special.logit(stats.beta.ppf(0.025, samples + 0.5, 0.5))
+    assert gap.low == pytest.approx(limit, abs=40) and low == pytest.approx(1000 + gap.low / 2)
+    assert high >= ranking.elo[0] and gap.real == real and gap.p == pytest.approx(0.5 ** (samples - 1), abs=1e-6)
+
+
+@pytest.mark.parametrize("winners", [("a", "a"), ("tie", "tie")])
+def test_votes_that_are_all_alike_and_favour_nobody_give_no_real_gap(winners):
+    (gap,) = rank(swept(20, winners), ties="davidson", position_bias=True).gaps()
+    assert gap.low < -50 < 50 < gap.high and (gap.p, gap.real) == (1, False)
+
+
+def test_intervals_on_few_photos_cover_the_truth_although_a_photos_votes_agree():
+    random, covered = np.random.default_rng(0), []
+    for _ in range(200):
+        lead, votes = random.uniform(-2.5, 2.5), swept(4)
+        lost = np.flatnonzero(random.logistic(lead, size=4) < 0).astype(str).tolist()
+        turned = pl.col("winner").replace({"a": "b", "b": "a"})
+        votes = votes.with_columns(winner=pl.when(pl.col("cluster").is_in(lost)).then(turned).otherwise("winner"))
+        low, high = rank(votes, position_bias=True, rounds=400).interval("x")
+        covered.append(low <= 1000 + ELO_PER_LOGIT * lead / 2 <= high)
+    assert 0.92 <= np.mean(covered) <= 0.99
 
 
 def test_copies_of_a_vote_do_not_narrow_a_clustered_interval():
