@@ -52,7 +52,7 @@ def draft(
             drafting.skip_failed(project)
         if forget_batches:
             spending.forget_batches(project.db)
-        result = fill_quotas(project, budget=budget, batch=batch, pause=every if wait else None)
+        result = fill_quotas(project, budget=spending.Budget(budget), batch=batch, pause=every if wait else None)
     show(as_json, asdict(result), drafted_lines(result))
 
 

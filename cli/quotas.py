@@ -1,19 +1,20 @@
 """Stages 2 and 3 by turns, until each quota is met or its pool has no more to give."""
 
-import time
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 
 from ..annotation.drafting import draft_due
 from ..anonymize.hiding import face_hider
 from ..core.errors import EditwrightError
-from ..core.progress import notice
 from ..core.project import Project
 from ..core.records import Drafting
 from ..core.standing import State, standings, vacancies
 from ..core.vlm import Postponed, Vlm
 from ..core.vlm.spending import Budget, Usage, in_batches
 from ..curation.selection import select
+
+_STOPPED = "drafting stopped at its budget"
 
 
 @dataclass(frozen=True)
@@ -29,34 +30,39 @@ class Drafted:
     in_batches: int  # requests that are not answered yet
 
 
-def vlm_of(project: Project, budget: float | None = None, batch: bool = False) -> Vlm:
-    return Vlm(project, face_hider(project), budget=Budget(budget), batch=batch)
+def vlm_of(project: Project, budget: Budget | None = None, batch: bool = False) -> Vlm:
+    return Vlm(project, face_hider(project), budget=budget or Budget(None), batch=batch)
+
+
+def stopped_at_budget(project: Project) -> bool:
+    """Whether the latest drafting did."""
+    return bool(project.db.fact(_STOPPED))
 
 
 def fill_quotas(
-    project: Project, *, budget: float | None = None, batch: bool = False, pause: float | None = None
+    project: Project, *, budget: Budget | None = None, batch: bool = False, pause: float | None = None
 ) -> Drafted:
     """With a `pause`, it waits for batches, and looks at them that often."""
-    vlm, batches = vlm_of(project, budget, batch), None
-    if batch or in_batches(project.db):
-        from ..core.vlm.batches import Batches
-
-        batches = Batches(project, vlm)
-        batches.collect()
+    vlm = vlm_of(project, budget, batch)
     tried: dict[str, Drafting] = {}
-    while True:
-        try:
+
+    def draft() -> None:
+        with suppress(Postponed):
             while draft_due(project, vlm, tried) or select(project, vlm):
                 pass
-        except Postponed:
-            if batches and vlm.queued:
-                batches.submit()
-        if not (batches and pause and (waiting := in_batches(project.db))):
-            break
-        notice(f"Waiting for {waiting:,} requests in batches.")
-        while in_batches(project.db) == waiting:
-            time.sleep(pause)
-            batches.collect()
+
+    if batch or in_batches(project.db):
+        from ..core.vlm.batches import Batches, await_replies
+
+        (batches := Batches(project, vlm)).collect()
+        while True:
+            draft()
+            batches.submit()
+            if not (pause and await_replies([batches], pause)):
+                break
+    else:
+        draft()
+    project.db.set_fact(_STOPPED, vlm.budget.exhausted)
     found, outcomes = standings(project), Counter(tried.values())
     if outcomes and not (
         in_batches(project.db) or vlm.budget.exhausted or any(s.sample.revision or s.waits_for_people for s in found)

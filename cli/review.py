@@ -32,6 +32,9 @@ def review(
         typer.Option(metavar="NAME", help="Whose sheet it is, where a row names nobody. Default: your login."),
     ] = None,
     decided: Annotated[bool, typer.Option("--all", help="Also export samples that are decided.")] = False,
+    budget: Annotated[
+        float | None, typer.Option(min=0, metavar="AMOUNT", help="The most that this run spends on drafting.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Stage 4: take in decisions, replace rejected samples, and hand out what is due.
@@ -39,8 +42,10 @@ def review(
     This uses Label Studio if .env names one, and review.csv otherwise.
     """
     from ..annotation.studio.server import URL
+    from ..core.vlm.spending import Budget
     from .review_by_sheet import review_by_sheet
 
+    limit = Budget(budget)  # One for all syncs of --wait.
     with working() as project:
         if not any(sample.revision or sample.by_hand for sample in project.ledger.samples()):
             raise EditwrightError("There is nothing to review. Run `make stage-3` first.")
@@ -51,12 +56,12 @@ def review(
             if not named:
                 export_to, import_from = _SHEET, _SHEET if _SHEET.exists() else None
             who = reviewer or getpass.getuser()
-            return show(as_json, *review_by_sheet(project, import_from, export_to, who, decided=decided))
+            return show(as_json, *review_by_sheet(project, import_from, export_to, who, limit, decided=decided))
     if reviewer or decided:
         raise EditwrightError("--reviewer and --all are for sheets. Add --import FILE or --export FILE.")
     from .review_in_studio import sync_once
 
-    keep_syncing(sync_once, every if wait else None, as_json)
+    keep_syncing(lambda project: sync_once(project, limit), every if wait else None, as_json)
 
 
 @studio.command()

@@ -6,12 +6,13 @@ from typing import Any
 from ..annotation.sheet import Imported, export_sheet, import_sheet, page_of
 from ..core.errors import EditwrightError
 from ..core.project import Project
+from ..core.vlm.spending import Budget
 from .app import count
 from .review_summary import replace_rejected, summary
 
 
 def review_by_sheet(
-    project: Project, source: Path | None, target: Path | None, reviewer: str, *, decided: bool
+    project: Project, source: Path | None, target: Path | None, reviewer: str, budget: Budget, *, decided: bool
 ) -> tuple[dict[str, Any], list[str]]:
     if target and target.suffix.lower() != ".csv":
         raise EditwrightError(f"Sheets are written as CSV. Name the file {target.with_suffix('.csv')}.")
@@ -20,7 +21,7 @@ def review_by_sheet(
             f"{target} exists and may hold verdicts. Choose another name, or add `--import {target}` to record them."
         )
     imported = import_sheet(project, source, reviewer) if source else Imported()
-    replaced = replace_rejected(project)
+    replaced = replace_rejected(project, budget)
     rows = export_sheet(project, target, decided=decided, earlier=imported) if target else 0
     values, lines = summary(project, imported.verdicts, replaced)
     if target and rows:

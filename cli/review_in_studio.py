@@ -9,14 +9,15 @@ from ..annotation.studio.server import OWNER
 from ..annotation.studio.sync import Pushed, Sync
 from ..core.project import Project
 from ..core.records import Verdict
+from ..core.vlm.spending import Budget
 from .app import count
 from .review_summary import replace_rejected, summary
 
 
-def sync_once(project: Project) -> tuple[dict[str, Any], list[str]]:
+def sync_once(project: Project, budget: Budget) -> tuple[dict[str, Any], list[str]]:
     sync, boards = Sync(project), review_boards(project)
     recorded: Counter[Verdict] = sum((sync.pull(board) for board in boards), Counter())
-    replaced = replace_rejected(project)
+    replaced = replace_rejected(project, budget)
     pushed = [sync.push(board) for board in boards]
     rounds = [waiting_in(sync, result) for result in pushed if result.url]
     values, lines = summary(project, recorded, replaced)

@@ -7,21 +7,27 @@ from ..core.errors import EditwrightError
 from ..core.project import Project
 from ..core.records import Verdict
 from ..core.standing import State, standings, vacancies
+from ..core.vlm.spending import Budget
 from .app import recorded_line
 from .drafting import drafted_lines
 
 
-def replace_rejected(project: Project) -> list[str]:
+def replace_rejected(project: Project, budget: Budget) -> list[str]:
     """Draft replacements, and say how that went. A model that is down must not hold up the reviewers."""
     found = standings(project)
     free = vacancies(found, project.tasks())
     unfinished = {standing.sample.task for standing in found if standing.state == State.UNDRAFTED}
     if not any(s.state == State.REJECTED and (free[s.sample.task] or s.sample.task in unfinished) for s in found):
         return []
-    from .quotas import fill_quotas
+    from .quotas import fill_quotas, stopped_at_budget
 
+    if budget.limit is None and stopped_at_budget(project):
+        return [
+            "Rejected samples are not replaced yet, since drafting stopped at its budget. "
+            "Add --budget AMOUNT, or run `make stage-3`."
+        ]
     try:
-        return list(drafted_lines(fill_quotas(project)))
+        return list(drafted_lines(fill_quotas(project, budget=budget)))
     except EditwrightError as error:
         return [f"Rejected samples are not replaced yet: {error}"]
 

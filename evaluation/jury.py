@@ -1,16 +1,15 @@
 """Putting sheets to one or more judges. A sheet comes back with answers or with the reason for none."""
 
-import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from ..core import settings
 from ..core.database import Database
 from ..core.errors import EditwrightError
 from ..core.hashing import digest
-from ..core.progress import gathered, notice
+from ..core.progress import gathered
 from ..core.project import Project
 from ..core.vlm import CallFailed, Postponed, Request, Vlm
 from ..core.vlm.conversation import Invalid, Refused, ask_json, ask_unrefused
@@ -19,9 +18,6 @@ from .answers import Answer, read_json, read_word
 from .judges import settings_that_count
 from .plan import Plan
 from .sheets import Sheet, prompts_of
-
-if TYPE_CHECKING:
-    from ..core.vlm.batches import Batches
 
 Result = TypeVar("Result")
 Work = TypeVar("Work")
@@ -159,25 +155,19 @@ class Jury:
 
     def through_batches(self, work: Callable[[], Result]) -> Result:
         """Do `work`, send what it left for batches, and do it again as they come back, if the run waits."""
-        batches = self._batches() if self.spending.batch or in_batches(self.db) else []
+        if not (self.spending.batch or in_batches(self.db)):
+            return work()
+        from ..core.vlm.batches import Batches, await_replies
+
+        batches = [Batches(judge.project, judge.vlm) for judge in self.judges if judge.settings.url]
         for own in batches:
             own.collect()
         while True:
             result = work()
             for own in batches:
                 own.submit()
-            if not (self.spending.pause and (waiting := sum(own.waiting() for own in batches))):
+            if not (self.spending.pause and await_replies(batches, self.spending.pause)):
                 return result
-            notice(f"Waiting for {waiting:,} requests in batches.")
-            while sum(own.waiting() for own in batches) == waiting:
-                time.sleep(self.spending.pause)
-                for own in batches:
-                    own.collect()
-
-    def _batches(self) -> "list[Batches]":
-        from ..core.vlm.batches import Batches
-
-        return [Batches(judge.project, judge.vlm) for judge in self.judges if judge.settings.url]
 
 
 def workspace_for(work: Path, db: Database, client: settings.Client, max_side: int, where: str = _WHERE) -> Project:

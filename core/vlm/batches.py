@@ -2,7 +2,8 @@
 
 import json
 import tempfile
-from collections.abc import Generator
+import time
+from collections.abc import Generator, Sequence
 from contextlib import contextmanager, suppress
 from typing import IO, Any
 
@@ -54,9 +55,8 @@ class Batches:
 
     def waiting(self) -> int:
         """Requests that are not answered yet."""
-        return self._db.rows("SELECT count(*) FROM batched JOIN batches USING (file) WHERE owner = ?", self._owner)[0][
-            0
-        ]
+        query = "SELECT count(*) FROM batched JOIN batches USING (file) WHERE owner = ?"
+        return self._db.rows(query, self._owner)[0][0]
 
     def collect(self) -> None:
         """Store the replies of every batch that has ended."""
@@ -137,3 +137,15 @@ class Batches:
             raise EditwrightError(
                 f"{self._settings.url} did not answer. Run this again; no request is sent twice."
             ) from error
+
+
+def await_replies(batches: Sequence[Batches], pause: float) -> bool:
+    """Wait until some batch has ended. False if none is open."""
+    if not (waiting := sum(own.waiting() for own in batches)):
+        return False
+    notice(f"Waiting for {waiting:,} requests in batches.")
+    while sum(own.waiting() for own in batches) == waiting:
+        time.sleep(pause)
+        for own in batches:
+            own.collect()
+    return True

@@ -1,7 +1,7 @@
 import pytest
 
 from support.batch_api import BatchApi
-from support.curator import task
+from support.curator import editwright, task
 from support.endpoint import fails, says, usual_reply
 
 CALL = 0.003  # The stand-in's 1,000 tokens in and 100 out, at these prices.
@@ -34,6 +34,20 @@ def test_a_budget_stops_cleanly_and_the_next_run_goes_on(paying, endpoint):
     assert paying.run("draft", "--budget", 0)["model_calls"] == 0
     second = paying.run("draft", "--budget", 1)
     assert (first["drafted"] + second["drafted"], second["over_budget"], len(endpoint.calls)) == (6, False, 30)
+
+
+def test_a_rejection_does_not_spend_what_a_budget_held_back(paying, endpoint):
+    paying.set(vlm={"concurrency": 1})
+    paying.run("draft", "--budget", 0.06)
+    paying.run("review")
+    paying.fill({"verdict": "reject", "reason": "too easy"})
+    before, undrafted = len(endpoint.calls), paying.states().count("undrafted")
+    assert "stopped at its budget" in editwright("-C", paying.root, "review").out
+    assert len(endpoint.calls) == before and paying.states().count("undrafted") == undrafted > 0
+    paying.run("review", "--budget", 0.012)
+    assert 0 < len(endpoint.calls) - before <= 4 and "undrafted" in paying.states()
+    paying.run("review", "--budget", 1)
+    assert "undrafted" not in paying.states()
 
 
 def test_a_budget_needs_prices(curator):
