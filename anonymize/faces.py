@@ -7,9 +7,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from ..core.boxes import Box
+
 Pixels = NDArray[Any]  # height × width × RGB, 0 to 255
 Vector = NDArray[Any]
-Box = tuple[float, float, float, float]
 
 # A patch is this many face sizes wide.
 _CONTEXT = 2.0
@@ -49,13 +50,6 @@ class Face:
         centre = linear @ self.centre + matrix[:, 2]
         box = tuple(map(float, (*(centre - half), *(centre + half))))
         return replace(self, box=box, points=self.points @ linear.T + matrix[:, 2])
-
-
-def overlap(first: Box, second: Box, *, of_smaller: bool = False) -> float:
-    """The shared area, as a share of the union or of the smaller box."""
-    shared = np.prod(np.maximum(np.minimum(first[2:], second[2:]) - np.maximum(first[:2], second[:2]), 0))
-    areas = [(box[2] - box[0]) * (box[3] - box[1]) for box in (first, second)]
-    return float(shared / max(min(areas) if of_smaller else sum(areas) - shared, 1e-9))
 
 
 def similarity(centre: Vector, span: float, roll: float, side: int) -> Vector:

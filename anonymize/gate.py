@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
+from ..core.boxes import overlap
 from .backend import Backend
 from .casting import clearance
-from .faces import Face, Vector, overlap
+from .faces import Face, Vector
 from .photos import Photo, small_patch
 from .search import find_faces
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..core.boxes import Box, overlap
 from .backend import Backend
-from .faces import Box, Face, Patch, Pixels, Vector, overlap
+from .faces import Face, Patch, Pixels, Vector
 from .search import find_faces
 
 # A face's place among some photos: the photo's index, and the face's within it.

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 import cv2
 import numpy as np
 
+from ..core.boxes import overlap
 from .backend import Backend
-from .faces import Face, Patch, Pixels, overlap
+from .faces import Face, Patch, Pixels
 
 _TILE, _TILE_OVERLAP = 1280, 256
 _SCALE_STEP = 2.5

@@ -7,10 +7,11 @@ from pathlib import PurePath
 
 import numpy as np
 
+from ..core.boxes import Box, overlap
 from ..core.project import Project
 from ..core.records import Mark
 from .backend import Backend
-from .faces import Box, Face, Pixels, overlap
+from .faces import Face, Pixels
 from .photos import Photo, Seen, see
 from .search import look_again
 

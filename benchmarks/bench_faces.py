@@ -20,11 +20,12 @@ from PIL import Image
 from scipy.spatial.transform import Rotation
 
 from editwright.anonymize import treatment
-from editwright.anonymize.faces import Box, Face, Pixels, overlap
+from editwright.anonymize.faces import Face, Pixels
 from editwright.anonymize.gate import Gate
 from editwright.anonymize.loading import load_backend
 from editwright.anonymize.photos import Photo, see, small_patch
 from editwright.anonymize.search import find_faces
+from editwright.core.boxes import Box, overlap
 from editwright.core.images import encode, load_image
 from support.faces import labelled_boxes, pixels_of
 

@@ -17,6 +17,11 @@ _FILLER = re.compile(
 )
 
 
+def telling_words(question: str) -> set[str]:
+    """What is left to compare two questions by, without the words that most have."""
+    return set(re.findall(r"\w+", _FILLER.sub("", question.casefold())))
+
+
 def scoring_fault(checklist: Sequence[Question], protocol: ScoringProtocol) -> str | None:
     """What would make the protocol's arithmetic wrong. This holds whoever wrote the checklist."""
     total = sum(item.weight for item in checklist if item.dimension == "R")
@@ -40,7 +45,7 @@ def drafting_fault(checklist: Sequence[Question], protocol: ScoringProtocol) -> 
         if all(item.expected == "yes" for item in checklist):
             return 'some questions must expect "no"'
     for first, second in combinations(checklist if protocol == "atomic" else (), 2):
-        ours, theirs = (set(re.findall(r"\w+", _FILLER.sub("", item.question.lower()))) for item in (first, second))
+        ours, theirs = telling_words(first.question), telling_words(second.question)
         if (
             ours
             and theirs

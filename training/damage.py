@@ -13,7 +13,6 @@ from ..core.images import load_image
 
 Array = NDArray[Any]
 Picture = Image.Image | Array | str | os.PathLike[str]
-Box = tuple[float, float, float, float]
 
 _WINDOW = 7
 _SHIFT = 3  # pixels

@@ -1,12 +1,12 @@
 """Where a model is weak: its worst tasks, the requirements that it keeps failing, and at which step it goes wrong."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
+from ..core.checklists import telling_words
 from ..core.errors import EditwrightError, suggest
 from ..core.hashing import draw
 from ..core.progress import gathered
@@ -24,8 +24,6 @@ KINDS = ("perception", "knowledge", "reasoning", "generation")
 PASS = 80.0  # of 100; a sample below it has failed
 _EXAMPLES = 3
 _ALIKE = 0.6
-_FILLER = {"a", "an", "the", "is", "are", "does", "do", "of", "in", "on", "to", "it", "there", "image", "edited"}
-_FILLER |= {"has", "have", "been", "was", "still"}
 
 
 @dataclass(frozen=True)
@@ -121,7 +119,7 @@ def failed_requirements(results: Results, model: str) -> list[Requirement]:
         for id in dict.fromkeys(answer.id for answer in row.answers if answer.credit is not None):
             answers = [answer for answer in row.answers if answer.id == id and answer.credit is not None]
             own = groups[row.task, answers[0].dimension, answers[0].expected]
-            words = _words(answers[0].question)
+            words = telling_words(answers[0].question)
             nearest = max(own, key=lambda group: _likeness(words, group[0]), default=None)
             if not nearest or _likeness(words, nearest[0]) < _ALIKE:
                 own.append(nearest := (words, []))
@@ -196,10 +194,6 @@ def _faults(row: Judged) -> list[str]:
         f"{a.question} {f'It should be {a.expected}.' * bool(a.expected)} {a.evidence}".strip() for a in worst[:6]
     ]
     return faults or [f"it loses to other models on {name}" for name, points in row.dimensions.items() if points < 50]
-
-
-def _words(question: str) -> set[str]:
-    return set(re.findall(r"\w+", question.casefold())) - _FILLER
 
 
 def _likeness(first: set[str], second: set[str]) -> float:

@@ -1,16 +1,17 @@
 """Measuring one sample's candidates outside and inside the edit's region."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
 from PIL import Image
 
+from ..core.boxes import Box
 from ..core.hashing import digest
 from ..core.project import Project
 from ..evaluation.plan import Case
-from .damage import Array, Box, aligned, is_edited, lightness_ssim, mask_of, outside, restored, ssim_within
+from .damage import Array, aligned, is_edited, lightness_ssim, mask_of, outside, restored, ssim_within
 from .networks import Networks
 from .preferring import Measured, Metric
 from .regions import Region, in_pixels
@@ -34,6 +35,7 @@ class Meter:
 
     def __init__(self, project: Project, networks: Networks) -> None:
         self._project, self.networks = project, networks
+        self._aligned = lru_cache(1)(lambda *names: aligned(*(project.assets.open(name, _SIDE) for name in names)))
 
     def of_object(self, case: Case, edit: str, region: Region, output: str) -> Measured:
         pixels, own, networks = self.pixels(case, output), region.outputs.get(output), self.networks
@@ -95,7 +97,7 @@ class Meter:
 
     def pixels(self, case: Case, output: str) -> Callable[[], tuple[Array, Array]]:
         """Read only if some value is not known yet."""
-        return cache(lambda: aligned(*(self._project.assets.open(name, _SIDE) for name in (case.sources[0], output))))
+        return lambda: self._aligned(case.sources[0], output)
 
     def kept(self, key: Sequence[object], measure: Callable[[], Value]) -> Value:
         name = "measured:" + digest(str(key[0]), *key[1:])[:32]

@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from ..core.boxes import Box
 from ..core.errors import EditwrightError, first_line
 from ..core.hashing import digest_bytes
 from ..core.hub import pin, quiet_libraries
 from ..core.progress import notice
 from ..core.project import Project
 from ..core.vlm.local import NEEDS_EXTRA
-from .damage import Array, Box
+from .damage import Array
 
 _SIDE = 224
 _LPIPS_SIDE = 256

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import Any
 
+from ..core.boxes import Box
 from ..core.hashing import draw
 from ..core.progress import gathered, progress
 from ..core.prompting import Prompts
@@ -15,7 +16,6 @@ from ..evaluation.plan import Case
 from ..evaluation.preferences import Labeller, Pair
 from ..evaluation.run import Run
 from ..evaluation.sheets import Sheet, comparison, items_of
-from .damage import Box
 from .measuring import Meter
 from .networks import Networks
 from .people import PeopleMeter
@@ -49,8 +49,9 @@ class Pairing:
         cases = [case for case in plan.cases if case.id not in barred and len(self._candidates(case)) > 1]
         result.skipped = {id: barred.get(id, "fewer than two models have different outputs") for id in kinds}
         regions = self._regions([case for case in cases if kinds[case.id] not in ("global", "person")], kinds)
-        with progress("Measuring", len(cases)) as advance:
-            for case in (case for case in cases if kinds[case.id] != "global"):
+        local = [case for case in cases if kinds[case.id] != "global"]
+        with progress("Measuring", len(local)) as advance:
+            for case in local:
                 try:
                     measured, evidence = self._measured(case, kinds[case.id], regions.get(case.id))
                     result.metrics |= {str(metric) for own in measured.values() for metric in own.values}

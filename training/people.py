@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..anonymize.loading import load_backend
+from ..core.boxes import Box, overlap
 from ..core.prompting import Prompts
 from ..core.vlm import Request
 from ..core.vlm.conversation import Invalid
 from ..evaluation.jury import Judge
 from ..evaluation.plan import Case
-from .damage import Array, Box, mask_of
+from .damage import Array, mask_of
 from .measuring import Meter, crop
 from .preferring import Measured, Metric
 from .regions import Skipped, ask_or_skip, in_pixels, share_covered
@@ -111,8 +112,6 @@ class PeopleMeter:
 
 def _same_person(seen: "Seen", box: Box, faces: "Sequence[tuple[Seen, Box]]", before: int) -> "tuple[Seen, Box] | None":
     """The face in the same place, or else the most alike, unless one has gone."""
-    from ..anonymize.faces import overlap
-
     there = [face for face in faces if overlap(face[1], box) > 0.2]
     options = there or (faces if len(faces) >= before else [])
     return min(options, key=lambda face: float(np.linalg.norm(face[0].embedding - seen.embedding)), default=None)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
+from ..core.boxes import Box, overlap
 from ..core.errors import EditwrightError
 from ..core.prompting import Prompts
 from ..core.tables import read_table
@@ -14,7 +15,7 @@ from ..core.vlm import Request
 from ..core.vlm.conversation import Invalid, ask_json
 from ..evaluation.jury import Failure, Judge
 from ..evaluation.plan import Case
-from .damage import Box, mask_of
+from .damage import mask_of
 from .networks import Networks
 
 Parsed = TypeVar("Parsed")
@@ -144,7 +145,7 @@ class Finder:
                 if label in places
                 and (
                     (edit in ("size", "local") and label == target)
-                    or not any(label == old and _overlap(box, place) > 0.6 for old, place in before)
+                    or not any(label == old and overlap(box, place) > 0.6 for old, place in before)
                 )
             ]
 
@@ -177,9 +178,3 @@ def _boxes(listed: Any, size: tuple[int, int]) -> list[Box]:
             raise fault
         boxes.append((x0, y0, x1, y1))
     return boxes
-
-
-def _overlap(first: Box, second: Box) -> float:
-    width, height = (max(0, min(first[n + 2], second[n + 2]) - max(first[n], second[n])) for n in (0, 1))
-    areas = sum((box[2] - box[0]) * (box[3] - box[1]) for box in (first, second))
-    return width * height / max(areas - width * height, 1e-9)

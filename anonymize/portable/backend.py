@@ -6,8 +6,9 @@ from typing import Any
 import dlib
 import numpy as np
 
+from ...core.boxes import overlap
 from ..backend import Donor
-from ..faces import Face, Patch, Pixels, Vector, overlap
+from ..faces import Face, Patch, Pixels, Vector
 from .atlas import Atlas
 from .canvas import MeshCanvas
 from .detector import Detector

@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from editwright.anonymize import casting
-from editwright.anonymize.faces import Face, Patch, overlap
+from editwright.anonymize.faces import Face, Patch
 from editwright.anonymize.loading import load_backend
 from editwright.anonymize.portable.backend import Portable
 from editwright.anonymize.search import find_faces
+from editwright.core.boxes import overlap
 from editwright.core.images import load_image
 from support.curator import bytes_in, editwright
 from support.faces import embedding_of, labelled_boxes, portrait
