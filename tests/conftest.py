@@ -13,7 +13,9 @@ from support.scoring import Consumer, make_release
 
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 os.environ["HF_UPDATE_DOWNLOAD_COUNTS"] = "0"
-os.environ.pop("OPENAI_API_KEY", None)
+# `make test ARGS=...` would hand its own options down to the makes that tests run.
+for name in ("OPENAI_API_KEY", "MAKEFLAGS", "ARGS"):
+    os.environ.pop(name, None)
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -47,13 +47,15 @@ def transformers_serve(tmp_path):
     with (tmp_path / "serve.log").open("w") as log:
         server = subprocess.Popen(command, stdout=log, stderr=log, cwd=tmp_path, env=os.environ)
     try:
-        for _ in range(240):
+        for _ in range(1200):
             try:
                 urllib.request.urlopen(f"http://127.0.0.1:{port}/health", timeout=5).close()
                 break
             except OSError:
                 assert server.poll() is None, (tmp_path / "serve.log").read_text()
                 time.sleep(0.5)
+        else:
+            pytest.fail((tmp_path / "serve.log").read_text())
         yield f"http://127.0.0.1:{port}/v1"
     finally:
         server.kill()

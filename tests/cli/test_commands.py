@@ -12,9 +12,7 @@ from support.curator import COMMAND, editwright
 
 
 def make(curator, *targets):
-    # `make test ARGS=...` would hand its own options down.
-    env = {name: value for name, value in os.environ.items() if name not in ("MAKEFLAGS", "ARGS")}
-    return subprocess.check_output(["make", "-s", *targets], cwd=curator.root, env=env, text=True)
+    return subprocess.check_output(["make", "-s", *targets], cwd=curator.root, text=True)
 
 
 def test_a_projects_makefile_takes_it_to_a_full_release(curator):

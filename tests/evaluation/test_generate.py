@@ -60,12 +60,11 @@ def test_an_endpoint_gets_every_source_and_the_chosen_wording(curator, endpoint)
         parts = (
             BytesParser().parsebytes(f"Content-Type: {headers['Content-Type']}\r\n\r\n".encode() + body).get_payload()
         )
-        forms.append(
-            [(part.get_param("name", header="content-disposition"), part.get_payload(decode=True)) for part in parts]
-        )
-        if len(forms) == 1:
+        form = [(part.get_param("name", header="content-disposition"), part.get_payload(decode=True)) for part in parts]
+        forms.append(form)
+        if forms[0] is form:
             return fails(429, headers={"Retry-After": "0"})
-        edited(Image.open(io.BytesIO(dict(forms[-1])["image[]"])), 100).save(stream := io.BytesIO(), "WEBP")
+        edited(Image.open(io.BytesIO(dict(form)["image[]"])), 100).save(stream := io.BytesIO(), "WEBP")
         return Response(json.dumps({"data": [{"b64_json": base64.b64encode(stream.getvalue()).decode()}]}))
 
     endpoint.other = edits

@@ -25,6 +25,7 @@ def test_a_box_drawn_in_the_browser_sends_the_image_round_again(guest, server, p
         assert "needs a box" in page.inner_text(".ew-notice") and page.locator(".ew-slot:visible").count() == 4
         image = page.locator(".ew-after:visible img").last
         page.locator(".ew-after:visible canvas").last.scroll_into_view_if_needed()
+        image.element_handle().wait_for_element_state("stable")
         area = image.bounding_box()
         page.mouse.move(area["x"] + 0.1 * area["width"], area["y"] + 0.6 * area["height"])
         page.mouse.down()

@@ -45,7 +45,7 @@ def test_samples_go_through_both_rounds_and_a_dispute_to_a_full_release(server, 
         assert "Keep <i>$image1</i> as text." in page.inner_text(".ew-form")
         assert page.locator(".ew-instruction").first.inner_text().startswith(TRICKY)
         assert page.locator(".ew-slot:visible").count() == 1
-        assert page.locator(".ew-slot:visible img").first.bounding_box()["width"] > 450
+        page.wait_for_function("document.querySelector('.ew-slot img').getBoundingClientRect().width > 450")
         submit(page, "1")
         await_task(page)
         rows = page.locator(".ew-checklist .lsf-row")

@@ -1,5 +1,6 @@
 """Run `editwright`, and SIGKILL it right after the Nth call of a function: kill_at.py MODULE:NAME N ARGS..."""
 
+import itertools
 import os
 import pkgutil
 import signal
@@ -11,13 +12,12 @@ target, count, *arguments = sys.argv[1:]
 module, _, path = target.partition(":")
 *owners, name = path.split(".")
 owner = pkgutil.resolve_name(f"{module}:{'.'.join(owners)}" if owners else module)
-original, calls = getattr(owner, name), []
+original, calls = getattr(owner, name), itertools.count(1)
 
 
 def fatal(*args, **kwargs):
     result = original(*args, **kwargs)
-    calls.append(1)
-    if len(calls) == int(count):
+    if next(calls) == int(count):
         os.kill(os.getpid(), signal.SIGKILL)
     return result
 

@@ -104,7 +104,8 @@ def await_task(page):
     page.wait_for_function(
         """() => {
             const shown = [...document.querySelectorAll('.ew-slot')].filter(slot => slot.offsetParent);
-            return shown.length && shown.every(slot => slot.querySelector('img')?.naturalWidth > 0);
+            const laidOut = image => image?.naturalWidth > 0 && image.getBoundingClientRect().width > 200;
+            return shown.length && shown.every(slot => laidOut(slot.querySelector('img')));
         }"""
     )
 
