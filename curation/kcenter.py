@@ -67,7 +67,9 @@ class _Search:
         parts = (
             np.asarray(self._rows[s : s + 65536], dtype=np.float32) @ mean for s in range(0, len(self._rows), 65536)
         )
-        return int((np.concatenate(list(parts)) * self._scale).argmax())
+        nearness = np.concatenate(list(parts)) * self._scale
+        # Two rows are always equally near their mean, and a processor's rounding must not choose between them.
+        return int((nearness >= nearness.max() - 2e-6 * np.linalg.norm(mean)).argmax())
 
     def add(self, row: int) -> None:
         self._centres[len(self.picked)] = self._rows[row] * self._scale[row]

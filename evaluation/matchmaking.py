@@ -29,7 +29,8 @@ def allot(pairs: Array, wins: Array, left: Array, votes_each: float, count: int)
     while (due := min(step, count - given.sum())) > 0 and (given < left).any():
         moves, added = sides @ covariance, worth * due
         shrink = added / (1 + added * (moves * sides).sum(axis=1))
-        pair = int(np.where(given < left, shrink * ((moves @ doubt) * moves).sum(axis=1), -1).argmax())
+        gains = np.where(given < left, shrink * ((moves @ doubt) * moves).sum(axis=1), -1)
+        pair = int(np.isclose(gains, gains.max(), 1e-7, 0).argmax())  # Of equals the first, on any processor.
         given[pair] += min(due, left[pair] - given[pair])
         covariance = covariance - shrink[pair] * np.outer(moves[pair], moves[pair])
     return given

@@ -53,3 +53,8 @@ def test_the_lazy_search_is_exact_on_a_large_memory_mapped_pool(kind, tmp_path):
 
 def test_a_pool_of_copies_runs_out_without_repeats():
     assert len(set(k_center(np.ones((9000, 4), np.float16), 6000))) == 6000
+
+
+def test_of_two_rows_the_first_is_picked_first_whatever_the_rounding():
+    pairs = np.random.default_rng(0).normal(1, 1, (200, 2, 384)).astype(np.float32)
+    assert {tuple(k_center(rows, 2)) for rows in pairs} == {(0, 1)}

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from editwright.evaluation.matchmaking import allot
 from support.endpoint import fails
 from support.photos import number_of
 from support.scoring import answering, coverage, fair_judge, quality_of, source_of
@@ -83,3 +84,9 @@ def test_a_lone_model_gets_no_rating(consumer_of):
 def test_a_quarter_of_the_calls_gives_nearly_the_full_ranking_of_16_models():
     share, spearman = spearman_on_a_quarter(np.random.default_rng(0), samples=120)
     assert share <= 0.25 and spearman >= 0.98
+
+
+def test_rounding_does_not_choose_among_pairs_that_are_equally_telling():
+    pairs = np.transpose(np.triu_indices(16, 1))
+    exact, nudged = (allot(pairs, np.zeros((120, 2)), np.full(120, 9), 1 + nudge, 50) for nudge in (0, 1e-13))
+    assert exact.tolist() == nudged.tolist() and exact[0] == 1 and exact.sum() == 50
