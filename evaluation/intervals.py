@@ -69,17 +69,23 @@ def share_interval(hits: Sequence[float], clusters: Sequence[str]) -> tuple[floa
     return float(min(low, share)), float(max(high, share))
 
 
-def gaps(differences: Sequence[tuple[str, str, float, Array, int]]) -> list[Gap]:
-    """From two names, the first's lead, its draws and the number of clusters. Holm's method guards the whole set."""
+def gaps(differences: Sequence[tuple[str, str, float, Array, int]], wider: Sequence[Array] = ()) -> list[Gap]:
+    """From two names, the first's lead, its draws and the number of clusters. Holm's method guards the whole set.
+
+    Where those draws show too little doubt, `wider` has others for each lead. They give its interval, and its least p.
+    """
     tested = {n: p for n, (*_, lead, draws, size) in enumerate(differences) if (p := _p(lead, draws, size)) is not None}
+    for n in tested if wider else ():
+        tested[n] = max(tested[n], 2 * float(np.mean(wider[n] * differences[n][2] <= 0)))
     adjusted, floor = {}, 0.0
     for place, n in enumerate(sorted(tested, key=tested.__getitem__)):
         adjusted[n] = floor = min(1.0, max(floor, (len(tested) - place) * tested[n]))
     found = []
     for n, (first, second, lead, draws, size) in enumerate(differences):
         names, sign = ((first, second), 1) if lead >= 0 else ((second, first), -1)
+        ends = plain_interval(sign * wider[n], abs(lead)) if wider and size > 1 else interval(sign * draws, size)
         p = adjusted.get(n)
-        found.append(Gap(*names, abs(lead), *interval(sign * draws, size), p, p is not None and p < 1 - LEVEL))
+        found.append(Gap(*names, abs(lead), *ends, p, p is not None and p < 1 - LEVEL))
     return found
 
 

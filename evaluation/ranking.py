@@ -1,7 +1,7 @@
 """From votes to Elo ratings with intervals. Nothing here depends on the models' names or the votes' order."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations
 from typing import Literal
 
@@ -44,19 +44,17 @@ class Ranking:
 
     def gaps(self) -> list[Gap]:
         pairs, names, draws = list(combinations(range(len(self.models)), 2)), self.models, self.draws
-        # Rounded, or the fit's last digits would pass for a lead when every resample is the same.
-        leads = [round(abs(float(self.elo[i] - self.elo[j])), 4) for i, j in pairs]
-        found = gaps(
-            [
-                (names[i], names[j], lead, draws[:, i] - draws[:, j], min(self.clusters[[i, j]]))
-                for (i, j), lead in zip(pairs, leads, strict=True)
-            ]
-        )
-        for number, (i, j) in enumerate(pairs):
-            if self.wider is not None and min(self.clusters[[i, j]]) > 1:
-                low, high = plain_interval(self.wider[:, i] - self.wider[:, j], leads[number])
-                found[number] = replace(found[number], low=low, high=high)
-        return found
+        differences = [
+            (
+                names[i],
+                names[j],
+                float(self.elo[i] - self.elo[j]),
+                draws[:, i] - draws[:, j],
+                min(self.clusters[[i, j]]),
+            )
+            for i, j in pairs
+        ]
+        return gaps(differences, [] if self.wider is None else [self.wider[:, i] - self.wider[:, j] for i, j in pairs])
 
 
 def rank(

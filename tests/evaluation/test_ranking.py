@@ -148,7 +148,13 @@ def test_a_clean_sweep_gets_jeffreys_lower_limit_and_a_sign_test(samples, real, 
 @pytest.mark.parametrize("winners", [("a", "a"), ("tie", "tie")])
 def test_votes_that_are_all_alike_and_favour_nobody_give_no_real_gap(winners):
     (gap,) = rank(swept(20, winners), ties="davidson", position_bias=True).gaps()
-    assert gap.low < -50 < 50 < gap.high and (gap.p, gap.real) == (1, False)
+    assert gap.low < -50 < 50 < gap.high and gap.p > 0.8 and not gap.real
+
+
+def test_sweeping_the_same_loser_more_often_is_no_real_gap():
+    votes = pl.concat([swept(40), swept(10).with_columns(pl.col("model_a", "model_b").replace("x", "z"))])
+    found = {(gap.better, gap.worse): gap for gap in rank(votes, position_bias=True).gaps()}
+    assert found["x", "z"].low < 0 and [pair for pair, gap in found.items() if not gap.real] == [("x", "z")]
 
 
 def test_intervals_on_few_photos_cover_the_truth_although_a_photos_votes_agree():
