@@ -35,7 +35,7 @@ def vlm_of(project: Project, budget: Budget | None = None, batch: bool = False) 
 
 
 def stopped_at_budget(project: Project) -> bool:
-    """Whether the latest drafting did."""
+    """Whether the latest drafting had a budget, and did not get to its end within it."""
     return bool(project.db.fact(_STOPPED))
 
 
@@ -51,6 +51,7 @@ def fill_quotas(
             while draft_due(project, vlm, tried) or select(project, vlm):
                 pass
 
+    project.db.set_fact(_STOPPED, vlm.budget.limit is not None)  # This stands if the run is cut short.
     if batch or in_batches(project.db):
         from ..core.vlm.batches import Batches, await_replies
 

@@ -23,7 +23,7 @@ def replace_rejected(project: Project, budget: Budget) -> list[str]:
 
     if budget.limit is None and stopped_at_budget(project):
         return [
-            "Rejected samples are not replaced yet, since drafting stopped at its budget. "
+            "Rejected samples are not replaced yet, since drafting under a budget has not finished. "
             "Add --budget AMOUNT, or run `make stage-3`."
         ]
     try:

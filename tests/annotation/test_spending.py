@@ -36,13 +36,18 @@ def test_a_budget_stops_cleanly_and_the_next_run_goes_on(paying, endpoint):
     assert (first["drafted"] + second["drafted"], second["over_budget"], len(endpoint.calls)) == (6, False, 30)
 
 
-def test_a_rejection_does_not_spend_what_a_budget_held_back(paying, endpoint):
+@pytest.mark.parametrize("cut_short", [False, True])
+def test_a_rejection_does_not_spend_what_a_budget_held_back(paying, endpoint, cut_short):
     paying.set(vlm={"concurrency": 1})
     paying.run("draft", "--budget", 0.06)
+    if cut_short:
+        endpoint.script = lambda call: fails(401)
+        assert "refused" in paying.error("draft", "--budget", 5)
+        endpoint.script = lambda call: None
     paying.run("review")
     paying.fill({"verdict": "reject", "reason": "too easy"})
     before, undrafted = len(endpoint.calls), paying.states().count("undrafted")
-    assert "stopped at its budget" in editwright("-C", paying.root, "review").out
+    assert "under a budget has not finished" in editwright("-C", paying.root, "review").out
     assert len(endpoint.calls) == before and paying.states().count("undrafted") == undrafted > 0
     paying.run("review", "--budget", 0.012)
     assert 0 < len(endpoint.calls) - before <= 4 and "undrafted" in paying.states()
