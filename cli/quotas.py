@@ -63,7 +63,8 @@ def fill_quotas(
                 break
     else:
         draft()
-    project.db.set_fact(_STOPPED, vlm.budget.exhausted)
+    if not (vlm.budget.exhausted or in_batches(project.db)):
+        project.db.set_fact(_STOPPED, False)
     found, outcomes = standings(project), Counter(tried.values())
     if outcomes and not (
         in_batches(project.db) or vlm.budget.exhausted or any(s.sample.revision or s.waits_for_people for s in found)

@@ -36,11 +36,15 @@ def test_a_budget_stops_cleanly_and_the_next_run_goes_on(paying, endpoint):
     assert (first["drafted"] + second["drafted"], second["over_budget"], len(endpoint.calls)) == (6, False, 30)
 
 
-@pytest.mark.parametrize("cut_short", [False, True])
-def test_a_rejection_does_not_spend_what_a_budget_held_back(paying, endpoint, cut_short):
+@pytest.mark.parametrize("ending", ["spent", "cut short", "in batches"])
+def test_a_rejection_does_not_spend_what_a_budget_held_back(paying, endpoint, ending):
     paying.set(vlm={"concurrency": 1})
     paying.run("draft", "--budget", 0.06)
-    if cut_short:
+    if ending == "in batches":
+        api = BatchApi(endpoint)
+        assert paying.run("draft", "--batch", "--budget", 5)["in_batches"]
+        api.finish()
+    if ending == "cut short":
         endpoint.script = lambda call: fails(401)
         assert "refused" in paying.error("draft", "--budget", 5)
         endpoint.script = lambda call: None
