@@ -9,6 +9,7 @@ import typer
 
 from ..core.errors import EditwrightError
 from .app import AsJson, app, count, short_line, show, table, usage_words, working
+from .batch_options import Batch, BatchPause, ForgetBatches, WaitForBatches
 
 if TYPE_CHECKING:
     from .quotas import Drafted
@@ -22,10 +23,10 @@ def draft(
     budget: Annotated[
         float | None, typer.Option(min=0, metavar="AMOUNT", help="Stop before this run costs more.")
     ] = None,
-    batch: Annotated[bool, typer.Option("--batch", help="Use OpenAI's Batch API.")] = False,
-    wait: Annotated[bool, typer.Option("--wait", help="Keep going until no batch is open.")] = False,
-    every: Annotated[float, typer.Option(metavar="SECONDS", min=0.01, help="How often to look at batches.")] = 60,
-    forget_batches: Annotated[bool, typer.Option("--forget-batches", help="Stop waiting for open batches.")] = False,
+    batch: Batch = False,
+    wait: WaitForBatches = False,
+    every: BatchPause = 60,
+    forget_batches: ForgetBatches = False,
     skip_failed: Annotated[
         bool, typer.Option("--skip-failed", help="Replace samples for which no reply came, instead of retrying.")
     ] = False,

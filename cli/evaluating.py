@@ -9,6 +9,7 @@ import typer
 
 from ..core.errors import EditwrightError
 from .app import AsJson, app, count, show, table, usage_words
+from .batch_options import Batch, BatchPause, ForgetBatches, WaitForBatches
 from .releasing import find_release
 
 if TYPE_CHECKING:
@@ -99,10 +100,10 @@ def evaluate(
     controls: Annotated[bool, typer.Option("--controls", help="Add the editors `unchanged` and `unrelated`.")] = False,
     budget: Budget = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Check the outputs, estimate the cost, and stop.")] = False,
-    batch: Annotated[bool, typer.Option("--batch", help="Use OpenAI's Batch API.")] = False,
-    wait: Annotated[bool, typer.Option("--wait", help="Keep going until no batch is open.")] = False,
-    every: Annotated[float, typer.Option(metavar="SECONDS", min=0.01, help="How often to look at batches.")] = 60,
-    forget_batches: Annotated[bool, typer.Option("--forget-batches", help="Stop waiting for open batches.")] = False,
+    batch: Batch = False,
+    wait: WaitForBatches = False,
+    every: BatchPause = 60,
+    forget_batches: ForgetBatches = False,
     as_json: AsJson = False,
 ) -> None:
     """Stage 7: judge each model's outputs by the release's manifest, and write a leaderboard and a report."""

@@ -31,7 +31,7 @@ class Drafted:
 
 
 def vlm_of(project: Project, budget: Budget | None = None, batch: bool = False) -> Vlm:
-    return Vlm(project, face_hider(project), budget=budget or Budget(None), batch=batch)
+    return Vlm(project, face_hider(project), budget=budget, batch=batch)
 
 
 def stopped_at_budget(project: Project) -> bool:

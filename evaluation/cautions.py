@@ -65,8 +65,11 @@ def cautions(results: Results, boards: Sequence[Leaderboard]) -> Iterator[str]:
 
 
 def typical_change(results: Results, model: str) -> float | None:
-    changes = [row.change for row in results.by_model[model].values() if row.change is not None]
-    return median(changes) if changes else None
+    return median(changes) if (changes := _changes(results, model)) else None
+
+
+def _changes(results: Results, model: str) -> list[float]:
+    return [row.change for row in results.by_model[model].values() if row.change is not None]
 
 
 def _too_little(results: Results, boards: Sequence[Leaderboard]) -> Iterator[str]:
@@ -84,7 +87,7 @@ def _too_little(results: Results, boards: Sequence[Leaderboard]) -> Iterator[str
 
     most_consistent = leaders(_CONSISTENCY) - leaders(_FOLLOWING)
     for model, change in typical.items():
-        changes = [row.change for row in results.by_model[model].values() if row.change is not None]
+        changes = _changes(results, model)
         others = [value for other, value in typical.items() if other != model]
         if (idle := sum(value < IDLE for value in changes) / len(changes)) >= _MANY_IDLE:
             yield f"{model} may score by editing too little: {idle:.0%} of its outputs look just like their source."

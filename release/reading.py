@@ -32,16 +32,20 @@ def find_release(name: str | None, token: str | None = None) -> Path:
 
 
 def rows_of(release: Path, manifest: Manifest, columns: list[str] | None = None) -> Iterator[Row]:
+    for name in (name for names in manifest["shards"].values() for name in names):
+        yield from rows_in(release / name, columns)
+
+
+def rows_in(shard: Path, columns: list[str] | None = None) -> Iterator[Row]:
     """With a few rows' images in memory at a time."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    for name in (name for names in manifest["shards"].values() for name in names):
-        try:
-            for batch in pq.ParquetFile(release / name).iter_batches(16, columns=columns):
-                yield from batch.to_pylist()
-        except (pa.ArrowException, OSError) as error:
-            raise EditwrightError(f"{release / name} cannot be read. Restore it from a good copy.") from error
+    try:
+        for batch in pq.ParquetFile(shard).iter_batches(16, columns=columns):
+            yield from batch.to_pylist()
+    except (pa.ArrowException, OSError) as error:
+        raise EditwrightError(f"{shard} cannot be read. Restore it from a good copy.") from error
 
 
 def _download(repository: str, revision: str | None, token: str | None) -> Path:

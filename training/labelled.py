@@ -16,6 +16,7 @@ from ..evaluation.pictures import Pictures
 from ..evaluation.plan import Case, Origin, Plan, TaskRules
 from ..evaluation.preferences import FILE_NAME, read_about
 from ..evaluation.sheets import Item, Sheet, comparison
+from ..release.reading import rows_in
 from ..release.scoring import judging_rules, protocol_rules
 from .pairing import DIMENSION
 
@@ -93,17 +94,10 @@ def read_labelled(place: Path, pictures: Pictures) -> LabelledSet:
 
 
 def _from_set(folder: Path, pictures: Pictures) -> Iterator[dict[str, Any]]:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
     for split, name in read_about(folder)["files"].items():
-        try:
-            for batch in pq.ParquetFile(folder / name).iter_batches(16):
-                for row in batch.to_pylist():
-                    # They were prepared for a judge when the set was made.
-                    yield row | {"images": [pictures.assets.add(i["bytes"]) for i in row["images"]], "split": split}
-        except (pa.ArrowException, OSError) as error:
-            raise EditwrightError(f"{folder / name} cannot be read. Restore it from a good copy.") from error
+        for row in rows_in(folder / name):
+            # They were prepared for a judge when the set was made.
+            yield row | {"images": [pictures.assets.add(i["bytes"]) for i in row["images"]], "split": split}
 
 
 def _from_table(path: Path, pictures: Pictures) -> Iterator[dict[str, Any]]:

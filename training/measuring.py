@@ -35,27 +35,27 @@ class Meter:
 
     def __init__(self, project: Project, networks: Networks) -> None:
         self._project, self.networks = project, networks
+        # A source and an output, read only if some value is not known yet.
         self._aligned = lru_cache(1)(lambda *names: aligned(*(project.assets.open(name, _SIDE) for name in names)))
 
     def of_object(self, case: Case, edit: str, region: Region, output: str) -> Measured:
-        pixels, own, networks = self.pixels(case, output), region.outputs.get(output), self.networks
+        own, networks = region.outputs.get(output), self.networks
         subject = case.sources, output, region.boxes
         values = self.outside(case, region.boxes, output)
 
-        def inside(boxes: Sequence[Box]) -> tuple[Array, Array, Array]:
-            return *pixels(), mask_of(in_pixels(boxes, pixels()[0].shape), pixels()[0].shape)
-
         def depth_ssim() -> float:
-            source, edited, mask = inside(region.source)
+            source, edited, mask = self._with_mask(case, output, region.source)
             return ssim_within(networks.depth(source), networks.depth(edited), mask, 1)
 
         def likeness() -> float:
-            source, edited = pixels()
+            source, edited = self._aligned(case.sources[0], output)
             before = crop(source, region.source[0]) if edit == "size" else self.open(case.sources[-1])
             return self.similarity(before, crop(edited, (own or region.boxes)[0]))
 
         if edit == "colour":
-            values[LIGHTNESS] = self.kept((LIGHTNESS, subject), lambda: lightness_ssim(*inside(region.source)))
+            values[LIGHTNESS] = self.kept(
+                (LIGHTNESS, subject), lambda: lightness_ssim(*self._with_mask(case, output, region.source))
+            )
         elif edit == "material" and networks.has("depth"):
             values[DEPTH] = self.kept((DEPTH, subject, networks.used["depth"]), depth_ssim)
         elif (edit == "size" or (edit == "reference" and len(case.sources) > 1)) and networks.has("dino"):
@@ -65,12 +65,11 @@ class Meter:
         return Measured(values, appeared and self.edited(case, [*region.source, *(own or ())], output))
 
     def outside(self, case: Case, boxes: Sequence[Box], output: str) -> dict[Metric, float]:
-        pixels, networks, subject = self.pixels(case, output), self.networks, (case.sources[0], output, boxes)
+        networks, subject = self.networks, (case.sources[0], output, boxes)
 
         @cache
         def masked() -> tuple[Array, Array, Array]:
-            source, edited = pixels()
-            mask = mask_of(in_pixels(boxes, source.shape), source.shape)
+            source, edited, mask = self._with_mask(case, output, boxes)
             return source, restored(source, edited, mask), mask
 
         values = dict(zip((CHANGE, SSIM), self.kept((CHANGE, subject), lambda: outside(*masked())), strict=True))
@@ -83,8 +82,7 @@ class Meter:
 
     def edited(self, case: Case, boxes: Sequence[Box], output: str) -> bool:
         def measure() -> bool:
-            source, edited = self.pixels(case, output)()
-            mask = mask_of(in_pixels(boxes, source.shape), source.shape)
+            source, edited, mask = self._with_mask(case, output, boxes)
             return bool(mask.any()) and is_edited(source, edited, mask)
 
         return self.kept(("edited", case.sources[0], output, boxes), measure)
@@ -95,15 +93,15 @@ class Meter:
     def open(self, asset: str) -> Array:
         return np.asarray(self._project.assets.open(asset, _SIDE))
 
-    def pixels(self, case: Case, output: str) -> Callable[[], tuple[Array, Array]]:
-        """Read only if some value is not known yet."""
-        return lambda: self._aligned(case.sources[0], output)
-
     def kept(self, key: Sequence[object], measure: Callable[[], Value]) -> Value:
         name = "measured:" + digest(str(key[0]), *key[1:])[:32]
         if (value := self._project.db.fact(name)) is None:
             self._project.db.set_fact(name, value := measure())
         return value
+
+    def _with_mask(self, case: Case, output: str, boxes: Sequence[Box]) -> tuple[Array, Array, Array]:
+        source, edited = self._aligned(case.sources[0], output)
+        return source, edited, mask_of(in_pixels(boxes, source.shape), source.shape)
 
     def _earth_movers(self, source: Array, edited: Array, mask: Array) -> float:
         """Between the two sets of patch features. Unlike SSIM, it forgives a small shift."""
