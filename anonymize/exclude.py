@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from ..core.people import sign_of_person
-from ..core.privacy import digest_of, marks_on, privacy_recipe
-from ..core.project import Project
-from ..core.records import Clearance, Sample
-from ..core.vlm import CallFailed, Vlm
+from ..core.models import CallFailed, Vlm
+from ..core.models.people import sign_of_person
+from ..core.project import OpenProject
+from ..core.project.privacy import digest_of, marks_on, privacy_recipe
+from ..core.samples.records import Clearance, Sample
 
 
-def exclude_people(project: Project, vlm: Vlm, samples: Sequence[Sample]) -> None:
+def exclude_people(project: OpenProject, vlm: Vlm, samples: Sequence[Sample]) -> None:
     """A sample for which no reply comes gets no clearance, and is tried again on the next run."""
 
     marks = project.ledger.marks()

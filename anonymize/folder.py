@@ -8,19 +8,19 @@ from pathlib import Path
 
 import numpy as np
 
-from ..core.assets import Assets
 from ..core.errors import EditwrightError
-from ..core.files import write_atomically
-from ..core.folders import shown, walk
-from ..core.hashing import digest_file
+from ..core.formats.files import write_atomically
+from ..core.formats.folders import shown, walk
+from ..core.formats.hashing import digest_file
 from ..core.images import UnreadableImage, decode, load_image
 from ..core.progress import progress
-from .audit import Case, Pair, write_audit
-from .faces import Pixels
-from .gate import Gate
-from .photos import Photo, see
-from .results import Outcome
-from .treatment import Swapper
+from ..core.workspace.assets import Assets
+from .detection.faces import Pixels
+from .detection.photos import Photo, see
+from .review.audit import Case, Pair, write_audit
+from .swapping.gate import Gate
+from .swapping.outcomes import Outcome
+from .swapping.treatment import Swapper
 
 _SUFFIXES = {".png": (".png",), ".jpg": (".jpg", ".jpeg", ".jfif")}
 

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..core.face_weights import lacking
-from ..core.hashing import digest
-from ..core.privacy import policy_of
+from ..core.formats.hashing import digest
+from ..core.models import Vlm
+from ..core.models.face_weights import lacking
 from ..core.progress import notice
-from ..core.project import Project
-from ..core.standing import Standing, State, standings
-from ..core.vlm import Vlm
+from ..core.project import OpenProject
+from ..core.project.privacy import policy_of
+from ..core.project.status import SampleStatus, State, sample_statuses
+from .backends.loading import load_backend
 from .exclude import exclude_people
 from .hiding import face_hider
-from .loading import load_backend
-from .workspace import donor_files
+from .swapping.store import donor_files
 
 
 @dataclass(frozen=True)
@@ -28,18 +28,18 @@ class Anonymized:
     unchecked: int
 
 
-def anonymize(project: Project) -> Anonymized:
+def anonymize(project: OpenProject) -> Anonymized:
     vlm, policy = Vlm(project, face_hider(project)), policy_of(project)
-    live = [standing for standing in standings(project) if standing.live and standing.sample.revision]
+    live = [status for status in sample_statuses(project) if status.live and status.sample.revision]
     if policy == "exclude":
         if (wanted := project.settings.anonymize.policy) != "exclude":
             steps = lacking("portable" if wanted == "auto" else wanted)
             notice(f"No face weights are installed, so images of people are held back. To swap faces, {steps}.")
-        exclude_people(project, vlm, [standing.sample for standing in live if standing.clearance is None])
+        exclude_people(project, vlm, [status.sample for status in live if status.clearance is None])
     else:
         _swap(project, policy, vlm, live)
-    found = [standing for standing in standings(project) if standing.sample.revision]
-    cleared = [standing.clearance for standing in found if standing.live and standing.clearance]
+    found = [status for status in sample_statuses(project) if status.sample.revision]
+    cleared = [status.clearance for status in found if status.live and status.clearance]
     return Anonymized(
         policy=policy,
         passed=len(cleared),
@@ -52,23 +52,23 @@ def anonymize(project: Project) -> Anonymized:
     )
 
 
-def _swap(project: Project, policy: str, vlm: Vlm, live: Sequence[Standing]) -> None:
+def _swap(project: OpenProject, policy: str, vlm: Vlm, live: Sequence[SampleStatus]) -> None:
     """With nothing new, no model is loaded."""
     picks = {picture.asset for sample in project.ledger.samples() for picture in sample.pictures}
-    needed = {picture.asset for standing in live for picture in standing.sample.pictures}
+    needed = {picture.asset for status in live for picture in status.sample.pictures}
     assets = sorted(asset for asset in picks if asset in needed or project.assets.path(asset).exists())
     folder = project.settings.anonymize.donors
     inputs = digest(assets, list(donor_files(project.resolve(folder) if folder else None)))
-    checked = digest(inputs, [standing.sample.id for standing in live])
+    checked = digest(inputs, [status.sample.id for status in live])
     outputs = [asset for s in live if s.clearance for asset in s.clearance.outputs or ()]
     whole = all(s.clearance for s in live) and all(project.assets.path(asset).exists() for asset in outputs)
     if not live or (whole and project.db.fact("faces-checked") == checked):
         return
     backend = load_backend(policy)
 
-    from .swap import swap_faces
+    from .swapping.samples import swap_faces
 
     swap_faces(project, backend, vlm, live, assets)
     project.db.set_fact(
-        "faces-checked", digest(inputs, [s.sample.id for s in standings(project) if s.live and s.sample.revision])
+        "faces-checked", digest(inputs, [s.sample.id for s in sample_statuses(project) if s.live and s.sample.revision])
     )

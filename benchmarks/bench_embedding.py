@@ -15,9 +15,9 @@ from PIL import Image
 
 from editwright.core.images import load_image
 from editwright.core.progress import cores, in_parallel
-from editwright.curation import networks
-from editwright.curation.examining import Recipe
-from editwright.curation.executors import in_threads
+from editwright.curation.embedding import networks
+from editwright.curation.screening.examining import Recipe
+from editwright.curation.screening.executors import in_threads
 from editwright.curation.sources.items import Address
 
 NAME, COUNT = "facebook/dinov2-small", 96

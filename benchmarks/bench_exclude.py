@@ -7,9 +7,9 @@ from measuring import corpus
 
 from editwright.anonymize.hiding import face_hider
 from editwright.core.images import encode, load_image
-from editwright.core.people import sign_of_person
+from editwright.core.models import Vlm
+from editwright.core.models.people import sign_of_person
 from editwright.core.project import open_project
-from editwright.core.vlm import Vlm
 
 faces = corpus("faces")
 groups = {

@@ -19,12 +19,12 @@ from measuring import CHECKOUT, corpus
 from PIL import Image
 from scipy.spatial.transform import Rotation
 
-from editwright.anonymize import treatment
-from editwright.anonymize.faces import Face, Pixels
-from editwright.anonymize.gate import Gate
-from editwright.anonymize.loading import load_backend
-from editwright.anonymize.photos import Photo, see, small_patch
-from editwright.anonymize.search import find_faces
+from editwright.anonymize.backends.loading import load_backend
+from editwright.anonymize.detection.faces import Face, Pixels
+from editwright.anonymize.detection.photos import Photo, see, small_patch
+from editwright.anonymize.detection.search import find_faces
+from editwright.anonymize.swapping import treatment
+from editwright.anonymize.swapping.gate import Gate
 from editwright.core.boxes import Box, overlap
 from editwright.core.images import encode, load_image
 from support.faces import labelled_boxes, pixels_of

@@ -4,8 +4,8 @@ import faiss
 import numpy as np
 from measuring import seconds
 
-from editwright.curation.neighbours import similar_pairs
-from editwright.curation.networks import unit
+from editwright.curation.embedding.neighbours import similar_pairs
+from editwright.curation.embedding.networks import unit
 from support.vectors import KINDS, embeddings
 
 THRESHOLD = 0.9

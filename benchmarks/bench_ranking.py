@@ -5,7 +5,7 @@ import numpy as np
 import polars as pl
 from measuring import report, seconds
 
-from editwright.evaluation.ranking import rank
+from editwright.evaluation.statistics.ranking import rank
 from support.plans import simulated_votes
 from support.tournament import spearman_on_a_quarter
 

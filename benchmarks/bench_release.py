@@ -15,9 +15,9 @@ from PIL import Image
 from projects import filled_project
 
 from editwright.core.project import open_project
-from editwright.release.build import release
+from editwright.release.building.build import release
+from editwright.release.contents.shards import features
 from editwright.release.gallery import write_gallery
-from editwright.release.shards import features
 from support.curator import COMMAND
 from support.studio import chromium
 

@@ -11,17 +11,17 @@ from measuring import report, seconds
 from PIL import Image
 from projects import filled_project
 
-from editwright.annotation.review_board import review_boards
+from editwright.annotation.review.board import review_boards
 from editwright.annotation.studio import server
 from editwright.annotation.studio.sync import Sync
 from editwright.core.images import encode
-from editwright.core.project import Project, open_project
+from editwright.core.project import OpenProject, open_project
 from support.studio import result_for
 
 COUNT = int(sys.argv[1]) if len(sys.argv) > 1 else 5000
 
 
-def sync(project: Project) -> None:
+def sync(project: OpenProject) -> None:
     """All that `make stage-4` does with the server."""
     link, boards = Sync(project), review_boards(project)
     for board in boards:
@@ -30,7 +30,7 @@ def sync(project: Project) -> None:
         link.push(board)
 
 
-def measure(project: Project, api: httpx.Client) -> None:
+def measure(project: OpenProject, api: httpx.Client) -> None:
     def call(method: str, path: str, body: object = None) -> Any:
         return api.request(method, path, json=body).raise_for_status().json()
 

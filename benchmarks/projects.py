@@ -4,11 +4,11 @@ from pathlib import Path
 
 import yaml
 
-from editwright.core.catalog import SourceFile
-from editwright.core.hashing import digest_bytes
-from editwright.core.privacy import privacy_recipe
+from editwright.core.formats.hashing import digest_bytes
 from editwright.core.project import open_project
-from editwright.core.records import Clearance, Content, Drafting, Origin, Picture, Question, Revision, Sample
+from editwright.core.project.privacy import privacy_recipe
+from editwright.core.samples.records import Clearance, Content, Drafting, Origin, Picture, Question, Revision, Sample
+from editwright.core.workspace.catalog import SourceFile
 from editwright.taxonomy.tree import load_taxonomy
 
 

@@ -16,8 +16,8 @@ import typer
 from ..core.errors import EditwrightError
 
 if TYPE_CHECKING:
-    from ..core.project import Project
-    from ..core.vlm.spending import Usage
+    from ..core.models.spending import Usage
+    from ..core.project import OpenProject
 
 app = typer.Typer(
     help="Turn a folder of photos into a reviewed, anonymised, versioned image-editing benchmark.",
@@ -50,7 +50,7 @@ def _options(
 
 
 @contextmanager
-def working(root: Path = Path()) -> Generator["Project"]:
+def working(root: Path = Path()) -> Generator["OpenProject"]:
     """The project, locked for writing, with its taxonomy as the file now has it."""
     from ..core.project import open_project
     from ..taxonomy.renames import adopt_tasks

@@ -5,10 +5,10 @@ from importlib.resources import files
 from pathlib import Path
 
 from ..core.errors import EditwrightError
-from ..core.files import write_atomically
-from ..core.folders import METADATA_NAMES
+from ..core.formats.files import write_atomically
+from ..core.formats.folders import METADATA_NAMES
+from ..core.formats.tables import read_table
 from ..core.settings import FILE_NAME, load_settings
-from ..core.tables import read_table
 from ..taxonomy.tree import preset_text
 from .scaffold import create_project, source_entry
 

@@ -33,9 +33,9 @@ def draft(
     as_json: AsJson = False,
 ) -> None:
     """Stage 3: write an instruction and a checklist for each sample, replacing those that drop out."""
-    from ..annotation import drafting
-    from ..annotation.forecast import forecast
-    from ..core.vlm import spending
+    from ..annotation.drafting import stage as drafting
+    from ..annotation.drafting.forecast import forecast
+    from ..core.models import spending
     from .quotas import fill_quotas, vlm_of
 
     with working() as project:
@@ -63,9 +63,9 @@ def prompts(
     as_json: AsJson = False,
 ) -> None:
     """List the prompts that are sent to models, or copy one to prompts/ to override it."""
-    from ..core.files import write_atomically
+    from ..core.formats.files import write_atomically
+    from ..core.models.prompting import FOLDER, Prompts, built_in
     from ..core.project import open_project
-    from ..core.prompting import FOLDER, Prompts, built_in
 
     with open_project(Path(), write=False) as project:
         if name and name not in built_in():

@@ -14,7 +14,7 @@ from .releasing import find_release
 
 if TYPE_CHECKING:
     from ..core.settings import Settings
-    from ..evaluation.leaderboard import Leaderboard
+    from ..evaluation.reporting.leaderboard import Leaderboard
 
 Protocol = Literal["rubric", "checklist", "reasoning", "atomic", "pairwise"]
 Release = Annotated[
@@ -65,9 +65,9 @@ def generate(
     as_json: AsJson = False,
 ) -> None:
     """Run an editing model over a release. A second run makes only what is missing."""
-    from ..evaluation import generating
-    from ..evaluation.editors import editor_for
-    from ..evaluation.plan import trusted_manifest
+    from ..evaluation.benchmarks.plan import trusted_manifest
+    from ..evaluation.editing import generate as generating
+    from ..evaluation.editing.editors import editor_for
     from ..evaluation.run import check_folder
 
     folder, model = find_release(release), editor_for(editor, url, concurrency, api_key_env)
@@ -107,13 +107,13 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Stage 7: judge each model's outputs by the release's manifest, and write a leaderboard and a report."""
+    from ..core.models import spending
     from ..core.progress import notice
-    from ..core.vlm import spending
-    from ..evaluation.cautions import judge_cautions
-    from ..evaluation.judges import choose_judges
-    from ..evaluation.jury import Spending
-    from ..evaluation.plan import trusted_manifest
-    from ..evaluation.report import PAGE, write_report
+    from ..evaluation.benchmarks.plan import trusted_manifest
+    from ..evaluation.judging.panel import Spending
+    from ..evaluation.judging.selection import choose_judges
+    from ..evaluation.reporting.cautions import judge_cautions
+    from ..evaluation.reporting.report import PAGE, write_report
     from ..evaluation.run import opening
 
     manifest = trusted_manifest(folder := find_release(release))
@@ -125,25 +125,25 @@ def evaluate(
     with opening(folder, manifest, None if only_controls else place, out, chosen, limits, **options) as run:
         files = {"unreadable": run.outputs.unreadable, "stray": run.outputs.stray}
         if forget_batches:
-            spending.forget_batches(run.jury.db)
+            spending.forget_batches(run.panel.db)
         if dry_run:
             ahead = run.judging.forecast()
             return show(as_json, {"usage": asdict(ahead), **files}, [f"Still to judge: about {usage_words(ahead)}."])
-        for caution in judge_cautions([judge.name for judge in run.jury.judges], list(run.plan.protocols)):
+        for caution in judge_cautions([judge.name for judge in run.panel.judges], list(run.plan.protocols)):
             notice(caution)
         summary, boards = write_report(out, run.results())
         spent = {
-            "model_calls": run.jury.calls,
-            "usage": asdict(run.jury.usage),
-            "over_budget": run.jury.budget.exhausted,
-            "in_batches": spending.in_batches(run.jury.db),
+            "model_calls": run.panel.calls,
+            "usage": asdict(run.panel.usage),
+            "over_budget": run.panel.budget.exhausted,
+            "in_batches": spending.in_batches(run.panel.db),
         }
     lines = [
         *summary_lines(summary, boards),
-        f"This run: {usage_words(run.jury.usage)}." * bool(run.jury.usage.calls),
-        f"The budget, which counts {'calls' if run.jury.budget.in_calls else 'money'}, "
-        f"{'is used up. Run this again to go on' if run.jury.budget.spent else 'allows nothing more. Raise it'}."
-        * run.jury.budget.exhausted,
+        f"This run: {usage_words(run.panel.usage)}." * bool(run.panel.usage.calls),
+        f"The budget, which counts {'calls' if run.panel.budget.in_calls else 'money'}, "
+        f"{'is used up. Run this again to go on' if run.panel.budget.spent else 'allows nothing more. Raise it'}."
+        * run.panel.budget.exhausted,
         f"{spent['in_batches']:,} requests wait in batches. Run this again later." * bool(spent["in_batches"]),
         f"Open {(out / PAGE).resolve()}",
     ]
@@ -159,8 +159,8 @@ def report(
     """Join results into one leaderboard, if they have the same release, judges and protocol."""
     from dataclasses import replace
 
-    from ..evaluation.judging import with_votes
-    from ..evaluation.report import PAGE, write_report
+    from ..evaluation.judging.grading import with_votes
+    from ..evaluation.reporting.report import PAGE, write_report
     from ..evaluation.results import merged
 
     joint = merged(results)
@@ -179,8 +179,8 @@ def rank(
     as_json: AsJson = False,
 ) -> None:
     """Fit Elo ratings with intervals to any file of pairwise votes."""
-    from ..evaluation import ranking
-    from ..evaluation.votes import read_votes
+    from ..evaluation.statistics import ranking
+    from ..evaluation.statistics.votes import read_votes
 
     found, skipped = read_votes(votes)
     fitted = ranking.rank(found, ties=ties, position_bias=position_bias, prior=prior, rounds=bootstrap, seed=seed)
@@ -207,13 +207,13 @@ def rank(
 
 
 def span(low: float | None, high: float | None, scale: str = "") -> str:
-    from ..evaluation.report import figure
+    from ..evaluation.reporting.report import figure
 
     return "–" if low is None else f"{figure(low, scale)} to {figure(high, scale)}"
 
 
 def summary_lines(summary: dict[str, Any], boards: Sequence["Leaderboard"]) -> Iterator[str]:
-    from ..evaluation.report import figure
+    from ..evaluation.reporting.report import figure
 
     for board in (own for own in boards if own is boards[0] or any(line.scored for line in own.models)):
         yield f"{board.protocol} ({board.scale}, {count(board.samples, 'sample')})"

@@ -5,23 +5,23 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from pathlib import Path
 
-from ..anonymize.audit import PAGE_SIZE, cases_of, write_audit
-from ..anonymize.check import FaceBoard
-from ..anonymize.check_sheet import Checked, export_checks, import_checks
+from ..anonymize.review.audit import PAGE_SIZE, cases_of, write_audit
+from ..anonymize.review.board import FaceBoard
+from ..anonymize.review.sheet import Checked, export_checks, import_checks
 from ..anonymize.stage import Anonymized, anonymize
 from ..core.errors import EditwrightError
-from ..core.hashing import digest
-from ..core.privacy import FACES
-from ..core.project import Project
-from ..core.records import Verdict
-from ..core.standing import standings
+from ..core.formats.hashing import digest
+from ..core.project import OpenProject
+from ..core.project.privacy import FACES
+from ..core.project.status import sample_statuses
+from ..core.samples.records import Verdict
 from .app import count, recorded_line
 from .waiting import Report
 
 _SHEET = "faces.csv"
 
 
-def check_by_sheet(project: Project, reviewer: str) -> Report:
+def check_by_sheet(project: OpenProject, reviewer: str) -> Report:
     sheet = project.root / _SHEET
     recorded = Counter[Verdict]()
     while True:  # Swapping takes minutes, and the sheet may be saved meanwhile.
@@ -31,7 +31,7 @@ def check_by_sheet(project: Project, reviewer: str) -> Report:
         result = anonymize(project)
         if content == (sheet.exists() and sheet.read_bytes()):
             break
-    waiting = [standing for standing in standings(project) if standing.waits_for_face_check][:PAGE_SIZE]
+    waiting = [status for status in sample_statuses(project) if status.waits_for_face_check][:PAGE_SIZE]
     if waiting or sheet.exists():
         export_checks(sheet, waiting, checked)
     values, lines = _report(result, recorded, page := audit(project, _SHEET))
@@ -43,7 +43,7 @@ def check_by_sheet(project: Project, reviewer: str) -> Report:
     return values, lines
 
 
-def check_in_studio(project: Project) -> Report:
+def check_in_studio(project: OpenProject) -> Report:
     from ..annotation.studio.api import Unreachable
     from ..annotation.studio.sync import Sync
     from .review_in_studio import waiting_in, waiting_lines
@@ -65,12 +65,12 @@ def check_in_studio(project: Project) -> Report:
     return values, lines
 
 
-def audit(project: Project, sheet: str = "") -> Path | None:
+def audit(project: OpenProject, sheet: str = "") -> Path | None:
     """Those that wait come first. The page is written again only when it would change."""
-    found = [s for s in standings(project) if s.has_face_check]
+    found = [s for s in sample_statuses(project) if s.has_face_check]
     if not found:
         return None
-    found.sort(key=lambda standing: not standing.waits_for_face_check)
+    found.sort(key=lambda status: not status.waits_for_face_check)
     page = project.reports / "faces.html"
     shown = digest(sheet, [(s.sample.revision, repr(s.clearance), s.state, bool(s.faces.due)) for s in found])
     if not page.exists() or project.db.fact("audit") != shown:

@@ -57,13 +57,13 @@ def faces(
     as_json: AsJson = False,
 ) -> None:
     """Give every face in a folder a synthetic identity. Needs no project."""
-    from ..anonymize.loading import load_backend
-    from ..core.face_weights import best_installed
+    from ..anonymize.backends.loading import load_backend
+    from ..core.models.face_weights import best_installed
 
     loaded = load_backend(backend.value if backend else best_installed() or "portable")
 
     from ..anonymize.folder import check_places, treat_folder
-    from ..anonymize.treatment import Swapper
+    from ..anonymize.swapping.treatment import Swapper
 
     check_places(source, target, audit)
     done = treat_folder(Swapper(loaded, donors, "hold" if hold else "blur"), source, target, audit, overwrite=overwrite)
@@ -101,8 +101,8 @@ def fetch(
     as_json: AsJson = False,
 ) -> None:
     """Download a back end's weights from their makers, and check them."""
-    from ..anonymize.fetching import fetch
-    from ..core.face_weights import lacking
+    from ..anonymize.backends.fetching import fetch
+    from ..core.models.face_weights import lacking
 
     folder = fetch(backend.value, source, accepted=accepted)
     lines = [f"The weights for {backend} are in {folder}.", (steps := lacking(backend)) and f"To use them, {steps}."]
@@ -112,7 +112,7 @@ def fetch(
 @models.command("list")
 def list_models(as_json: AsJson = False) -> None:
     """Show which back ends are installed."""
-    from ..core.face_weights import KITS, folder_of, lacking
+    from ..core.models.face_weights import KITS, folder_of, lacking
 
     rows = [{"backend": name, "ready": not lacking(name), "folder": folder_of(name)} for name in KITS]
     show(

@@ -3,20 +3,20 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..core.project import Project
-from ..core.standing import Standing, State, standings
-from ..core.versions import released_versions
-from ..core.vlm.spending import total_usage
-from ..release.build import is_released
-from ..release.gates import FIXES, closed_gates
+from ..core.formats.versions import released_versions
+from ..core.models.spending import total_usage
+from ..core.project import OpenProject
+from ..core.project.status import SampleStatus, State, sample_statuses
+from ..release.building.build import is_released
+from ..release.building.gates import FIXES, closed_gates
 from ..taxonomy.tree import FILE_NAME, load_taxonomy
 
 COLUMNS = ("quota", "picked", "skipped", "drafted", "rejected", "approved", "held_back", "cleared")
 
 
-def project_status(project: Project) -> dict[str, Any]:
+def project_status(project: OpenProject) -> dict[str, Any]:
     tasks = {task.id: task for task in load_taxonomy(project.root / FILE_NAME)}
-    found = standings(project, tasks)
+    found = sample_statuses(project, tasks)
     versions = released_versions(project.releases)
     return {
         "name": project.settings.name,
@@ -31,25 +31,25 @@ def project_status(project: Project) -> dict[str, Any]:
     }
 
 
-def _funnel(found: Sequence[Standing]) -> dict[str, int]:
-    found = [standing for standing in found if standing.state != State.SET_ASIDE]
-    states = [standing.state for standing in found]
+def _funnel(found: Sequence[SampleStatus]) -> dict[str, int]:
+    found = [status for status in found if status.state != State.SET_ASIDE]
+    states = [status.state for status in found]
     return {
         "picked": len(found),
-        "drafted": sum(standing.sample.revision is not None for standing in found),
+        "drafted": sum(status.sample.revision is not None for status in found),
         **{state.value: states.count(state) for state in State if state != State.SET_ASIDE},
-        "cleared": sum(standing.live and standing.cleared for standing in found),
+        "cleared": sum(status.live and status.cleared for status in found),
     }
 
 
-def _next_step(project: Project, found: Sequence[Standing], *, changed: bool) -> str:
-    live = [standing for standing in found if standing.live]
+def _next_step(project: OpenProject, found: Sequence[SampleStatus], *, changed: bool) -> str:
+    live = [status for status in found if status.live]
     if changed:
         return "run `make stage-1` to check the taxonomy, then `make stage-2`" + " and `make stage-3`" * bool(found)
     if not live:
         return "add photos, then run `make stage-2`" if found else "run `make stage-2` to pick images"
     files = project.catalog.picked()
-    closed = [gate for standing in live for gate in closed_gates(standing, files, preview=False)]
+    closed = [gate for status in live for gate in closed_gates(status, files, preview=False)]
     for gate, fix in FIXES.items():
         if gate in closed:
             return f"{closed.count(gate):,} {gate}: {fix}"

@@ -6,20 +6,20 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..core.catalog import SourceFile
-from ..core.checklist_text import to_line
 from ..core.errors import EditwrightError
-from ..core.project import Project
-from ..core.records import Question
-from ..core.standing import Standing, standings
-from ..core.versions import released_versions
-from ..release.gates import closed_gates
-from ..release.manifest import read_manifest
+from ..core.formats.versions import released_versions
+from ..core.project import OpenProject
+from ..core.project.status import SampleStatus, sample_statuses
+from ..core.samples.checklist_lines import to_line
+from ..core.samples.records import Question
+from ..core.workspace.catalog import SourceFile
+from ..release.building.gates import closed_gates
+from ..release.contents.manifest import read_manifest
 
 
-def history_of(project: Project, subject: str) -> dict[str, Any]:
-    found = standings(project)
-    chosen = [standing for standing in found if standing.sample.id == subject]
+def history_of(project: OpenProject, subject: str) -> dict[str, Any]:
+    found = sample_statuses(project)
+    chosen = [status for status in found if status.sample.id == subject]
     files = [] if chosen else files_named(project, subject)
     if not (chosen or files):
         raise EditwrightError(
@@ -40,7 +40,7 @@ def history_of(project: Project, subject: str) -> dict[str, Any]:
             | {"passed_over": dict(project.db.rows("SELECT task, reason FROM passed_over WHERE image = ?", file.image))}
             for file in files
         ],
-        "samples": [_sample_history(project, standing, released) for standing in chosen],
+        "samples": [_sample_history(project, status, released) for status in chosen],
     }
 
 
@@ -73,7 +73,7 @@ def _after(prefix: str, text: str) -> str:
     return prefix + text if text else ""
 
 
-def files_named(project: Project, name: str) -> list[SourceFile]:
+def files_named(project: OpenProject, name: str) -> list[SourceFile]:
     """By full path if that matches, and otherwise by the end of the path."""
 
     def spelling(path: object) -> str:
@@ -88,13 +88,13 @@ def files_named(project: Project, name: str) -> list[SourceFile]:
     return [file for path, file in files if path == full] or [file for path, file in files if path.endswith(ending)]
 
 
-def _sample_history(project: Project, standing: Standing, released: Mapping[str, set[str]]) -> dict[str, Any]:
-    sample, ledger, files = standing.sample, project.ledger, project.catalog.picked()
+def _sample_history(project: OpenProject, status: SampleStatus, released: Mapping[str, set[str]]) -> dict[str, Any]:
+    sample, ledger, files = status.sample, project.ledger, project.catalog.picked()
     return {
         "id": sample.id,
         "task": sample.task,
-        "state": standing.state,
-        "reason": standing.reason,
+        "state": status.state,
+        "reason": status.reason,
         "images": [
             {
                 "file": files[picture.image].path if picture.image in files else None,
@@ -116,6 +116,6 @@ def _sample_history(project: Project, standing: Standing, released: Mapping[str,
             for decision in ledger.decisions()
             if decision.sample == sample.id
         ],
-        "gates": closed_gates(standing, files, preview=False) if standing.live else [],
+        "gates": closed_gates(status, files, preview=False) if status.live else [],
         "releases": [version for version, ids in released.items() if sample.id in ids],
     }

@@ -14,7 +14,7 @@ from .app import AsJson, app, count, shares, show, table, working
 from .evaluating import RESULTS, ResultsFolder, outputs_folder, own_settings, span
 
 if TYPE_CHECKING:
-    from ..training.diagnosis import Example
+    from ..training.loop.diagnosis import Example
 
 Model = Annotated[str | None, typer.Option(metavar="NAME", help="As on the leaderboard. Default: the only one.")]
 Tasks = Annotated[int, typer.Option(min=1, metavar="N", help="How many of the worst tasks.")]
@@ -29,10 +29,10 @@ def diagnose(
     as_json: AsJson = False,
 ) -> None:
     """Name a model's worst tasks, the requirements that it keeps failing, and the kinds of its failures."""
-    from ..core.prompting import Prompts
+    from ..core.models.prompting import Prompts
     from ..evaluation.results import read_results
     from ..evaluation.run import reopening
-    from ..training import diagnosis
+    from ..training.loop import diagnosis
 
     found = read_results(results)
     model = diagnosis.model_in(found, model)
@@ -43,9 +43,9 @@ def diagnose(
     if not (results / "work").is_dir():  # Joined results have no judge to ask.
         unsorted = len(failures)
     elif failures:
-        with reopening(results, found.plan) as (_, jury):
+        with reopening(results, found.plan) as (_, panel):
             prompts = Prompts.of(Path()) if own_settings() else Prompts({})
-            kinds, unsorted = diagnosis.sort_failures(found, failures, jury.judges[0], prompts)
+            kinds, unsorted = diagnosis.sort_failures(found, failures, panel.judges[0], prompts)
     rows = [
         [
             f"  {w.task}",
@@ -104,11 +104,11 @@ def improve(
     as_json: AsJson = False,
 ) -> None:
     """Build training data for a model's worst tasks. With --train and --editor, also train it and score it again."""
-    from ..core.files import write_atomically
-    from ..evaluation.editors import editor_for
+    from ..core.formats.files import write_atomically
+    from ..evaluation.editing.editors import editor_for
     from ..evaluation.results import read_results
-    from ..training import improving
-    from ..training.diagnosis import model_in
+    from ..training.loop import improving
+    from ..training.loop.diagnosis import model_in
 
     if bool(train) != bool(editor):
         raise EditwrightError("Give both --train and --editor to train and score again, or neither for the data alone.")

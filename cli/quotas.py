@@ -4,15 +4,15 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 
-from ..annotation.drafting import draft_due
+from ..annotation.drafting.stage import draft_due
 from ..anonymize.hiding import face_hider
 from ..core.errors import EditwrightError
-from ..core.project import Project
-from ..core.records import Drafting
-from ..core.standing import State, standings, vacancies
-from ..core.vlm import Postponed, Vlm
-from ..core.vlm.spending import Budget, Usage, in_batches
-from ..curation.selection import select
+from ..core.models import Postponed, Vlm
+from ..core.models.spending import Budget, Usage, in_batches
+from ..core.project import OpenProject
+from ..core.project.status import State, sample_statuses, vacancies
+from ..core.samples.records import Drafting
+from ..curation.selection.picks import select
 
 _STOPPED = "drafting stopped at its budget"
 
@@ -30,17 +30,17 @@ class Drafted:
     in_batches: int  # requests that are not answered yet
 
 
-def vlm_of(project: Project, budget: Budget | None = None, batch: bool = False) -> Vlm:
+def vlm_of(project: OpenProject, budget: Budget | None = None, batch: bool = False) -> Vlm:
     return Vlm(project, face_hider(project), budget=budget, batch=batch)
 
 
-def stopped_at_budget(project: Project) -> bool:
+def stopped_at_budget(project: OpenProject) -> bool:
     """Whether the latest drafting had a budget, and did not get to its end within it."""
     return bool(project.db.fact(_STOPPED))
 
 
 def fill_quotas(
-    project: Project, *, budget: Budget | None = None, batch: bool = False, pause: float | None = None
+    project: OpenProject, *, budget: Budget | None = None, batch: bool = False, pause: float | None = None
 ) -> Drafted:
     """With a `pause`, it waits for batches, and looks at them that often."""
     vlm = vlm_of(project, budget, batch)
@@ -53,7 +53,7 @@ def fill_quotas(
 
     project.db.set_fact(_STOPPED, vlm.budget.limit is not None)  # This stands if the run is cut short.
     if batch or in_batches(project.db):
-        from ..core.vlm.batches import Batches, await_replies
+        from ..core.models.batches import Batches, await_replies
 
         (batches := Batches(project, vlm)).collect()
         while True:
@@ -65,11 +65,11 @@ def fill_quotas(
         draft()
     if not (vlm.budget.exhausted or in_batches(project.db)):
         project.db.set_fact(_STOPPED, False)
-    found, outcomes = standings(project), Counter(tried.values())
+    found, outcomes = sample_statuses(project), Counter(tried.values())
     if outcomes and not (
         in_batches(project.db) or vlm.budget.exhausted or any(s.sample.revision or s.waits_for_people for s in found)
     ):
-        last = next(standing for standing in reversed(found) if standing.sample.id in tried)
+        last = next(status for status in reversed(found) if status.sample.id in tried)
         raise EditwrightError(
             f"No sample could be drafted. For example {last.sample.id}: {last.reason}. "
             "Check the model under [vlm], or add photos that suit the tasks."

@@ -12,8 +12,8 @@ from ..core.errors import EditwrightError
 from .app import AsJson, app, count, show, working
 
 if TYPE_CHECKING:
-    from ..core.project import Project
-    from ..release.build import Released
+    from ..core.project import OpenProject
+    from ..release.building.build import Released
 
 Release = Annotated[str | None, typer.Argument(help="A release's folder or version. Default: the project's latest.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would happen, and change nothing.")]
@@ -29,10 +29,12 @@ def release(
     as_json: AsJson = False,
 ) -> None:
     """Stage 6: write the samples that pass the gates as a new version of the data set."""
-    from ..core.standing import standings
+    from ..core.project.status import sample_statuses
 
     with working() as project:
-        if when_reviewed and (waiting := sum(s.waits_for_people or s.waits_for_face_check for s in standings(project))):
+        if when_reviewed and (
+            waiting := sum(s.waits_for_people or s.waits_for_face_check for s in sample_statuses(project))
+        ):
             line = f"No release yet: {count(waiting, 'sample')} in review. `make stage-6` releases the rest now."
             return show(as_json, {"path": None, "written": False}, [line])
         result = make_release(project, preview=preview, wanted=version)
@@ -51,8 +53,8 @@ def diff(
     as_json: AsJson = False,
 ) -> None:
     """List what changed from one release to another, by sample."""
-    from ..release.changes import compare
-    from ..release.manifest import read_manifest
+    from ..release.building.changes import compare
+    from ..release.contents.manifest import read_manifest
 
     before, after = read_manifest(find_release(old)), read_manifest(find_release(new))
     changes = compare(before, after)
@@ -82,8 +84,8 @@ def gallery(
     as_json: AsJson = False,
 ) -> None:
     """Write a static page on which to browse and search a release."""
+    from ..release.contents.manifest import read_manifest
     from ..release.gallery import write_gallery
-    from ..release.manifest import read_manifest
 
     folder = find_release(release)
     name = "gallery" if read_manifest(folder)["part"] == "public" else "gallery-held-out"
@@ -147,8 +149,8 @@ def withdraw(
         show(as_json, *take_down(project, subjects, reason, undo=undo, dry_run=dry_run))
 
 
-def make_release(project: "Project", *, preview: bool, wanted: str | None = None) -> "Released":
-    from ..release.build import release
+def make_release(project: "OpenProject", *, preview: bool, wanted: str | None = None) -> "Released":
+    from ..release.building.build import release
 
     def copies(images: Sequence[str]) -> list[tuple[str, str]]:
         from ..curation.withdrawal import copies_among_picks
@@ -166,7 +168,7 @@ def find_release(name: str | None) -> Path:
 
 
 def released_lines(result: "Released") -> Iterator[str]:
-    from ..release.gates import FIXES
+    from ..release.building.gates import FIXES
 
     size = f"{count(result.samples, 'sample')} in {count(result.tasks, 'task')}"
     yield (f"Released {result.path.name}: {size}." if result.written else f"{result.path.name} is up to date: {size}.")

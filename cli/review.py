@@ -42,7 +42,7 @@ def review(
     This uses Label Studio if .env names one, and review.csv otherwise.
     """
     from ..annotation.studio.server import URL
-    from ..core.vlm.spending import Budget
+    from ..core.models.spending import Budget
     from .review_by_sheet import review_by_sheet
 
     limit = Budget(budget)  # One for all syncs of --wait.
@@ -101,7 +101,7 @@ def stop(as_json: AsJson = False) -> None:
 def quality(as_json: AsJson = False) -> None:
     """Show agreement in each round and task, and how each reviewer works."""
     from ..core.project import open_project
-    from ..core.quality import quality
+    from ..core.project.quality import quality
 
     def figure(value: float | None, style: str) -> str:
         return "-" if value is None else format(value, style)

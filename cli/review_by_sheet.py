@@ -3,16 +3,16 @@
 from pathlib import Path
 from typing import Any
 
-from ..annotation.sheet import Imported, export_sheet, import_sheet, page_of
+from ..annotation.review.sheet import Imported, export_sheet, import_sheet, page_of
 from ..core.errors import EditwrightError
-from ..core.project import Project
-from ..core.vlm.spending import Budget
+from ..core.models.spending import Budget
+from ..core.project import OpenProject
 from .app import count
 from .review_summary import replace_rejected, summary
 
 
 def review_by_sheet(
-    project: Project, source: Path | None, target: Path | None, reviewer: str, budget: Budget, *, decided: bool
+    project: OpenProject, source: Path | None, target: Path | None, reviewer: str, budget: Budget, *, decided: bool
 ) -> tuple[dict[str, Any], list[str]]:
     if target and target.suffix.lower() != ".csv":
         raise EditwrightError(f"Sheets are written as CSV. Name the file {target.with_suffix('.csv')}.")

@@ -4,17 +4,17 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from ..annotation.review_board import review_boards
+from ..annotation.review.board import review_boards
 from ..annotation.studio.server import OWNER
 from ..annotation.studio.sync import Pushed, Sync
-from ..core.project import Project
-from ..core.records import Verdict
-from ..core.vlm.spending import Budget
+from ..core.models.spending import Budget
+from ..core.project import OpenProject
+from ..core.samples.records import Verdict
 from .app import count
 from .review_summary import replace_rejected, summary
 
 
-def sync_once(project: Project, budget: Budget) -> tuple[dict[str, Any], list[str]]:
+def sync_once(project: OpenProject, budget: Budget) -> tuple[dict[str, Any], list[str]]:
     sync, boards = Sync(project), review_boards(project)
     recorded: Counter[Verdict] = sum((sync.pull(board) for board in boards), Counter())
     replaced = replace_rejected(project, budget)

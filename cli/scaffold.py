@@ -10,12 +10,12 @@ import tomlkit
 
 from ..core import settings
 from ..core.errors import EditwrightError
-from ..core.files import write_atomically
-from ..core.folders import kind_by_name
-from ..core.hub import can_download
-from ..core.licenses import HOW_TO_NAME, spdx_id
+from ..core.formats.files import write_atomically
+from ..core.formats.folders import kind_by_name
+from ..core.formats.licenses import HOW_TO_NAME, spdx_id
+from ..core.models.hub import can_download
 from ..core.progress import notice
-from ..release.licensing import fitting
+from ..release.building.licensing import fitting
 from ..taxonomy import tree
 
 _TEMPLATES = Path(__file__).with_name("templates")

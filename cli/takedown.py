@@ -4,16 +4,16 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from ..core.errors import EditwrightError
-from ..core.hashing import digest_file
-from ..core.project import Project
-from ..core.versions import released_versions
-from ..release.manifest import read_manifest
+from ..core.formats.hashing import digest_file
+from ..core.formats.versions import released_versions
+from ..core.project import OpenProject
+from ..release.contents.manifest import read_manifest
 from .app import count
 from .history import files_named
 from .waiting import Report
 
 
-def take_down(project: Project, subjects: Sequence[str], reason: str, *, undo: bool, dry_run: bool) -> Report:
+def take_down(project: OpenProject, subjects: Sequence[str], reason: str, *, undo: bool, dry_run: bool) -> Report:
     from ..curation.withdrawal import reinstate, withdraw
 
     named = sorted({image for subject in subjects for image in _images_of(project, subject)})
@@ -61,11 +61,11 @@ def take_down(project: Project, subjects: Sequence[str], reason: str, *, undo: b
     return {"files": files, "samples": samples, "releases": releases}, lines
 
 
-def withdrawn_in(project: Project, release: Path) -> list[str]:
+def withdrawn_in(project: OpenProject, release: Path) -> list[str]:
     return _held_in(release, _samples_with(project, project.catalog.withdrawn()))
 
 
-def _samples_with(project: Project, images: Collection[str]) -> list[str]:
+def _samples_with(project: OpenProject, images: Collection[str]) -> list[str]:
     return [
         sample.id for sample in project.ledger.samples() if any(picture.image in images for picture in sample.pictures)
     ]
@@ -75,7 +75,7 @@ def _held_in(release: Path, samples: Sequence[str]) -> list[str]:
     return sorted({sample["id"] for sample in read_manifest(release)["samples"]}.intersection(samples))
 
 
-def _images_of(project: Project, subject: str) -> set[str]:
+def _images_of(project: OpenProject, subject: str) -> set[str]:
     """A takedown request may cite a sample, a source file, or an image saved from a release."""
     samples = project.ledger.samples()
     if cited := [sample for sample in samples if sample.id == subject]:

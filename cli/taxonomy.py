@@ -21,13 +21,13 @@ def check(context: typer.Context, as_json: AsJson = False) -> None:
     """Stage 1: check taxonomy.yaml, and show its tree with quotas and progress."""
     if context.invoked_subcommand:
         return
-    from ..core.standing import State, standings
+    from ..core.project.status import State, sample_statuses
 
     with working() as project:
-        tasks, live = project.tasks().values(), [standing for standing in standings(project) if standing.live]
+        tasks, live = project.tasks().values(), [status for status in sample_statuses(project) if status.live]
     rows = []
     for task in tasks:
-        own = [standing for standing in live if standing.sample.task == task.id]
+        own = [status for status in live if status.sample.task == task.id]
         progress = len(own), sum(bool(s.sample.revision) for s in own), sum(s.state == State.APPROVED for s in own)
         described = task.model_dump(include={"name", "subset", "category", "id", "protocol", "images", "quota"})
         rows.append(described | dict(zip(_COUNTS[1:], progress, strict=True)))

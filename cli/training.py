@@ -43,14 +43,14 @@ def pairs(
 ) -> None:
     """Build a preference data set from several models' outputs, labelled by metrics or by a VLM."""
     from ..core.project import open_project
-    from ..evaluation.judges import choose_judges
-    from ..evaluation.jury import Spending
-    from ..evaluation.plan import trusted_manifest
-    from ..evaluation.preferences import check_terms
+    from ..evaluation.benchmarks.plan import trusted_manifest
+    from ..evaluation.judging.panel import Spending
+    from ..evaluation.judging.selection import choose_judges
+    from ..evaluation.preferences.dataset import check_terms
     from ..evaluation.run import opening
-    from ..training.networks import Names
-    from ..training.pair_set import HouseRules, build_pair_set
-    from ..training.pairing import DIMENSION
+    from ..training.pairs.networks import Names
+    from ..training.pairs.pair_set import HouseRules, build_pair_set
+    from ..training.pairs.pairing import DIMENSION
 
     manifest, place = trusted_manifest(folder := find_release(release)), outputs_folder(outputs)
     chosen = choose_judges(manifest["judging"]["judges"], judge_url or (), judge_model or (), judges, brief=brief)
@@ -72,7 +72,7 @@ def pairs(
         f"Metrics: {', '.join(made.metrics)}." * bool(made.metrics),
         *(f"Without {job}: {reason}" for job, reason in made.unavailable.items()),
     ]
-    show(as_json, asdict(made) | asdict(made.written) | {"model_calls": run.jury.calls}, lines)
+    show(as_json, asdict(made) | asdict(made.written) | {"model_calls": run.panel.calls}, lines)
 
 
 @app.command("train-judge")
@@ -92,8 +92,8 @@ def train_judge(
     as_json: AsJson = False,
 ) -> None:
     """Tune a VLM as a pairwise consistency judge, with LoRA. The defaults are PVC-Judge's recipe, and need a GPU."""
-    from ..training import tuning
-    from ..training.recipe import Recipe
+    from ..training.judge import tuning
+    from ..training.judge.recipe import Recipe
 
     recipe = Recipe(base, rank, alpha, dropout, epochs, learning_rate, batch, steps, seed)
     record = tuning.train_judge(labelled, out, recipe, save_every)
@@ -123,8 +123,8 @@ def score_judge(
     as_json: AsJson = False,
 ) -> None:
     """Measure judges on the test split of labelled pairs, by task. An adapter is shown beside its base model."""
-    from ..evaluation.judges import choose_judges
-    from ..training.accuracy import score_judges
+    from ..evaluation.judging.selection import choose_judges
+    from ..training.judge.accuracy import score_judges
 
     if not (judge_model or judges or (own_settings() and not judge_url)):
         raise EditwrightError("Name a judge with --judge-model, such as the folder that `train-judge` wrote.")

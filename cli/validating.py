@@ -14,8 +14,8 @@ from .evaluating import RESULTS, Budget, ResultsFolder, own_settings
 from .waiting import Every, Wait, keep_syncing
 
 if TYPE_CHECKING:
-    from ..core.project import Project
-    from ..evaluation.preferences import Written
+    from ..core.project import OpenProject
+    from ..evaluation.preferences.dataset import Written
     from ..evaluation.results import Results
 
 OutputsLicense = Annotated[str | None, typer.Option(metavar="ID", help="The terms of the models' outputs.")]
@@ -36,9 +36,9 @@ def audit(
     as_json: AsJson = False,
 ) -> None:
     """Flag questions that a control passes, and samples that separate no models."""
-    from ..core.tables import write_csv
-    from ..evaluation import audit
+    from ..core.formats.tables import write_csv
     from ..evaluation.results import read_results
+    from ..evaluation.validation import audit
 
     if unknown := set(only or ()) - _KINDS.keys():
         raise EditwrightError(f'There is no kind "{min(unknown)}". Choose from: {", ".join(_KINDS)}.')
@@ -78,9 +78,9 @@ def validate(
 
     from ..core.progress import notice
     from ..core.project import open_project
-    from ..evaluation import validity
-    from ..evaluation.leaderboard import leaderboards
+    from ..evaluation.reporting.leaderboard import leaderboards
     from ..evaluation.results import read_results
+    from ..evaluation.validation import validity
 
     found = read_results(results)
     board = leaderboards(found)[0]
@@ -136,8 +136,8 @@ def study(
     from ..annotation.studio.server import URL
     from ..annotation.studio.sync import Sync
     from ..evaluation.results import read_results
-    from ..evaluation.study import Study
-    from ..evaluation.study_results import release_study
+    from ..evaluation.validation.study import Study
+    from ..evaluation.validation.study_results import release_study
     from .review_in_studio import waiting_in, waiting_lines
 
     found = read_results(results)
@@ -146,7 +146,7 @@ def study(
             written = release_study(project, found, release, outputs_license, license)
         return show(as_json, asdict(written), written_lines(written))
 
-    def sync_once(project: "Project") -> tuple[dict[str, Any], list[str]]:
+    def sync_once(project: "OpenProject") -> tuple[dict[str, Any], list[str]]:
         if not project.secret(URL):
             raise EditwrightError("A study needs Label Studio. Run `make studio` first.")
         sync, board = Sync(project), Study(project, kind)
@@ -167,8 +167,8 @@ def written_lines(written: "Written") -> Iterator[str]:
     yield from (f"  Left out {number:,}: {reason}." for reason, number in written.left_out.items())
 
 
-def _against_people(project: "Project", results: "Results") -> dict[str, Any]:
-    from ..evaluation.study_results import judge_against_people
+def _against_people(project: "OpenProject", results: "Results") -> dict[str, Any]:
+    from ..evaluation.validation.study_results import judge_against_people
 
     found = zip(("preferences", "ratings"), judge_against_people(project, results), strict=True)
     return {key: agreement and asdict(agreement) for key, agreement in found}

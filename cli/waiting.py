@@ -9,14 +9,14 @@ import typer
 from .app import show, working
 
 if TYPE_CHECKING:
-    from ..core.project import Project
+    from ..core.project import OpenProject
 
 Wait = Annotated[bool, typer.Option("--wait", help="Keep syncing until nothing waits for a person.")]
 Every = Annotated[float, typer.Option(metavar="SECONDS", min=0.1, help="The pause between syncs.")]
 Report = tuple[dict[str, Any], list[str]]
 
 
-def keep_syncing(sync_once: Callable[["Project"], Report], pause: float | None, as_json: bool) -> None:
+def keep_syncing(sync_once: Callable[["OpenProject"], Report], pause: float | None, as_json: bool) -> None:
     from ..annotation.studio.api import Unreachable
     from ..core.progress import notice
     from ..core.project import Busy

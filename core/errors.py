@@ -9,6 +9,10 @@ class EditwrightError(Exception):
     """A failure whose message names the cause and the fix. The command line prints it alone."""
 
 
+class Malformed(Exception):
+    """What a reviewer sent cannot be used. The message goes back to them."""
+
+
 def check_format(what: str, found: object, supported: int) -> None:
     """Refuse a stored format that a later Editwright wrote."""
     if isinstance(found, int) and found > supported:

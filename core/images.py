@@ -13,7 +13,7 @@ import numpy as np
 from PIL import Image, ImageCms, UnidentifiedImageError
 
 from .errors import EditwrightError
-from .rare_tiffs import open_rare_tiff, to_8_bits
+from .formats.rare_tiffs import open_rare_tiff, to_8_bits
 
 MAX_PIXELS = 256_000_000
 _FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "GIF", "BMP", "AVIF", "HEIF", "JPEG2000", "PPM")

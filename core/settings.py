@@ -10,10 +10,10 @@ from typing import Annotated, Literal, Self, TypeVar
 from pydantic import AfterValidator, Field, ValidationError, model_validator
 
 from .errors import EditwrightError, check_format, describe, keys_of
-from .files import read_text
-from .licenses import HOW_TO_NAME, spdx_id
-from .records import Record, Text
-from .tasks import Slug
+from .formats.files import read_text
+from .formats.licenses import HOW_TO_NAME, spdx_id
+from .samples.records import Record, Text
+from .samples.tasks import Slug
 
 FORMAT = 1
 FILE_NAME = "editwright.toml"

@@ -1,5 +1,5 @@
 """Stage 2: from folders of files to a varied selection of images for each task."""
 
-from .kcenter import k_center
+from .selection.kcenter import k_center
 
 __all__ = ["k_center"]

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..core.errors import EditwrightError
-from ..core.licenses import spdx_id
-from ..core.project import Project
-from ..core.standing import standings, vacancies
-from ..core.vlm import Vlm
-from .embeddings import Embeddings
-from .executors import EXECUTORS
-from .intake import take_in
-from .knowledge import Knowledge
-from .pools import Pools
+from ..core.formats.licenses import spdx_id
+from ..core.models import Vlm
+from ..core.project import OpenProject
+from ..core.project.status import sample_statuses, vacancies
+from .embedding.store import Embeddings
 from .report import kind_of, write_report
-from .selection import restore_copies, select
+from .screening.executors import EXECUTORS
+from .screening.image_index import ImageIndex
+from .screening.intake import take_in
+from .selection.picks import restore_copies, select
+from .selection.pools import Pools
 
 
 @dataclass(frozen=True)
@@ -29,10 +29,10 @@ class Collected:
     report: Path | None
 
 
-def collect(project: Project, vlm: Vlm, executor: str = "local") -> Collected:
+def collect(project: OpenProject, vlm: Vlm, executor: str = "local") -> Collected:
     embeddings = Embeddings(project)
-    before, knowledge = len(embeddings), Knowledge(project, embeddings, EXECUTORS[executor])
-    files = take_in(project, knowledge)
+    before, image_index = len(embeddings), ImageIndex(project, embeddings, EXECUTORS[executor])
+    files = take_in(project, image_index)
     embedded = len(embeddings) - before
     licenses = Counter(file.license for file in files if file.status == "ok")
     rejections = Counter(kind_of(file.reason) for file in files if file.status == "rejected")
@@ -47,9 +47,9 @@ def collect(project: Project, vlm: Vlm, executor: str = "local") -> Collected:
             else "The sources hold no images. Add photos, or correct [[sources]] in editwright.toml."
         )
     restore_copies(project)
-    pools = Pools(project, knowledge, files)
+    pools = Pools(project, image_index, files)
     added = select(project, vlm, pools)
-    short = {task: places for task, places in vacancies(standings(project), project.tasks()).items() if places}
+    short = {task: places for task, places in vacancies(sample_statuses(project), project.tasks()).items() if places}
     unlicensed = sum(count for license, count in licenses.items() if not spdx_id(license))
     report = write_report(project, pools, files)
     return Collected(

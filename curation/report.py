@@ -6,18 +6,18 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ..core.catalog import SourceFile
-from ..core.files import write_atomically
-from ..core.hashing import digest, digest_bytes
+from ..core.formats.files import write_atomically
+from ..core.formats.hashing import digest, digest_bytes
+from ..core.formats.templates import render
 from ..core.images import UnreadableImage, data_url, decode
 from ..core.progress import cores, in_parallel
-from ..core.project import Project
-from ..core.records import Sample
-from ..core.standing import standings
-from ..core.tasks import Task
-from ..core.templates import render
-from .coverage import coverage, flat_map, random_coverage
-from .pools import Pools
+from ..core.project import OpenProject
+from ..core.project.status import sample_statuses
+from ..core.samples.records import Sample
+from ..core.samples.tasks import Task
+from ..core.workspace.catalog import SourceFile
+from .selection.coverage import coverage, flat_map, random_coverage
+from .selection.pools import Pools
 from .sources.listing import addresser
 from .sources.reading import Reader, order
 
@@ -32,13 +32,13 @@ def kind_of(reason: str) -> str:
     return reason.split(":")[0].split(" (")[0]
 
 
-def write_report(project: Project, pools: Pools, files: Sequence[SourceFile]) -> Path:
+def write_report(project: OpenProject, pools: Pools, files: Sequence[SourceFile]) -> Path:
     """Written again only when it would change."""
     path, tasks = project.reports / "collect.html", project.tasks()
     live = [
-        standing.sample
-        for standing in standings(project)
-        if standing.live and all(p.image in pools.files for p in standing.sample.sources)
+        status.sample
+        for status in sample_statuses(project)
+        if status.live and all(p.image in pools.files for p in status.sample.sources)
     ]
     seen = digest_bytes("".join(f"{file.image}{file.path}{file.reason}" for file in files).encode())
     key = digest(seen, [s.id for s in live], repr(tasks), repr(project.settings.collect))
@@ -91,7 +91,7 @@ def write_report(project: Project, pools: Pools, files: Sequence[SourceFile]) ->
     return path
 
 
-def _task(project: Project, pools: Pools, task: Task, samples: Sequence[Sample]) -> dict[str, Any]:
+def _task(project: OpenProject, pools: Pools, task: Task, samples: Sequence[Sample]) -> dict[str, Any]:
     pool, firsts = (
         pools.of(task, task.roles[0] if task.roles else None),
         [sample.sources[0].image for sample in samples],
@@ -115,7 +115,7 @@ def _dots(pools: Pools, live: Sequence[Sample], tasks: list[str]) -> list[tuple[
     return [(x, y, picked.get(image), pools.files[image].path) for image, (x, y) in zip(images, points, strict=True)]
 
 
-def _thumbnails(project: Project, files: Sequence[SourceFile]) -> dict[str | None, str]:
+def _thumbnails(project: OpenProject, files: Sequence[SourceFile]) -> dict[str | None, str]:
     address_of = addresser(project)
 
     def read(file: SourceFile) -> tuple[SourceFile, bytes]:

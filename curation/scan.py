@@ -4,15 +4,15 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from ..core.catalog import SourceFile
-from ..core.database import Database
 from ..core.errors import EditwrightError
-from ..core.project import Project
+from ..core.project import OpenProject
 from ..core.settings import Collect, Settings, Source
-from .embeddings import Embeddings
-from .executors import EXECUTORS
-from .intake import take_in
-from .knowledge import Knowledge
+from ..core.workspace.catalog import SourceFile
+from ..core.workspace.database import Database
+from .embedding.store import Embeddings
+from .screening.executors import EXECUTORS
+from .screening.image_index import ImageIndex
+from .screening.intake import take_in
 
 
 def scan(path: Path, embedder: str | None, min_side: int | None, executor: str = "local") -> list[SourceFile]:
@@ -26,7 +26,7 @@ def scan(path: Path, embedder: str | None, min_side: int | None, executor: str =
         format=1, name="scan", sources=(Source(path=str(path.resolve())),), collect=Collect.model_validate(given)
     )
     with tempfile.TemporaryDirectory() as scratch, closing(Database(None)) as db:
-        project = Project(Path(scratch), settings, db)
+        project = OpenProject(Path(scratch), settings, db)
         project.work.mkdir()
-        knowledge = Knowledge(project, Embeddings(project) if embedder else None, EXECUTORS[executor])
-        return sorted(take_in(project, knowledge), key=lambda file: file.path)
+        image_index = ImageIndex(project, Embeddings(project) if embedder else None, EXECUTORS[executor])
+        return sorted(take_in(project, image_index), key=lambda file: file.path)

@@ -11,12 +11,12 @@ from typing import Any, Literal
 import polars as pl
 from pydantic import ValidationError
 
-from ..core.assets import Assets
 from ..core.errors import EditwrightError, check_format
-from ..core.files import write_atomically
-from ..core.hashing import digest, digest_file
-from .answers import Answer
-from .plan import Plan
+from ..core.formats.files import write_atomically
+from ..core.formats.hashing import digest, digest_file
+from ..core.workspace.assets import Assets
+from .benchmarks.plan import Plan
+from .judging.answers import Answer
 
 FORMAT = 1
 SUMMARY, PLAN, SAMPLES, VOTES = "results.json", "plan.json", "samples.parquet", "votes.parquet"

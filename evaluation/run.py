@@ -7,21 +7,21 @@ from pathlib import Path
 from typing import Any
 
 from ..core import settings
-from ..core.assets import Assets
 from ..core.errors import EditwrightError
-from ..core.hashing import digest
+from ..core.formats.hashing import digest
+from ..core.models.weights import trained_on
 from ..core.progress import notice
 from ..core.project import open_workspace
-from ..core.tasks import ScoringProtocol
-from ..core.vlm.local import trained_on
-from ..release.manifest import Manifest
-from .controls import add_controls
-from .judges import departures, settings_that_count
-from .judging import Judging
-from .jury import Jury, Spending
-from .outputs import Outputs, read_outputs
-from .pictures import Pictures
-from .plan import Plan, read_plan
+from ..core.samples.tasks import ScoringProtocol
+from ..core.workspace.assets import Assets
+from ..release.contents.manifest import Manifest
+from .benchmarks.controls import add_controls
+from .benchmarks.outputs import Outputs, read_outputs
+from .benchmarks.pictures import Pictures
+from .benchmarks.plan import Plan, read_plan
+from .judging.grading import Grader
+from .judging.panel import JudgePanel, Spending
+from .judging.selection import departures, settings_that_count
 from .results import Results
 
 JUDGES = "judges"  # the fact that keeps the last run's, for commands that ask them more
@@ -34,17 +34,17 @@ class Run:
     plan: Plan
     outputs: Outputs
     pictures: Pictures
-    jury: Jury
+    panel: JudgePanel
     conditions: dict[str, Any]
     overrides: list[str]
 
     @property
-    def judging(self) -> Judging:
-        return Judging(self.plan, self.outputs, self.pictures, self.jury)
+    def judging(self) -> Grader:
+        return Grader(self.plan, self.outputs, self.pictures, self.panel)
 
     def results(self) -> Results:
-        judged, votes = self.jury.through_batches(self.judging.run)
-        self.jury.db.set_fact(JUDGES, [judge.settings.model_dump(mode="json") for judge in self.jury.judges])
+        judged, votes = self.panel.through_batches(self.judging.run)
+        self.panel.db.set_fact(JUDGES, [judge.settings.model_dump(mode="json") for judge in self.panel.judges])
         stores = (self.pictures.assets,)
         return Results(self.plan, self.conditions, self.overrides, self.outputs.controls, judged, votes, stores)
 
@@ -73,13 +73,13 @@ def opening(
         notice("\n".join(found.lines(plan.cases)) or "There are no outputs, so only the controls are judged.")
         if controls:
             add_controls(found, plan.cases, pictures)
-        jury = Jury(out / "work", db, judges, plan, spending)
+        panel = JudgePanel(out / "work", db, judges, plan, spending)
         changed = protocol if set(released.protocols) != set(plan.protocols) else None
         conditions = {
             "release": plan.release.hash,
             "judges": [
                 {"name": judge.name, **settings_that_count(judge.settings)}
-                for judge in sorted(jury.judges, key=lambda judge: judge.name)
+                for judge in sorted(panel.judges, key=lambda judge: judge.name)
             ],
             "protocol": changed,
             "rules": digest(plan.protocols)[:16],
@@ -88,14 +88,14 @@ def opening(
         overrides = departures(plan.judging["judges"], judges) + found.departures
         overrides += [f"every sample is scored by the {changed} protocol"] * bool(changed)
         overrides += [f"compared on {dimension} alone"] * bool(dimension)
-        for judge in jury.judges:
+        for judge in panel.judges:
             if seen := trained_on(judge.settings.model) & {case.sources[0] for case in plan.cases}:
                 overrides.append(f"{judge.name} was trained on {len(seen):,} of this release's images")
-        yield Run(plan, found, pictures, jury, conditions, overrides)
+        yield Run(plan, found, pictures, panel, conditions, overrides)
 
 
 @contextmanager
-def reopening(folder: Path, plan: Plan, budget: float | None = None) -> Generator[tuple[Pictures, Jury]]:
+def reopening(folder: Path, plan: Plan, budget: float | None = None) -> Generator[tuple[Pictures, JudgePanel]]:
     """The images and the judges of the last run in `folder`, with its stored replies."""
     lost = EditwrightError(
         f"{folder} has no `work` folder, so its judges cannot be asked more. Name the folder that `evaluate` itself "
@@ -107,7 +107,7 @@ def reopening(folder: Path, plan: Plan, budget: float | None = None) -> Generato
         if not (judges := [settings.Judge(**judge) for judge in db.fact(JUDGES) or []]):
             raise lost
         pictures = Pictures(db, Assets(folder / "work" / "images"), plan.judging["images"])
-        yield pictures, Jury(folder / "work", db, judges, plan, Spending(budget))
+        yield pictures, JudgePanel(folder / "work", db, judges, plan, Spending(budget))
 
 
 def check_folder(out: Path, release: Path) -> None:

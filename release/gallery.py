@@ -3,16 +3,16 @@
 from pathlib import Path
 from typing import Any
 
-from ..core.assets import suffix_of
 from ..core.errors import EditwrightError
-from ..core.files import write_atomically
-from ..core.hashing import digest_bytes
+from ..core.formats.files import write_atomically
+from ..core.formats.hashing import digest_bytes
+from ..core.formats.templates import for_script, render
 from ..core.images import decode, encode
 from ..core.progress import cores, in_parallel, progress
-from ..core.templates import for_script, render
-from .manifest import read_manifest
+from ..core.workspace.assets import suffix_of
+from .contents.manifest import read_manifest
+from .contents.rows import Row
 from .reading import rows_of
-from .rows import Row
 
 _PAGE = Path(__file__).with_name("pages") / "gallery.html"
 _MARK = ".editwright-gallery"

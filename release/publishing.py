@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from ..core.errors import EditwrightError
-from ..core.hub import quiet_libraries
-from ..core.versions import Version
-from . import checksums
+from ..core.formats.versions import Version
+from ..core.models.hub import quiet_libraries
+from .contents import checksums
 from .verify import verify
 
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..core.errors import EditwrightError, first_line
-from ..core.hub import quiet_libraries
+from ..core.formats.versions import Version, released_versions
+from ..core.models.hub import quiet_libraries
 from ..core.progress import notice
-from ..core.versions import Version, released_versions
-from .manifest import Manifest
-from .rows import Row
+from .contents.manifest import Manifest
+from .contents.rows import Row
 
 _HUB_ID = re.compile(r"(hf:)?(?P<repo>\w[\w.-]*/[\w.-]+)(@(?P<version>[\w.-]+))?")
 

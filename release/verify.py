@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..core.errors import EditwrightError
-from . import checksums
-from .manifest import FILE_NAME, Manifest, read_manifest, sealed
-from .rows import frozen
+from .contents import checksums
+from .contents.manifest import FILE_NAME, Manifest, read_manifest, sealed
+from .contents.rows import frozen
 
 _COLUMNS = {
     "id",

@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 
 from ..core.errors import EditwrightError
-from ..core.files import read_text
-from ..core.hashing import draw
-from ..core.project import Project
-from ..core.proposals import slug, write_proposals
-from ..core.tables import column_name, read_table, write_csv
-from ..core.texts import embed_sentences
-from ..core.vlm import CallFailed, Request, Vlm
-from ..core.vlm.conversation import Invalid, Refused, ask_json
+from ..core.formats.files import read_text
+from ..core.formats.hashing import draw
+from ..core.formats.proposals import slug, write_proposals
+from ..core.formats.tables import column_name, read_table, write_csv
+from ..core.models import CallFailed, Request, Vlm
+from ..core.models.conversation import Invalid, Refused, ask_json
+from ..core.models.sentences import embed_sentences
+from ..core.project import OpenProject
 from .themes import key_words, sort_requests
 
 _ALIASES: dict[str, str] = dict.fromkeys(("requests", "instruction", "prompt", "text", "query"), "request")
@@ -43,7 +43,7 @@ class Mined:
 
 
 def mine(
-    project: Project,
+    project: OpenProject,
     vlm: Vlm,
     path: Path,
     column: str,
@@ -123,7 +123,7 @@ def _requests(path: Path, column: str) -> list[str]:
     return texts
 
 
-def _described(project: Project, vlm: Vlm, own: Sequence[str], everything: Sequence[str]) -> dict[str, str]:
+def _described(project: OpenProject, vlm: Vlm, own: Sequence[str], everything: Sequence[str]) -> dict[str, str]:
     """By the endpoint if there is one, and otherwise by key words."""
 
     def parse(values: dict[str, Any]) -> dict[str, str]:

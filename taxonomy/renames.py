@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ..core.progress import notice
-from ..core.project import Project
-from ..core.tasks import Task
+from ..core.project import OpenProject
+from ..core.samples.tasks import Task
 
 
-def adopt_tasks(project: Project, tasks: Sequence[Task]) -> None:
+def adopt_tasks(project: OpenProject, tasks: Sequence[Task]) -> None:
     """Make these the project's tasks. A renamed one keeps its samples, and with them their approvals."""
     before = project.tasks()
     if list(before.values()) == list(tasks):

@@ -8,10 +8,10 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, ValidationError
 
 from ..core.errors import EditwrightError, check_format, describe, keys_of, suggest
-from ..core.instructions import highest_image_number
-from ..core.records import Record, Text
-from ..core.tasks import Slug, Task, TaskEntry, Template, Texts
-from .located import Location, read_yaml
+from ..core.samples.image_numbers import highest_image_number
+from ..core.samples.records import Record, Text
+from ..core.samples.tasks import Slug, Task, TaskEntry, Template, Texts
+from .yaml_lines import Location, read_yaml
 
 FORMAT = 1
 FILE_NAME = "taxonomy.yaml"

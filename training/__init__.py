@@ -1,5 +1,5 @@
 """From scores to better models: preference pairs, a tuned judge, and data for weak spots."""
 
-from .damage import outside_change
+from .pairs.damage import outside_change
 
 __all__ = ["outside_change"]

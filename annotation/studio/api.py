@@ -12,7 +12,7 @@ from label_studio_sdk import LabelStudio
 from label_studio_sdk.core.api_error import ApiError
 
 from ...core.errors import EditwrightError
-from ...core.project import Project
+from ...core.project import OpenProject
 from ...core.settings import person
 from .server import KEY, URL, managed_server
 
@@ -42,7 +42,7 @@ class RemoteProject:
 
 
 class Studio:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: OpenProject) -> None:
         self.url, token = project.secret(URL).rstrip("/"), project.secret(KEY)
         if not (self.url.startswith(("http://", "https://")) and token and token.isascii()):
             raise EditwrightError(f"Set both {URL} (starting with http:// or https://) and {KEY} in .env.")

@@ -7,7 +7,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from ...core.errors import EditwrightError
-from ...core.files import shared_cache
+from ...core.formats.files import shared_cache
 from ...core.progress import notice
 
 VERSION = "1.23.2"

@@ -5,17 +5,17 @@ import shutil
 from collections.abc import Collection
 
 from ...core.progress import progress
-from ...core.project import Project
+from ...core.project import OpenProject
 from .api import RemoteProject, Studio
 from .server import home_of
 
 
-def publish(project: Project, studio: Studio, remote: RemoteProject, assets: Collection[str]) -> dict[str, str]:
+def publish(project: OpenProject, studio: Studio, remote: RemoteProject, assets: Collection[str]) -> dict[str, str]:
     """Each asset's address on the server."""
     return (_link if studio.managed else _upload)(project, studio, remote, assets)
 
 
-def _link(project: Project, studio: Studio, remote: RemoteProject, assets: Collection[str]) -> dict[str, str]:
+def _link(project: OpenProject, studio: Studio, remote: RemoteProject, assets: Collection[str]) -> dict[str, str]:
     """Every account can read the whole served folder, so it holds only what is shown."""
     folder = home_of(project) / "files" / "shown"
     studio.serve_folder(remote.id, folder)
@@ -28,7 +28,7 @@ def _link(project: Project, studio: Studio, remote: RemoteProject, assets: Colle
     return {asset: f"/data/local-files/?d=shown/{asset}" for asset in assets}
 
 
-def _upload(project: Project, studio: Studio, remote: RemoteProject, assets: Collection[str]) -> dict[str, str]:
+def _upload(project: OpenProject, studio: Studio, remote: RemoteProject, assets: Collection[str]) -> dict[str, str]:
     """Uploads belong to one Label Studio project, and go when it does."""
     place = f"{remote.id} {remote.created}"
     known = dict(project.db.rows("SELECT asset, url FROM uploads WHERE place = ?", place))

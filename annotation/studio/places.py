@@ -3,9 +3,9 @@
 import re
 import secrets
 
-from ...core.boards import Board
-from ...core.hashing import digest
-from ...core.project import Project
+from ...core.formats.hashing import digest
+from ...core.project import OpenProject
+from ...core.reviews.boards import Board
 from .api import RemoteProject, Studio
 
 _TITLE_LENGTH = 50
@@ -18,7 +18,7 @@ class Places:
     A new layout gets a new project, because Label Studio refuses to change one that has answers.
     """
 
-    def __init__(self, project: Project, studio: Studio) -> None:
+    def __init__(self, project: OpenProject, studio: Studio) -> None:
         self._project, self._studio = project, studio
         if not project.db.fact("workspace"):
             project.db.set_fact("workspace", secrets.token_hex(6))

@@ -4,8 +4,8 @@ task to someone who answered or skipped it, or to anyone once `overlap` people h
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from ...core.boards import Ballot
-from ...core.records import Decision
+from ...core.reviews.boards import Ballot
+from ...core.samples.records import Decision
 from .tasks import RemoteTask, Ticket
 
 

@@ -12,9 +12,9 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from ...core.errors import EditwrightError
-from ...core.files import write_atomically
+from ...core.formats.files import write_atomically
 from ...core.progress import notice
-from ...core.project import Project
+from ...core.project import OpenProject
 
 URL, KEY = "LABEL_STUDIO_URL", "LABEL_STUDIO_API_KEY"
 OWNER = "curator@editwright.localhost"
@@ -41,16 +41,16 @@ class Server:
         return f"http://{socket.gethostname()}:{self.port}" if self.host == _EVERYWHERE else self.url
 
 
-def home_of(project: Project) -> Path:
+def home_of(project: OpenProject) -> Path:
     return project.root / "work" / "studio"
 
 
-def managed_server(project: Project) -> Server | None:
+def managed_server(project: OpenProject) -> Server | None:
     path = home_of(project) / "server.json"
     return Server(**json.loads(path.read_text())) if path.exists() else None
 
 
-def start(project: Project, host: str | None, port: int | None) -> Server:
+def start(project: OpenProject, host: str | None, port: int | None) -> Server:
     """Does nothing if it is running. Its address stays the same from one start to the next, if it can."""
     from filelock import FileLock
 
@@ -79,7 +79,7 @@ def start(project: Project, host: str | None, port: int | None) -> Server:
     return server
 
 
-def stop(project: Project) -> bool:
+def stop(project: OpenProject) -> bool:
     """False if it was not running."""
     server = managed_server(project)
     if not (server and server.pid and _is_running(project)):
@@ -94,11 +94,11 @@ def stop(project: Project) -> bool:
     return True
 
 
-def _save(project: Project, server: Server) -> None:
+def _save(project: OpenProject, server: Server) -> None:
     write_atomically(home_of(project) / "server.json", json.dumps(asdict(server)), 0o600)
 
 
-def _is_running(project: Project) -> bool:
+def _is_running(project: OpenProject) -> bool:
     """The server inherits a lock. Its id proves nothing, since ids are reused; nor does its folder, which it leaves."""
     import fcntl
 
@@ -123,7 +123,7 @@ def _free_port(host: str, wanted: list[int]) -> int:
     raise EditwrightError(f"Cannot listen on {host}:{wanted[0]}: {problem}. Choose another --port or --host.")
 
 
-def _launch(project: Project, server: Server, program: Path) -> int:
+def _launch(project: OpenProject, server: Server, program: Path) -> int:
     import fcntl
 
     home = home_of(project)
@@ -165,7 +165,7 @@ def _launch(project: Project, server: Server, program: Path) -> int:
         ).pid
 
 
-def _await_health(project: Project, server: Server) -> None:
+def _await_health(project: OpenProject, server: Server) -> None:
     import httpx
 
     deadline = time.monotonic() + _START_SECONDS
@@ -181,7 +181,7 @@ def _await_health(project: Project, server: Server) -> None:
     raise EditwrightError(f"Label Studio did not start. Fix the cause and run this again. {log} ends:{ending}")
 
 
-def _share_credentials(project: Project, server: Server) -> None:
+def _share_credentials(project: OpenProject, server: Server) -> None:
     from dotenv import set_key
 
     path = project.root / ".env"

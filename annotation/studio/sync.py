@@ -8,12 +8,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ...core.boards import Ballot, Board, Form, Malformed
-from ...core.errors import EditwrightError
-from ...core.hashing import digest
+from ...core.errors import EditwrightError, Malformed
+from ...core.formats.hashing import digest
 from ...core.progress import notice, progress
-from ...core.project import Project
-from ...core.records import Decision, Verdict
+from ...core.project import OpenProject
+from ...core.reviews.boards import Ballot, Board, Form
+from ...core.samples.records import Decision, Verdict
 from .api import PREFILL, Gone, RemoteProject, Studio, Unreachable
 from .pictures import publish
 from .places import Places
@@ -37,7 +37,7 @@ class Pushed:
 
 
 class Sync:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: OpenProject) -> None:
         self._project, self.studio = project, Studio(project)
         self._places = Places(project, self.studio)
         self._tasks: dict[int, list[RemoteTask]] = {}

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from ...core.boards import Fields
-from ...core.database import Database
-from ...core.hashing import digest
+from ...core.formats.hashing import digest
+from ...core.reviews.boards import Fields
+from ...core.workspace.database import Database
 from .api import BARRED_LEAD_TIME
 
 

@@ -5,22 +5,21 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...core.boards import Malformed
-from ...core.catalog import IMPORTED, SourceFile
-from ...core.errors import EditwrightError, suggest
-from ...core.files import write_atomically
-from ...core.folders import shown
-from ...core.hashing import digest
-from ...core.licenses import HOW_TO_NAME, spdx_id
+from ...core.errors import EditwrightError, Malformed, suggest
+from ...core.formats.files import write_atomically
+from ...core.formats.folders import shown
+from ...core.formats.hashing import digest
+from ...core.formats.licenses import HOW_TO_NAME, spdx_id
+from ...core.formats.proposals import slug, write_proposals
+from ...core.formats.tables import column_name
 from ...core.progress import progress
-from ...core.project import Project
-from ...core.proposals import slug, write_proposals
-from ...core.records import Drafting, Origin, Picture, Revision, Sample
-from ...core.standing import standings
-from ...core.tables import column_name
-from ..examining import Examined, Recipe
-from ..executors import in_threads
-from ..selection import copy_in
+from ...core.project import OpenProject
+from ...core.project.status import sample_statuses
+from ...core.samples.records import Drafting, Origin, Picture, Revision, Sample
+from ...core.workspace.catalog import IMPORTED, SourceFile
+from ..screening.examining import Examined, Recipe
+from ..screening.executors import in_threads
+from ..selection.picks import copy_in
 from ..sources.items import Address
 from ..sources.reading import Reader, order
 from ..withdrawal import spread_withdrawals
@@ -53,7 +52,7 @@ class Imported:
     new_tasks: Path | None
 
 
-def import_samples(project: Project, request: Request) -> Imported:
+def import_samples(project: OpenProject, request: Request) -> Imported:
     tasks = project.tasks()
     if request.task and request.task not in tasks:
         raise EditwrightError(
@@ -93,13 +92,13 @@ def import_samples(project: Project, request: Request) -> Imported:
     files = _keep_images(project, list(stored.values()), seen, request.license)
     _add_samples(project, {id: readable[id] for id in taken}, seen, files, layout)
     spread_withdrawals(project)
-    found = [standing for standing in standings(project) if standing.sample.id in stored]
+    found = [status for status in sample_statuses(project) if status.sample.id in stored]
     return Imported(
         layout,
         len(taken),
         len(readable) - len(new),
         len(new) - len(taken),
-        sum(standing.reason == "its task's quota is full" for standing in found),
+        sum(status.reason == "its task's quota is full" for status in found),
         sum(not all(spdx_id(files[picture.image].license) for picture in s.sample.pictures) for s in found),
         problems,
         _propose(project, unknown, layout),
@@ -115,13 +114,13 @@ def _examined(addresses: set[Address]) -> dict[Address, Examined]:
     return found
 
 
-def _id_of(project: Project, row: Incoming, seen: Mapping[Address, Examined]) -> str:
+def _id_of(project: OpenProject, row: Incoming, seen: Mapping[Address, Examined]) -> str:
     images = [seen[address].image for address in row.addresses]
     return "s" + digest(project.settings.seed, images, sorted(row.content.instructions.values()))[:12]
 
 
 def _keep_images(
-    project: Project, rows: Sequence[Incoming], seen: Mapping[Address, Examined], license: str
+    project: OpenProject, rows: Sequence[Incoming], seen: Mapping[Address, Examined], license: str
 ) -> dict[str, SourceFile]:
     """The originals are kept, since the table that they came from is no source of the project's."""
     files = {file.image or "": file for file in project.catalog.files() if file.source == IMPORTED}
@@ -147,7 +146,7 @@ def _keep_images(
 
 
 def _add_samples(
-    project: Project,
+    project: OpenProject,
     rows: Mapping[str, Incoming],
     seen: Mapping[Address, Examined],
     files: Mapping[str, SourceFile],
@@ -188,7 +187,7 @@ def _add_samples(
             ranks[row.task.id] += 1
 
 
-def _propose(project: Project, unknown: Sequence[UnknownTask], layout: str) -> Path | None:
+def _propose(project: OpenProject, unknown: Sequence[UnknownTask], layout: str) -> Path | None:
     groups: dict[tuple[str, int], list[str]] = defaultdict(list)
     for problem in unknown:
         groups[problem.name, problem.images].append(problem.instruction)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 
 from ...core.errors import EditwrightError, suggest
-from ...core.tables import column_name
+from ...core.formats.tables import column_name
 
 # A field, and the columns that may hold it. `instruction` is in the project's first language.
 Columns = dict[str, tuple[str, ...]]

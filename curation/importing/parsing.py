@@ -10,15 +10,14 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from ...core.boards import Malformed
-from ...core.checklist_text import from_lines
-from ...core.checklists import scoring_fault
-from ...core.contents import fault_in
-from ...core.errors import EditwrightError, describe, first_line
-from ...core.files import read_text
-from ...core.records import MAX_IMAGES, Content, Question
-from ...core.tables import column_name
-from ...core.tasks import Task
+from ...core.errors import EditwrightError, Malformed, describe, first_line
+from ...core.formats.files import read_text
+from ...core.formats.tables import column_name
+from ...core.samples.checklist_lines import from_lines
+from ...core.samples.checklists import scoring_fault
+from ...core.samples.content_checks import fault_in
+from ...core.samples.records import MAX_IMAGES, Content, Question
+from ...core.samples.tasks import Task
 from ..sources.items import Address
 from .layouts import Columns
 from .rows import Record

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from ...core.errors import EditwrightError
-from ...core.project import Project
+from ...core.formats.tables import column_name, read_table
+from ...core.project import OpenProject
 from ...core.settings import Source
-from ...core.tables import column_name, read_table
 from ..sources.hub import dataset_folder
 from ..sources.items import Address
 from ..sources.parquet import holds_images, list_parquet
@@ -24,7 +24,7 @@ class Record:
     problem: str = ""
 
 
-def read_records(project: Project, source: str) -> list[Record]:
+def read_records(project: OpenProject, source: str) -> list[Record]:
     path = (
         dataset_folder(project, Source(dataset=source[3:])) if source.startswith("hf:") else Path(source).expanduser()
     )

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.catalog import SourceFile
-from ...core.project import Project
-from ...core.records import Sample
-from ...core.standing import standings, vacancies
-from ...core.texts import embed_sentences
-from ..embeddings import Embeddings
-from ..examining import Recipe
-from ..executors import in_threads
-from ..kcenter import k_center
+from ...core.models.sentences import embed_sentences
+from ...core.project import OpenProject
+from ...core.project.status import sample_statuses, vacancies
+from ...core.samples.records import Sample
+from ...core.workspace.catalog import SourceFile
+from ..embedding.store import Embeddings
+from ..screening.examining import Recipe
+from ..screening.executors import in_threads
+from ..selection.kcenter import k_center
 from ..sources.items import Address
 from ..sources.listing import addresser
 from ..sources.reading import order
@@ -26,9 +26,9 @@ class Choice(NamedTuple):
     text: str
 
 
-def varied(project: Project, choices: Sequence[Choice]) -> list[int]:
+def varied(project: OpenProject, choices: Sequence[Choice]) -> list[int]:
     """Indices that fill each task's free places, in pick order, differing also from the samples that it has."""
-    found = standings(project)
+    found = sample_statuses(project)
     free, files = vacancies(found, project.tasks()), project.catalog.picked()
     wanted = {choice.task for choice in choices if free[choice.task]}
     kept = [s.sample for s in found if s.live and s.sample.revision and s.sample.task in wanted]
@@ -58,6 +58,6 @@ def varied(project: Project, choices: Sequence[Choice]) -> list[int]:
     return picks
 
 
-def _choice_of(project: Project, sample: Sample, file: SourceFile) -> Choice:
+def _choice_of(project: OpenProject, sample: Sample, file: SourceFile) -> Choice:
     text = project.ledger.current(sample).content.instruction
     return Choice(sample.task, sample.sources[0].image, addresser(project)(file), text)

@@ -12,8 +12,8 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
-from ...core.files import decode_text
-from ...core.folders import is_hidden, kind_by_name, looks_like_image
+from ...core.formats.files import decode_text
+from ...core.formats.folders import is_hidden, kind_by_name, looks_like_image
 from .items import MAX_BYTES, TOO_LARGE, Item
 from .metadata import SIDECARS, with_metadata
 

@@ -3,15 +3,15 @@
 from pathlib import Path
 
 from ...core.errors import EditwrightError, first_line
-from ...core.hashing import digest
-from ...core.hub import quiet_libraries
+from ...core.formats.hashing import digest
+from ...core.models.hub import quiet_libraries
 from ...core.progress import notice
-from ...core.project import Project
+from ...core.project import OpenProject
 from ...core.settings import Source
 from .metadata import SIDECARS
 
 
-def dataset_folder(project: Project, source: Source) -> Path:
+def dataset_folder(project: OpenProject, source: Source) -> Path:
     """Pinned to the commit that was first used. No code from the dataset is run."""
     whole = f"dataset-folder:{digest(source.dataset, source.include)}"
     if (folder := project.db.fact(whole)) and Path(folder).is_dir():

@@ -7,13 +7,13 @@ from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 
-from ...core.catalog import SourceFile
 from ...core.errors import EditwrightError
-from ...core.files import read_bytes
-from ...core.folders import Entry, entry_of, shown, walk
-from ...core.licenses import spdx_id
-from ...core.project import Project
+from ...core.formats.files import read_bytes
+from ...core.formats.folders import Entry, entry_of, shown, walk
+from ...core.formats.licenses import spdx_id
+from ...core.project import OpenProject
 from ...core.settings import Source
+from ...core.workspace.catalog import SourceFile
 from .archives import list_archive
 from .hub import dataset_folder
 from .items import Address, Item
@@ -24,7 +24,7 @@ from .urls import downloads_of, list_urls
 _CONTAINERS = ("zip", "tar", "parquet")
 
 
-def list_source(project: Project, source: Source) -> list[SourceFile]:
+def list_source(project: OpenProject, source: Source) -> list[SourceFile]:
     license_of = cache(lambda words: spdx_id(words) or words)
 
     def record(item: Item) -> SourceFile:
@@ -40,7 +40,7 @@ def list_source(project: Project, source: Source) -> list[SourceFile]:
     return [record(item) for item in (list_urls(project, source) if source.urls else _items(project, source))]
 
 
-def addresser(project: Project) -> Callable[[SourceFile], Address]:
+def addresser(project: OpenProject) -> Callable[[SourceFile], Address]:
     sources = {source.name: source for source in project.settings.sources}
     root = cache(lambda name: str(_root_of(project, sources.get(name) or Source(path=name))))
 
@@ -51,7 +51,7 @@ def addresser(project: Project) -> Callable[[SourceFile], Address]:
     return address_of
 
 
-def _root_of(project: Project, source: Source) -> Path:
+def _root_of(project: OpenProject, source: Source) -> Path:
     if source.urls:
         return downloads_of(project)
     if source.dataset:
@@ -60,7 +60,7 @@ def _root_of(project: Project, source: Source) -> Path:
     return path if path.is_dir() else path.parent
 
 
-def _items(project: Project, source: Source) -> list[Item]:
+def _items(project: OpenProject, source: Source) -> list[Item]:
     root, path = _root_of(project, source), project.resolve(source.path)
     if source.path and not path.exists():
         raise EditwrightError(
@@ -83,7 +83,7 @@ def _items(project: Project, source: Source) -> list[Item]:
     return with_metadata(items, root, lambda item: read_bytes(root / item.file))
 
 
-def _expanded(project: Project, source: Source, root: Path, entry: Entry, prefix: str) -> Iterator[Item]:
+def _expanded(project: OpenProject, source: Source, root: Path, entry: Entry, prefix: str) -> Iterator[Item]:
     if entry.kind not in _CONTAINERS:
         yield Item(entry.name, entry.name, "", entry.stamp, "skipped" if entry.skip else "ok", entry.skip)
         return

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from ...core.errors import EditwrightError
-from ...core.licenses import spdx_id
+from ...core.formats.licenses import spdx_id
+from ...core.formats.tables import cell_text, column_name, read_table
 from ...core.progress import notice
-from ...core.tables import cell_text, column_name, read_table
 from .items import Item
 
 ALIASES = {

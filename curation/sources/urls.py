@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from ...core.errors import EditwrightError
-from ...core.files import read_bytes, read_text, write_atomically
-from ...core.hashing import digest
+from ...core.formats.files import read_bytes, read_text, write_atomically
+from ...core.formats.hashing import digest
+from ...core.formats.tables import column_name, read_table
 from ...core.progress import in_parallel, notice, progress
-from ...core.project import Project
+from ...core.project import OpenProject
 from ...core.retrying import PASSING, backoff, retry_after
 from ...core.settings import Download, Source
-from ...core.tables import column_name, read_table
 from .items import Item
 from .metadata import ALIASES, columns_of
 
@@ -29,11 +29,11 @@ class _Failed(Exception):
         self.passing, self.wait = passing, wait
 
 
-def downloads_of(project: Project) -> Path:
+def downloads_of(project: OpenProject) -> Path:
     return project.work / "downloads"
 
 
-def list_urls(project: Project, source: Source) -> list[Item]:
+def list_urls(project: OpenProject, source: Source) -> list[Item]:
     """Fetches what is new, and what failed before for a reason that may pass."""
     rows, folder, limits = (
         _rows(project.resolve(source.urls), source.column),

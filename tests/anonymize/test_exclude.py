@@ -1,6 +1,6 @@
 import pytest
 
-from editwright.core.vlm import Reply
+from editwright.core.models import Reply
 from support.curator import rows_of, task
 from support.endpoint import fails, says
 

@@ -5,9 +5,9 @@ import stat
 import subprocess
 
 from editwright.cli import evaluating, training
+from editwright.core.samples.tasks import Edit, ScoringProtocol
 from editwright.core.settings import DEFAULT_EMBEDDER, FALLBACK_EMBEDDER, load_settings
-from editwright.core.tasks import Edit, ScoringProtocol
-from editwright.training.recipe import Recipe
+from editwright.training.judge.recipe import Recipe
 from support.curator import COMMAND, editwright
 
 

@@ -9,16 +9,16 @@ from support.curator import CHECKOUT, COMMAND, Curator, bytes_in, task
 from support.endpoint import says
 
 KILLS = {
-    "taxonomy": [("editwright.core.database:Database.set_fact", 1)],
+    "taxonomy": [("editwright.core.workspace.database:Database.set_fact", 1)],
     "collect": [
-        ("editwright.curation.examining:measure", 9),
-        ("editwright.curation.embeddings:os.fsync", 1),
-        ("editwright.core.ledger:Ledger.save", 2),
+        ("editwright.curation.screening.examining:measure", 9),
+        ("editwright.curation.embedding.store:os.fsync", 1),
+        ("editwright.core.workspace.ledger:Ledger.save", 2),
     ],
-    "draft": [("editwright.core.vlm.client:Vlm.ask", 4), ("editwright.core.ledger:Ledger.save", 5)],
-    "review": [("editwright.core.ledger:Ledger.add_decision", 2)],
-    "anonymize": [("editwright.core.ledger:Ledger.save_clearance", 2)],
-    "release": [("editwright.release.build:card", 1)],
+    "draft": [("editwright.core.models.client:Vlm.ask", 4), ("editwright.core.workspace.ledger:Ledger.save", 5)],
+    "review": [("editwright.core.workspace.ledger:Ledger.add_decision", 2)],
+    "anonymize": [("editwright.core.workspace.ledger:Ledger.save_clearance", 2)],
+    "release": [("editwright.release.building.build:card", 1)],
 }
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageFilter
 
-from editwright.curation.embeddings import Embeddings
+from editwright.curation.embedding.store import Embeddings
 from support.curator import bytes_in, task
 from support.photos import photo, write_photos
 
@@ -59,7 +59,7 @@ def test_contradictory_credits_are_refused(curator):
 
 def test_more_photos_and_a_higher_quota_keep_existing_samples(curator):
     assert curator.run("collect")["added"] == 3
-    before = [standing.sample for standing in curator.standings()]
+    before = [status.sample for status in curator.sample_statuses()]
     again = curator.run("collect")
     assert (again["embedded"], again["added"]) == (0, 0)
     write_photos(curator.root / "photos", range(10, 14))
@@ -67,7 +67,7 @@ def test_more_photos_and_a_higher_quota_keep_existing_samples(curator):
     curator.set_tasks(task(quota=8))
     grown = curator.run("collect")
     assert (grown["embedded"], grown["added"]) == (4, 5)
-    assert [standing.sample for standing in curator.standings()][:3] == before
+    assert [status.sample for status in curator.sample_statuses()][:3] == before
 
 
 def test_a_lower_quota_or_a_removed_photo_sets_samples_aside_until_undone(curator):
@@ -79,7 +79,7 @@ def test_a_lower_quota_or_a_removed_photo_sets_samples_aside_until_undone(curato
     curator.set_tasks(task(quota=6))
     (curator.root / "photos/photo-1.jpg").unlink()
     curator.run("collect")
-    assert [s.reason for s in curator.standings() if not s.live] == ["its image is no longer in the sources"]
+    assert [s.reason for s in curator.sample_statuses() if not s.live] == ["its image is no longer in the sources"]
     write_photos(curator.root / "photos", [1])
     assert curator.draft()["model_calls"] == 0 and curator.states() == ["in_review"] * 6
 
@@ -87,7 +87,7 @@ def test_a_lower_quota_or_a_removed_photo_sets_samples_aside_until_undone(curato
 def test_tasks_share_images_only_when_they_must_and_up_to_the_cap(curator):
     curator.set_tasks(task("a", 3), task("b", 1, images=3), task("c", 9))
     curator.run("collect")
-    samples = [standing.sample for standing in curator.standings()]
+    samples = [status.sample for status in curator.sample_statuses()]
     assert len({p.image for sample in samples if sample.task != "c" for p in sample.sources}) == 6
     assert set(Counter(p.image for sample in samples for p in sample.sources).values()) == {2}
 
@@ -143,4 +143,4 @@ def test_open_clip_embeds_and_its_text_tower_narrows_a_pool(curator):
         vectors = embeddings.of_images(images)
         best = np.argsort(-(vectors @ embeddings.of_texts(["A shape."])[0]))[:3]
     assert list(files)[np.argsort(vectors @ vectors[0])[-2]] == "photo-1.jpg"
-    assert {images[row] for row in best} == {s.sample.sources[0].image for s in curator.standings()}
+    assert {images[row] for row in best} == {s.sample.sources[0].image for s in curator.sample_statuses()}

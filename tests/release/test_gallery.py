@@ -35,7 +35,7 @@ def test_a_new_gallery_drops_withdrawn_images_and_overwrites_nobodys_files(curat
     curator.draft()
     curator.release("--preview")
     curator.run("gallery")
-    curator.run("withdraw", curator.standings()[0].sample.id)
+    curator.run("withdraw", curator.sample_statuses()[0].sample.id)
     release = curator.release("--preview")
     curator.run("gallery")
     assert len(list(curator.root.glob("reports/gallery/*/*"))) == 4

@@ -82,5 +82,5 @@ def test_what_must_not_be_published_is_refused(curator, hub, publish, tmp_path, 
     rival, tagged = Curator(tmp_path / "rival", tiny_embedder, endpoint.url), dict(hub.refs)
     released(rival, 3)
     assert "never moved" in publish("--public", root=rival.root)["error"] and hub.refs == tagged
-    curator.run("withdraw", curator.standings()[0].sample.id)
+    curator.run("withdraw", curator.sample_statuses()[0].sample.id)
     assert "withdrawn images" in publish("--public")["error"]

@@ -17,7 +17,7 @@ import yaml
 
 from editwright.cli import main
 from editwright.core.project import open_project
-from editwright.core.standing import standings
+from editwright.core.project.status import sample_statuses
 
 from .photos import write_photos
 
@@ -115,12 +115,12 @@ class Curator:
     def open(self, write=False):
         return open_project(self.root, write=write)
 
-    def standings(self):
+    def sample_statuses(self):
         with self.open() as project:
-            return standings(project)
+            return sample_statuses(project)
 
     def states(self):
-        return sorted(standing.state.value for standing in self.standings())
+        return sorted(status.state.value for status in self.sample_statuses())
 
     def sheet(self):
         with (self.root / "review.csv").open(encoding="utf-8-sig", newline="") as stream:

@@ -81,10 +81,10 @@ def damage_release(root, embedder, endpoint, paths, outputs, edit="local"):
 
 def face_release(root, embedder, endpoint, paths, more=lambda source, box: {}):
     """Portraits whose clothes are to change. As in `graded`, a model's name is the strength of its damage."""
-    from editwright.anonymize.loading import load_backend
+    from editwright.anonymize.backends.loading import load_backend
 
     backend = load_backend("portable")
-    from editwright.anonymize.photos import see
+    from editwright.anonymize.detection.photos import see
 
     root.parent.mkdir(exist_ok=True)
     rows = []

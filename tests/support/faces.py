@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 from PIL import Image
 
-from editwright.anonymize.loading import load_backend
+from editwright.anonymize.backends.loading import load_backend
 from editwright.core.images import encode, load_image
-from editwright.core.records import Picture
+from editwright.core.samples.records import Picture
 
 from .curator import task
 
@@ -38,7 +38,7 @@ def pixels_of(data):
 def embedding_of(pixels):
     backend = load_backend("portable")
 
-    from editwright.anonymize.photos import see
+    from editwright.anonymize.detection.photos import see
 
     (seen,) = see(backend, pixels)
     return seen.embedding

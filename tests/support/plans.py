@@ -5,11 +5,11 @@ from itertools import permutations
 import numpy as np
 import polars as pl
 
-from editwright.core.prompting import Prompts
+from editwright.core.models.prompting import Prompts
 from editwright.core.settings import Settings
-from editwright.evaluation.plan import Case, Origin, Plan, TaskRules
+from editwright.evaluation.benchmarks.plan import Case, Origin, Plan, TaskRules
 from editwright.evaluation.results import Judged
-from editwright.release.scoring import judging_rules, protocol_rules
+from editwright.release.contents.rules import judging_rules, protocol_rules
 
 
 def case(number, protocol="rubric", photo=None, **more):

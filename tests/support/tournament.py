@@ -5,14 +5,14 @@ from types import SimpleNamespace
 import numpy as np
 from scipy.stats import spearmanr
 
-from editwright.core.database import Database
-from editwright.core.hashing import draw
-from editwright.core.vlm.spending import Budget
-from editwright.evaluation.answers import Answer
-from editwright.evaluation.jury import Failure, Spending
-from editwright.evaluation.pairwise import Tournament
-from editwright.evaluation.ranking import rank
+from editwright.core.formats.hashing import draw
+from editwright.core.models.spending import Budget
+from editwright.core.workspace.database import Database
+from editwright.evaluation.judging.answers import Answer
+from editwright.evaluation.judging.panel import Failure, Spending
+from editwright.evaluation.judging.tournament import Tournament
 from editwright.evaluation.results import votes_table
+from editwright.evaluation.statistics.ranking import rank
 
 from .plans import case, plan_of
 
@@ -49,10 +49,10 @@ def spearman_on_a_quarter(random, samples):
 
     def ratings(limit):
         budget = Budget(limit, in_calls=True)
-        jury = SimpleNamespace(judges=[SimulatedJudge(worth, budget)], budget=budget, spending=Spending())
-        jury.db, (judge,) = Database(None), jury.judges
-        jury.answer = lambda work, sheets, label: {judge.name: judge.answer(sheets(judge, work))}
-        ranking = rank(votes_table(Tournament(plan, cases, assets, jury).play()), position_bias=True, rounds=0)
+        panel = SimpleNamespace(judges=[SimulatedJudge(worth, budget)], budget=budget, spending=Spending())
+        panel.db, (judge,) = Database(None), panel.judges
+        panel.answer = lambda work, sheets, label: {judge.name: judge.answer(sheets(judge, work))}
+        ranking = rank(votes_table(Tournament(plan, cases, assets, panel).play()), position_bias=True, rounds=0)
         return budget.spent, [ranking.elo[ranking.models.index(model)] for model in assets]
 
     calls, full = ratings(None)

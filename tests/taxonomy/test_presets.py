@@ -103,7 +103,7 @@ def test_renaming_or_moving_a_task_keeps_its_samples_and_approvals(curator: Cura
     curator.run("review")
     curator.fill({"verdict": "accept"})
     curator.run("review")
-    before = [(s.sample.id, s.sample.revision, s.state) for s in curator.standings()]
+    before = [(s.sample.id, s.sample.revision, s.state) for s in curator.sample_statuses()]
     curator.set_tasks(task("other", 0, guidance="Else."), moved=[task("tint")])
     assert curator.run("draft")["model_calls"] == 0
     curator.set_tasks(task("dye", guidance="New words.", aliases=["tint"]))
@@ -114,7 +114,7 @@ def test_renaming_or_moving_a_task_keeps_its_samples_and_approvals(curator: Cura
         "3",
         "1",
     ]
-    assert [(s.sample.id, s.sample.revision, s.state) for s in curator.standings()] == before
+    assert [(s.sample.id, s.sample.revision, s.state) for s in curator.sample_statuses()] == before
 
 
 def test_a_new_task_with_a_renamed_tasks_old_id_gets_samples_of_its_own(curator):

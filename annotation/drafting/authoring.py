@@ -1,0 +1,22 @@
+"""Choosing the samples that people write by hand."""
+
+from dataclasses import replace
+
+from ...core.project import OpenProject
+from ...core.project.status import sample_statuses
+from ...core.samples.records import Drafting
+
+
+def assign_authoring(project: OpenProject) -> None:
+    """Give each task `by_hand` such samples, out of those that no person has worked on."""
+    found = sample_statuses(project)
+    with project.db.transaction():
+        for task in project.tasks().values():
+            live = [status for status in found if status.live and status.sample.task == task.id]
+            places = task.by_hand - sum(status.touched and status.sample.by_hand for status in live)
+            free = [status.sample for status in live if not (status.touched or status.sample.imported)]
+            free.sort(key=lambda sample: (not sample.by_hand, sample.revision is not None, -sample.rank))
+            for place, sample in enumerate(free):
+                if sample.by_hand != (place < places):
+                    changed = replace(sample, by_hand=place < places, drafting=Drafting.PENDING, revision=None)
+                    project.ledger.save(changed)

@@ -1,0 +1,36 @@
+"""What drafters return."""
+
+from dataclasses import dataclass
+
+from pydantic import ConfigDict, Field
+
+from ...core.samples.records import Drafting, Record, Text
+
+
+@dataclass(frozen=True)
+class Dropped:
+    drafting: Drafting
+    reason: str
+
+
+class Need(Record):
+    model_config = ConfigDict(extra="ignore")
+
+    image: int = Field(default=1, ge=1)
+    thing: Text
+
+
+class Candidate(Record):
+    """An instruction that has no checklist yet, with what must hold for it to make sense."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    instructions: dict[str, Text] = Field(min_length=1)
+    explicit: dict[str, Text] = Field(default_factory=dict)
+    rationale: str = ""
+    needs: tuple[Need, ...] = ()
+    done: Text
+
+    @property
+    def text(self) -> str:
+        return next(iter(self.instructions.values()))

@@ -1,0 +1,72 @@
+"""Which samples stage 3 has work on, and the settings that their drafts depend on."""
+
+from collections.abc import Mapping, Sequence
+
+from ...core.formats.hashing import digest
+from ...core.models.prompting import Prompts
+from ...core.project import OpenProject
+from ...core.project.privacy import policy_of
+from ...core.project.status import SampleStatus, State, vacancies
+from ...core.samples.records import Content, Sample
+from ...core.samples.tasks import Task
+from ...core.settings import Settings
+from .free_drafter import PROMPTS, lacks_checklist
+
+_WRITTEN_FROM = {"suitable", "guidance", "examples", "hints", "protocol", "implicit"}
+
+
+def uses_templates(settings: Settings) -> bool:
+    return settings.draft.mode == "templates" or (settings.draft.mode == "auto" and not settings.vlm.url)
+
+
+def recipes_of(project: OpenProject, prompts: Prompts) -> dict[str, str]:
+    """For each task, a hash of the settings that its drafts depend on. Its name and place are not among them."""
+    settings = project.settings
+    model = settings.vlm.model_dump(include={"model", "max_side", "max_tokens", "temperature"})
+    shared = (
+        model,
+        settings.languages,
+        settings.seed,
+        policy_of(project) == "exclude" and prompts.changed("person", "face"),
+    )
+
+    def own(task: Task) -> object:
+        if uses_templates(settings):
+            return task.model_dump(include={"template"}, exclude_defaults=True)
+        written = task.model_dump(include=_WRITTEN_FROM, exclude_defaults=True), [role.name for role in task.roles]
+        return written, settings.draft.model_dump(include={"reasks", "candidates", "verify"}), prompts.changed(*PROMPTS)
+
+    return {id: digest(own(task), shared) for id, task in project.tasks().items()}
+
+
+def imported_text(project: OpenProject, sample: Sample) -> Content | None:
+    revision = project.ledger.revision(sample.imported) if sample.imported else None
+    return revision and revision.content
+
+
+def due_samples(project: OpenProject, found: Sequence[SampleStatus], recipes: Mapping[str, str]) -> list[Sample]:
+    """New and failed samples; and, where no person has worked on them, those whose settings changed."""
+    tasks = project.tasks()
+    free, due = vacancies(found, tasks), []
+    for status in found:
+        sample = status.sample
+        stale = not status.touched and sample.recipe != recipes.get(sample.task)
+        if sample.imported:
+            if (
+                stale
+                and status.live
+                and not uses_templates(project.settings)
+                and is_incomplete(project, sample, tasks[sample.task])
+            ):
+                due.append(sample)
+        elif status.state in (State.UNDRAFTED, State.FAILED) or (stale and status.live):
+            due.append(sample)
+        elif stale and status.state == State.SKIPPED and free[sample.task] > 0:
+            free[sample.task] -= 1
+            due.append(sample)
+    return due
+
+
+def is_incomplete(project: OpenProject, sample: Sample, task: Task) -> bool:
+    text = imported_text(project, sample)
+    return bool(text and (lacks_checklist(text, task) or set(project.settings.languages) - text.instructions.keys()))

@@ -1,0 +1,178 @@
+"""Drafting by a model that can write: it proposes instructions, and a varied one that passes gets a checklist."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import ValidationError
+
+from ...core.errors import describe
+from ...core.formats.hashing import draw
+from ...core.models import Request, Vlm
+from ...core.models.conversation import Invalid, Refused, ask_json
+from ...core.project import OpenProject
+from ...core.samples.checklists import SCORED_BY_CHECKLIST, drafting_fault, weighted_for
+from ...core.samples.content_checks import fault_in
+from ...core.samples.records import Content, Drafting, Question, Sample
+from ...core.samples.tasks import Task
+from .candidates import faults_in_the_image, read_candidate
+from .drafts import Candidate, Dropped
+from .languages import language_fault
+from .wordings import NEAR_DUPLICATE, Wordings
+
+PROMPTS = ("propose", "verify", "checklist", "translate", "again")
+_SHOTS = 5
+
+
+class _Unsuitable(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class FreeDrafter:
+    """For one task."""
+
+    project: OpenProject
+    vlm: Vlm
+    task: Task
+    recipe: str
+    lessons: Sequence[str]
+    wordings: Wordings
+
+    def draft(self, sample: Sample, given: Content | None) -> Content | Dropped:
+        """`given` is an imported text, of which only the missing parts are written."""
+        try:
+            if given:
+                self.wordings.let_pass(sample.id)
+                return self._completed(sample, given)
+            candidate = chosen(self.project, sample, self.recipe) or self._choose(sample)
+            self.wordings.let_pass(sample.id)
+            images = {
+                "sources": [picture.asset for picture in sample.sources],
+                "target": sample.target and sample.target.asset,
+            }
+            texts = candidate.model_dump(include={"instructions", "explicit", "rationale"})
+            return self._with_checklist(sample, Content.model_validate(images | texts))
+        except Refused as refusal:
+            return Dropped(Drafting.SKIPPED, f"the model refused: {refusal}")
+        except _Unsuitable as reason:
+            return Dropped(Drafting.SKIPPED, f"the task does not apply: {reason}")
+        except Invalid as faults:
+            return Dropped(Drafting.UNUSABLE, f"no valid draft: {faults}")
+
+    def proposal_request(self, sample: Sample) -> Request:
+        settings = self.project.settings
+        prompt = self.vlm.prompts.render(
+            "propose",
+            task=self.task,
+            examples=sorted(self.task.examples, key=lambda example: draw(settings.seed, sample.id, example))[:_SHOTS],
+            languages=settings.languages,
+            lessons=self._lessons_for(sample),
+            count=settings.draft.candidates,
+            has_target=sample.target is not None,
+        )
+        return Request(tuple(picture.asset for picture in sample.pictures), (prompt,))
+
+    def checklist_request(self, sample: Sample, content: Content) -> Request:
+        prompt = self.vlm.prompts.render(
+            "checklist",
+            task=self.task,
+            instruction=content.instructions.get("en") or content.instruction,
+            explicit=content.explicit.get("en") or next(iter(content.explicit.values()), ""),
+            rationale=content.rationale,
+            has_target=sample.target is not None,
+        )
+        return Request(tuple(picture.asset for picture in sample.pictures), (prompt,))
+
+    def _lessons_for(self, sample: Sample) -> Sequence[str]:
+        """As they were at the first request, or each new rejection would waste the replies that are paid for."""
+        stored = self.project.db.fact(f"lessons:{sample.id}:{self.recipe}")
+        return self.lessons if stored is None else stored
+
+    def _choose(self, sample: Sample) -> Candidate:
+        settings = self.project.settings
+        self.project.db.set_fact(f"lessons:{sample.id}:{self.recipe}", self._lessons_for(sample))
+
+        def parse(values: dict[str, Any]) -> Candidate:
+            candidates, faults = self._proposed(values)
+            if candidates and settings.draft.verify:
+                try:
+                    seen = faults_in_the_image(self.vlm, sample, candidates, settings.draft.reasks)
+                except Invalid as error:
+                    raise _Unsuitable(f"its candidates could not be checked ({error})") from error
+                faults += [f'"{c.text}": {fault}' for c, fault in zip(candidates, seen, strict=True) if fault]
+                candidates = [c for c, fault in zip(candidates, seen, strict=True) if not fault]
+            if candidates:
+                self.wordings.await_turn(sample.id, self.vlm.stop)
+                (likeness, other), best = min(
+                    ((self.wordings.nearest(c.text), c) for c in candidates), key=lambda pair: pair[0][0]
+                )
+                if likeness < NEAR_DUPLICATE:
+                    return best
+                faults.append(f'"{best.text}" is too like another sample\'s instruction, "{other}"')
+            raise Invalid("; ".join(dict.fromkeys(faults)))
+
+        candidate = ask_json(self.vlm, self.proposal_request(sample), parse, settings.draft.reasks)
+        self.wordings.add(candidate.text)
+        # Stored at once, since later samples' choices depend on it.
+        self.project.db.run(
+            "INSERT OR REPLACE INTO choices VALUES (?, ?, ?)", sample.id, self.recipe, candidate.model_dump_json()
+        )
+        return candidate
+
+    def _proposed(self, values: dict[str, Any]) -> tuple[list[Candidate], list[str]]:
+        """Those that are well formed, and the faults of the others."""
+        if str(values.get("applies")).lower() in ("false", "no"):
+            raise _Unsuitable(values.get("reason") or "no reason given")
+        if not isinstance(listed := values.get("candidates"), list) or not listed:
+            raise Invalid("it needs a list of `candidates`")
+        candidates, faults = [], []
+        for entry in listed[: self.project.settings.draft.candidates]:
+            try:
+                candidates.append(read_candidate(entry, self.task, self.project.settings.languages))
+            except ValidationError as error:
+                faults.append(describe(error.errors()[0]).rstrip("."))
+            except Invalid as fault:
+                faults.append(str(fault))
+        return candidates, faults
+
+    def _with_checklist(self, sample: Sample, content: Content) -> Content:
+        def parse(values: dict[str, Any]) -> Content:
+            items, keys = values.get("checklist"), Question.model_fields.keys()
+            if not isinstance(items, list) or not all(isinstance(item, dict) and item.keys() >= keys for item in items):
+                raise Invalid("each item of `checklist` needs `dimension`, `question`, `expected` and `weight`")
+            checklist = [Question.model_validate({key: item[key] for key in keys}) for item in items]
+            if fault := drafting_fault(checklist, self.task.protocol):
+                raise Invalid(fault)
+            whole = content.model_copy(update={"checklist": weighted_for(checklist, self.task.protocol)})
+            if fault := fault_in(whole, ()):
+                raise Invalid(fault)
+            return whole
+
+        return ask_json(self.vlm, self.checklist_request(sample, content), parse, self.project.settings.draft.reasks)
+
+    def _completed(self, sample: Sample, content: Content) -> Content:
+        settings = self.project.settings
+        if missing := [code for code in settings.languages if code not in content.instructions]:
+
+            def parse(values: dict[str, Any]) -> dict[str, str]:
+                texts = {
+                    code: text.strip() for code in missing if isinstance(text := values.get(code), str) and text.strip()
+                }
+                if fault := (len(texts) < len(missing) and f"it needs {', '.join(missing)}") or language_fault(texts):
+                    raise Invalid(fault)
+                return texts
+
+            prompt = self.vlm.prompts.render("translate", instruction=content.instruction, languages=missing)
+            translations = ask_json(self.vlm, Request((), (prompt,)), parse, settings.draft.reasks)
+            content = content.model_copy(update={"instructions": content.instructions | translations})
+        return self._with_checklist(sample, content) if lacks_checklist(content, self.task) else content
+
+
+def lacks_checklist(content: Content, task: Task) -> bool:
+    return not content.checklist and task.protocol in SCORED_BY_CHECKLIST
+
+
+def chosen(project: OpenProject, sample: Sample, recipe: str) -> Candidate | None:
+    found = project.db.rows("SELECT record FROM choices WHERE sample = ? AND recipe = ?", sample.id, recipe)
+    return Candidate.model_validate_json(found[0][0]) if found else None

@@ -1,0 +1,60 @@
+"""Drafting by a model that can only answer short questions: its answers fill the task's template."""
+
+import re
+from collections.abc import Sequence
+
+from ...core.formats.hashing import draw
+from ...core.models import Reply, Vlm
+from ...core.samples.content_checks import fault_in
+from ...core.samples.records import Content, Drafting, Sample
+from ...core.samples.tasks import Template
+from .drafts import Dropped
+
+_SURE = 0.7  # Lower than for privacy: a poor draft only costs a rejection.
+_MAX_WORDS = 3
+_NOT_A_NAME = {"yes", "no", "none", "nothing", "unknown", "image", "picture", "photo", "object", "background"}
+
+
+def draft_from_template(vlm: Vlm, sample: Sample, template: Template, seed: int) -> Content | Dropped:
+    images = [picture.asset for picture in sample.sources]
+    slots: dict[str, str] = {}
+
+    def yes_or_no(question: str, image: int = 1) -> str | None:
+        return vlm.ask_short(images[image - 1], f"{question.format_map(slots)} Answer yes or no.").yes_or_no(_SURE)
+
+    def shuffled(options: Sequence[str]) -> list[str]:
+        return sorted(options, key=lambda option: draw(seed, sample.id, option))
+
+    for ask in template.ask:
+        question = ask.question.format_map(slots)
+        reply = vlm.ask_short(images[ask.image - 1], question)
+        if not (phrase := short_phrase(reply)):
+            said = reply.refusal or reply.text
+            return Dropped(Drafting.SKIPPED, f"no usable answer to {question!r}: the model said {said[:80]!r}")
+        slots[ask.name] = phrase
+    for condition in template.require:
+        if (answer := yes_or_no(condition.question, condition.image)) != condition.answer:
+            question = condition.question.format_map(slots)
+            return Dropped(Drafting.SKIPPED, f"the task does not apply: {question!r} got {answer or 'no clear answer'}")
+    for choice in template.choose:
+        for option in shuffled(choice.options):
+            slots[choice.name] = option
+            if not choice.unless or yes_or_no(choice.unless) == "no":
+                break
+        else:
+            return Dropped(Drafting.SKIPPED, f"the task does not apply: every {choice.name} may be there already")
+    content = Content(
+        sources=tuple(images),
+        target=sample.target.asset if sample.target else None,
+        instructions={"en": shuffled(template.instructions)[0].format_map(slots)},
+        checklist=tuple(q.model_copy(update={"question": q.question.format_map(slots)}) for q in template.checklist),
+    )
+    fault = fault_in(content, ["en"])
+    return Dropped(Drafting.UNUSABLE, f"the filled template is not valid: {fault}") if fault else content
+
+
+def short_phrase(reply: Reply) -> str | None:
+    """An answer such as "A red cup." as words that fit after "the"."""
+    phrase = re.sub(r"^(an?|the|some) ", "", reply.text.lower().strip(' ."*\n'))
+    usable = re.fullmatch(r"[a-z][a-z' -]+", phrase) and len(phrase.split()) <= _MAX_WORDS
+    return phrase if usable and not (reply.cut_off or reply.refusal or phrase in _NOT_A_NAME) else None

@@ -1,0 +1,1 @@
+"""Stage 4: what reviewers are shown, and what their answers do."""

@@ -1,0 +1,50 @@
+"""What a reviewer is shown: a revision, a known-bad sample, or images that still need an instruction."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from ...core.project import OpenProject
+from ...core.samples.records import Consistency, Question
+
+
+@dataclass(frozen=True)
+class Shown:
+    sample: str
+    sources: tuple[str, ...]
+    target: str | None
+    instructions: Mapping[str, str] = field(default_factory=dict)
+    checklist: tuple[Question, ...] = ()
+    explicit: Mapping[str, str] = field(default_factory=dict)
+    rationale: str = ""
+    consistency: Consistency | None = None
+    flag: str = ""
+
+    @property
+    def texts(self) -> dict[str, str]:
+        """By the names of their columns and text boxes."""
+        texts = {
+            f"{kind}_{code}": text
+            for kind, own in (("instruction", self.instructions), ("explicit", self.explicit))
+            for code, text in own.items()
+        }
+        return texts | ({"rationale": self.rationale} if self.rationale else {})
+
+
+def shown_as(project: OpenProject, subject: str) -> Shown | None:
+    if revision := project.ledger.revision(subject):
+        return Shown(revision.sample, **dict(revision.content), flag=revision.flag)
+    if not project.db.rows("SELECT 1 FROM samples WHERE id = ?", subject):
+        return None
+    # A sample's id stands for its images, so it is the subject until there is a text.
+    sample = project.ledger.sample(subject)
+    return Shown(
+        sample.id, tuple(picture.asset for picture in sample.sources), sample.target.asset if sample.target else None
+    )
+
+
+def text_fields(project: OpenProject) -> list[str]:
+    """The texts that reviewers edit. They see all that an approval covers, even in a language that was imported."""
+    names = [f"instruction_{code}" for code in project.settings.languages]
+    if any(task.implicit for task in project.tasks().values()):
+        names += [*(f"explicit_{code}" for code in project.settings.languages), "rationale"]
+    return list(dict.fromkeys([*names, *(project.db.fact("imported-fields") or [])]))

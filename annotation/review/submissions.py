@@ -1,0 +1,105 @@
+"""Turning what a reviewer sent, from any front end, into a decision and perhaps a new revision."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from ...core.errors import Malformed
+from ...core.project import OpenProject
+from ...core.samples.checklist_lines import from_lines
+from ...core.samples.checklists import SCORED_BY_CHECKLIST, scoring_fault
+from ...core.samples.content_checks import fault_in
+from ...core.samples.records import Content, Decision, Drafting, Origin, Revision, Verdict, is_known_bad
+from ...core.samples.tasks import Task
+from .subjects import Shown
+
+
+@dataclass(frozen=True)
+class Submission:
+    verdict: str
+    reason: str
+    texts: Mapping[str, str]  # named as in `Shown.texts`
+    checklist: Sequence[str]
+
+
+def interpret(
+    sent: Submission, shown: Shown, task: Task | None, languages: Sequence[str]
+) -> tuple[Verdict, Content | None]:
+    """The verdict, and the new content if it is a fix. Raises `Malformed`.
+
+    Edited text is a fix even if it is marked accepted, because nobody else has seen it.
+    """
+    verdict = sent.verdict.strip().lower()
+    if verdict in ("reject", "rejected"):
+        if not sent.reason.strip():
+            raise Malformed("a rejection needs a reason")
+        return Verdict.REJECT, None
+    if verdict not in ("accept", "accepted", "fix", "fixed", "written"):
+        raise Malformed(f'the verdict must be accept, fix or reject, not "{sent.verdict}"')
+    before = {name: _tidy(text) for name, text in shown.texts.items()}
+    texts = before | {name: _tidy(text) for name, text in sent.texts.items()}
+    if empty := [code for code in languages if not texts.get(f"instruction_{code}")]:
+        raise Malformed(f"the instruction in {empty[0]} is empty")
+    texts = {name: text for name, text in texts.items() if text}
+    optional = not shown.checklist and shown.instructions and task and task.protocol not in SCORED_BY_CHECKLIST
+    checklist = () if optional and not "".join(sent.checklist).strip() else from_lines(sent.checklist)
+    if (checklist, texts) == (shown.checklist, before):
+        if verdict.startswith("fix"):
+            raise Malformed("it is marked as fixed, but nothing was changed")
+        return Verdict.ACCEPT, None
+
+    def by_language(kind: str) -> dict[str, str]:
+        return {name.removeprefix(kind): text for name, text in texts.items() if name.startswith(kind)}
+
+    edited = Content(
+        sources=shown.sources,
+        target=shown.target,
+        instructions=by_language("instruction_"),
+        checklist=checklist,
+        explicit=by_language("explicit_"),
+        rationale=texts.get("rationale", ""),
+        consistency=shown.consistency,
+    )
+    if fault := fault_in(edited, languages) or (task and scoring_fault(checklist, task.protocol)):
+        raise Malformed(fault)
+    return Verdict.FIX, edited
+
+
+def record(project: OpenProject, decision: Decision, fix: Content | None) -> bool:
+    """Store a decision, with its revision if it is a fix. False if it was stored before."""
+    ledger = project.ledger
+    with project.db.transaction():
+        if not ledger.add_decision(decision):
+            return False
+        if fix and not is_known_bad(decision.sample):
+            _revise(project, decision, fix)
+    return True
+
+
+def _revise(project: OpenProject, decision: Decision, content: Content) -> None:
+    ledger = project.ledger
+    sample = ledger.sample(decision.sample)
+    id = ledger.add_revision(
+        Revision(
+            sample=sample.id,
+            content=content,
+            origin=Origin.PERSON,
+            author=decision.reviewer,
+            parent=decision.subject,
+        )
+    )
+    current = ledger.revision(sample.revision) if sample.revision else None
+    # A person's text outranks a model's redraft, and their own earlier fix of the same revision.
+    if (
+        current is None
+        or current.origin != Origin.PERSON
+        or sample.revision == decision.subject
+        or (current.author, current.parent) == (decision.reviewer, decision.subject)
+    ):
+        ledger.save(replace(sample, revision=id, drafting=Drafting.DONE, reason=""))
+        ledger.log(sample.id, "review", f"{decision.reviewer} wrote revision {id}")
+    else:
+        ledger.log(sample.id, "review", f"{decision.reviewer} wrote revision {id}, but another fix came first")
+
+
+def _tidy(text: str) -> str:
+    return "\n".join(line.rstrip() for line in text.strip().splitlines())

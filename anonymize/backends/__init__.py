@@ -1,0 +1,1 @@
+"""The models that find, swap and recognise faces, and their weights."""

@@ -1,0 +1,68 @@
+"""What the face pipeline needs from a back end."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from ..detection.faces import Face, Patch, Pixels, Vector
+
+# How many numbers in [-1, 1] describe a change to a face's proportions.
+FEATURES = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Donor:
+    traits: Vector  # skin tone and shape, scaled so that distances between faces compare
+    look: Vector  # what is blended: a texture or an embedding
+
+
+@dataclass(frozen=True, eq=False)
+class Identity:
+    donors: Sequence[Donor]
+    weights: Vector
+    features: Vector
+
+    @property
+    def look(self) -> Vector:
+        return np.tensordot(self.weights, [donor.look for donor in self.donors], 1).astype(np.float32)
+
+
+class Canvas(Protocol):
+    """One face, ready to be swapped."""
+
+    traits: Vector
+
+    def wear(self, identity: Identity) -> tuple[Pixels, Pixels]:
+        """The patch with the new face, and how much of each of its pixels to use."""
+        ...
+
+    def drift(self, pixels: Pixels) -> float:
+        """Degrees by which the head seems to have turned in what `wear` gave. 0 if that cannot be told."""
+        ...
+
+    def as_donor(self) -> Donor: ...
+
+
+class Backend(Protocol):
+    name: str
+    match: float  # embeddings nearer than this are one person
+    margin: float  # a swap must be at least this far from its original
+    candidates: int  # identities that are tried for each person
+
+    def detect(self, pixels: Pixels) -> list[Face]:
+        """Upright faces, weak ones too, in an image whose sides are multiples of 32."""
+        ...
+
+    def is_face(self, patch: Patch) -> bool:
+        """A second opinion on a weak detection."""
+        ...
+
+    def embed(self, patch: Patch) -> Vector: ...
+
+    def canvas(self, patch: Patch) -> Canvas | None:
+        """None for a face that cannot be swapped well."""
+        ...
+
+    def invent(self, random: np.random.Generator) -> Donor: ...

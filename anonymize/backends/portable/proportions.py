@@ -1,0 +1,48 @@
+"""Changes to a face's proportions that leave its pose and expression alone."""
+
+import numpy as np
+
+from ...detection.faces import Vector, ramp
+from .mesh import BROWS, CHEEKS, CHIN, EYES, JAW, LIPS, NOSE_BASE, NOSE_WINGS
+
+# At 1.5 a recogniser does worse still, but faces begin to look like caricatures.
+_STRENGTH = 1.2
+
+
+def changes(mean: Vector) -> Vector:
+    """For each feature, how its largest change moves each landmark of the mean face, in eye distances."""
+    x, y = mean[:, 0], mean[:, 1]
+    side, still = np.tanh(x * 6), np.zeros(len(mean))
+
+    def near(centre: Vector, width: float, height: float) -> Vector:
+        """1 within an ellipse and its mirror image, fading outside."""
+        return ramp(np.hypot((abs(x) - abs(centre[0])) / width, (y - centre[1]) / height), 1.9, 0.9)
+
+    eye, brow, mouth = (mean[ring].mean(axis=0) for ring in (EYES[1], BROWS[1], LIPS))
+    from_eye = x - np.sign(x) * eye[0], y - eye[1]
+    eyes, upper = near(eye, 0.25, 0.14), near((eye + brow) / 2, 0.3, 0.3)
+    brows = near(brow, 0.36, 0.11) * ramp(y, eye[1] - 0.08, eye[1] - 0.22)
+    nose = near(mean[NOSE_BASE] - (0, 0.13, 0), 0.32, 0.17)
+    lips = near(mouth, 0.46, 0.2)
+    outer = ramp(abs(x), 0.4, 1.0)
+    moves = [
+        (0.04 * side * upper, still),  # eye spacing
+        (0.11 * from_eye[0] * eyes, 0.11 * from_eye[1] * eyes),  # eye size
+        (still, 0.10 * from_eye[0] * side * eyes),  # eye slant
+        (still, 0.03 * upper),  # eye height
+        (still, 0.045 * brows),
+        (0.17 * x * nose, still),
+        (still, 0.055 * nose),
+        (0.09 * x * lips, still),
+        (still, 0.04 * lips),
+        (0.075 * side * outer * np.exp(-(((y - mean[JAW[0], 1]) / 0.45) ** 2)), still),
+        (0.045 * side * outer * np.exp(-(((y - mean[CHEEKS[0], 1]) / 0.5) ** 2)), still),
+        (still, 0.075 * ramp(y, mouth[1] + 0.15, mean[CHIN, 1])),
+    ]
+    return _STRENGTH * np.array([np.column_stack([across, down, still]) for across, down in moves])
+
+
+def shape_of(frontal: Vector) -> Vector:
+    """Width of the cheeks, the jaw and the nose, and the length of the nose, in eye distances."""
+    widths = [np.ptp(frontal[pair, 0]) for pair in (CHEEKS, JAW, NOSE_WINGS)]
+    return np.array([*widths, frontal[NOSE_BASE, 1] - frontal[EYES[0] + EYES[1], 1].mean()])

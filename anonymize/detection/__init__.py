@@ -1,0 +1,1 @@
+"""Finding every face in an image, and which faces are one person."""

@@ -1,0 +1,1 @@
+"""The face check, in which a person compares each image before and after."""

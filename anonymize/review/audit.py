@@ -1,0 +1,95 @@
+"""The audit page: before beside after, with the gate's figures. It shows original faces, so it is never released."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from statistics import median
+from typing import TYPE_CHECKING, Any
+
+from ...core.formats.files import write_atomically
+from ...core.formats.templates import render
+from ...core.project import OpenProject
+from ...core.project.privacy import marks_on
+from ...core.project.status import SampleStatus
+from ..swapping.outcomes import Outcome
+from ..swapping.store import stored_outcomes, treatment_key
+from .board import labels_of
+
+if TYPE_CHECKING:
+    from PIL import Image
+
+# A browser copes with about this many on one page.
+PAGE_SIZE = 300
+_PAGE = Path(__file__).with_name("pages") / "audit.html"
+
+
+@dataclass(frozen=True)
+class Pair:
+    label: str
+    before: Callable[[], "Image.Image"]
+    outcome: Outcome
+
+
+@dataclass(frozen=True)
+class Case:
+    title: str
+    text: str
+    state: str
+    pairs: Sequence[Pair]
+
+
+def write_audit(path: Path, cases: Sequence[Case], read: Callable[[str], "Image.Image"], sheet: str = "") -> None:
+    """The figures cover all cases, and the pictures the first of them."""
+    faces = [face for case in cases for pair in case.pairs for face in pair.outcome.faces]
+    swapped = [face for face in faces if face.action == "swapped"]
+    distances = [face.distance for face in swapped]
+    figures = {
+        "Faces found": len(faces),
+        "Swapped": len(swapped),
+        "Blurred": len(faces) - len(swapped),
+        "Swapped and still detected": sum(face.detected for face in swapped),
+        "Distance from the original, median": f"{median(distances):.2f}" if distances else "-",
+        "Distance from the original, lowest": f"{min(distances):.2f}" if distances else "-",
+        "Images held back": sum(pair.outcome.output is None for case in cases for pair in case.pairs),
+    }
+    shown = [(case, [_pictures(pair, read) for pair in case.pairs]) for case in cases[:PAGE_SIZE]]
+    page = render(_PAGE, title="Face audit", figures=figures, cases=shown, total=len(cases), sheet=sheet)
+    write_atomically(path, page, 0o600)
+
+
+def cases_of(project: OpenProject, found: Sequence[SampleStatus]) -> list[Case]:
+    marks, cases = project.ledger.marks(), []
+    for status in found:
+        sample, clearance = status.sample, status.clearance
+        outcomes = stored_outcomes(project, treatment_key(project, sample, marks_on(sample, marks)))
+        if clearance and outcomes:
+            loaders = (partial(project.assets.open, picture.asset) for picture in sample.pictures)
+            pairs = [Pair(*parts) for parts in zip(labels_of(sample), loaders, outcomes, strict=True)]
+            text = project.ledger.current(sample).content.instruction
+            state = "waits for the check" if status.faces.due else "approved"
+            state = status.reason if not status.live else "; ".join(filter(None, (state, clearance.reason)))
+            cases.append(Case(sample.id, text, state, pairs))
+    return cases
+
+
+def _pictures(pair: Pair, read: Callable[[str], "Image.Image"]) -> dict[str, Any]:
+    before = pair.before()
+    after = read(pair.outcome.output) if pair.outcome.output else None
+
+    def crop(image: "Image.Image | None", box: Sequence[int]) -> str:
+        x, y, half = (box[0] + box[2]) // 2, (box[1] + box[3]) // 2, int(0.7 * max(box[2] - box[0], box[3] - box[1]))
+        return _link(image and image.crop((x - half, y - half, x + half + 1, y + half + 1)), 200)
+
+    faces = [(face, crop(before, face.box), crop(after, face.box)) for face in pair.outcome.faces]
+    return {"label": pair.label, "before": _link(before, 800), "after": _link(after, 800), "faces": faces}
+
+
+def _link(image: "Image.Image | None", side: int) -> str:
+    from ...core.images import data_url
+
+    if image is None:
+        return ""
+    image = image.copy()
+    image.thumbnail((side, side))
+    return data_url(image, 82)

@@ -1,0 +1,102 @@
+"""The human check: before beside after, and what a person's answer means."""
+
+import math
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ...core.errors import Malformed
+from ...core.formats.templates import render
+from ...core.project import OpenProject
+from ...core.project.privacy import FACES, face_subject
+from ...core.project.status import SampleStatus, sample_statuses
+from ...core.reviews.boards import Ballot, Fields, Form
+from ...core.samples.records import MAX_IMAGES, Decision, Mark, Sample, Verdict
+
+_LAYOUT = Path(__file__).with_name("layouts") / "faces.xml"
+_SLOTS = range(1, MAX_IMAGES + 2)
+ACCEPT, MISSED, RETRY, SPARE = "accept", "missed face", "try another face", "not a face"
+_VERDICTS = (ACCEPT, MISSED, RETRY, SPARE, "reject: instruction no longer applies", "reject: other")
+
+
+class FaceBoard:
+    name = FACES
+
+    def __init__(self, project: OpenProject) -> None:
+        self._project, self.quorum = project, project.settings.anonymize.quorum
+        self.layout = render(_LAYOUT, slots=_SLOTS, verdicts=_VERDICTS)
+        self._due: dict[str, SampleStatus] = {}
+
+    def ballots(self) -> list[Ballot]:
+        found = sample_statuses(self._project)
+        self._due = {face_subject(s.sample, s.clearance): s for s in found if s.waits_for_face_check and s.clearance}
+        return [
+            Ballot(subject, s.sample.id, s.sample.task, s.faces.due) for subject, s in self._due.items() if s.faces.due
+        ]
+
+    def form(self, ballot: Ballot) -> Form:
+        sample, clearance = self._due[ballot.subject].sample, self._due[ballot.subject].clearance
+        assert clearance and clearance.outputs
+        done = f"Faces swapped: {clearance.swapped}. Blurred: {clearance.blurred}."
+        texts = {
+            "heading": " / ".join(self._project.ledger.current(sample).content.instructions.values()),
+            "guidance": f"{done} Look closely: {clearance.reason}." if clearance.reason else done,
+        }
+        shown = list(
+            zip(labels_of(sample), (picture.asset for picture in sample.pictures), clearance.outputs, strict=True)
+        )
+        images = {}
+        for n, (label, before, after) in zip(_SLOTS, shown + [("", "", "")] * len(_SLOTS), strict=False):
+            texts |= {f"label_before{n}": label and f"{label}, before", f"label_after{n}": label and f"{label}, after"}
+            images |= {f"before{n}": before, f"after{n}": after}
+        return Form(texts, images)
+
+    def receive(self, decision: Decision, fields: Fields) -> Decision:
+        """A box counts as a missed face even under "accept", since someone saw something there."""
+        if len(fields.get("verdict", [])) != 1:
+            raise Malformed("no verdict was chosen")
+        verdict, _, fault = str(fields["verdict"][0]).partition(": ")
+        note = " ".join(map(str, fields.get("note", []))).strip()
+        reason = ": ".join(filter(None, (fault if fault != "other" else "", note)))
+        sample = self._project.ledger.sample(decision.sample)
+        marks = [
+            Mark(decision.key, sample.id, "spare" if verdict == SPARE else "missed", picture.asset, _box(box))
+            for n, picture in enumerate(sample.pictures, 1)
+            for box in fields.get(f"box{n}", [])
+        ]
+        if verdict not in (ACCEPT, MISSED, RETRY, SPARE, "reject"):
+            raise Malformed(f'"{verdict}" is not one of the verdicts')
+        if verdict in (MISSED, SPARE) and not marks:
+            raise Malformed(f'"{verdict}" needs a box around it')
+        if verdict == "reject" and not reason:
+            raise Malformed("a rejection needs a reason")
+        if verdict == RETRY:
+            marks.append(Mark(decision.key, sample.id, "retry"))
+        if verdict == "reject":
+            decision = replace(decision, verdict=Verdict.REJECT, reason=reason)
+        elif marks:
+            what = MISSED if verdict == ACCEPT else verdict
+            decision = replace(decision, verdict=Verdict.FIX, reason=": ".join(filter(None, (what, note))))
+        else:
+            decision = replace(decision, verdict=Verdict.ACCEPT, reason=note)
+        with self._project.db.transaction():
+            if self._project.ledger.add_decision(decision):
+                self._project.ledger.add_marks(marks)
+        return decision
+
+
+def labels_of(sample: Sample) -> list[str]:
+    numbered = [f"Image {n}" for n in range(1, len(sample.sources) + 1)] if len(sample.pictures) > 1 else ["Image"]
+    return numbered + ["Target"] * (sample.target is not None)
+
+
+def _box(drawn: Any) -> tuple[float, float, float, float]:
+    """From percentages to shares of the image."""
+    try:
+        x, y, width, height = (float(drawn[key]) / 100 for key in ("x", "y", "width", "height"))
+    except (KeyError, TypeError, ValueError):
+        raise Malformed("a box cannot be read") from None
+    box = max(x, 0), max(y, 0), min(x + width, 1), min(y + height, 1)
+    if not (math.isfinite(x + y + width + height) and box[0] < box[2] and box[1] < box[3]):
+        raise Malformed("a box is empty or outside the image")
+    return box

@@ -1,0 +1,53 @@
+"""The check on the very bytes that would be released."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+
+from ...core.boxes import overlap
+from ..backends.interface import Backend
+from ..detection.faces import Face, Vector
+from ..detection.photos import Photo, small_patch
+from ..detection.search import find_faces
+from .identity_search import clearance
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    """What the recogniser makes of one treated face."""
+
+    detected: bool
+    embeddings: Vector  # where the face was, and where it is detected now
+    distance: float  # from the original
+    passed: bool
+
+
+class Gate:
+    def __init__(self, backend: Backend, gallery: Sequence[Vector]) -> None:
+        """`gallery` holds the embeddings of all original faces in the project."""
+        self._backend, self._gallery = backend, np.array(gallery)
+
+    def others(self, original: Vector) -> Vector:
+        """The faces that may be the same person."""
+        gallery = self._gallery.reshape(-1, len(original))
+        return gallery[np.linalg.norm(gallery - original, axis=1) < self._backend.match]
+
+    def passes(self, embeddings: Vector, original: Vector) -> bool:
+        others = self.others(original)
+        return all(clearance(self._backend, embedding, original, others) >= 0 for embedding in embeddings)
+
+    def inspect(self, photo: Photo, data: bytes) -> tuple[list[Finding], list[Face]]:
+        """A finding for each known face, and any face that shows only now."""
+        image = np.asarray(Image.open(io.BytesIO(data)))
+        found = find_faces(self._backend, image)
+        findings = []
+        for seen in photo.faces:
+            again = [face for face in found if overlap(face.box, seen.face.box) > 0.35]
+            embeddings = np.array([self._backend.embed(small_patch(image, face)) for face in (seen.face, *again)])
+            distance = float(np.linalg.norm(embeddings - seen.embedding, axis=1).min())
+            findings.append(Finding(bool(again), embeddings, distance, self.passes(embeddings, seen.embedding)))
+        known = [*(seen.face.box for seen in photo.faces), *photo.spared]
+        return findings, [face for face in found if all(overlap(face.box, box, of_smaller=True) < 0.5 for box in known)]

@@ -1,0 +1,23 @@
+"""What became of an image and of each face in it."""
+
+from typing import Literal
+
+from ...core.samples.records import Record
+
+
+class FaceResult(Record):
+    box: tuple[int, int, int, int]
+    action: Literal["swapped", "blurred"]
+    reason: str  # why it was not swapped
+    person: int  # the same number is the same person, with the same new identity
+    distance: float  # from the original, by the gate's recogniser
+    detected: bool  # in the output
+    # These never leave the workspace.
+    original: tuple[float, ...]
+    embeddings: tuple[tuple[float, ...], ...]
+
+
+class Outcome(Record):
+    output: str | None  # an asset; None if the image is held back
+    faces: tuple[FaceResult, ...] = ()
+    reason: str = ""

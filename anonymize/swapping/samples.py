@@ -1,0 +1,126 @@
+"""The swapping policies: give each sample's faces new identities, and record what may be released."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...core.models import CallFailed, Vlm
+from ...core.models.people import sign_of_face
+from ...core.progress import progress
+from ...core.project import OpenProject
+from ...core.project.privacy import digest_of, marks_on, pin_backend, privacy_recipe
+from ...core.project.status import SampleStatus
+from ...core.samples.records import Clearance, Mark, Sample
+from ..backends.interface import Backend
+from ..detection.detections import photo_of, seen_in
+from .gate import Gate
+from .outcomes import Outcome
+from .store import store_outcomes, stored_outcomes, treatment_key
+from .treatment import Swapper
+
+
+def swap_faces(
+    project: OpenProject, backend: Backend, vlm: Vlm, live: Sequence[SampleStatus], assets: Sequence[str]
+) -> None:
+    """`assets` are all of the project's picks. Samples that passed before must still pass against them."""
+    settings, marks = project.settings.anonymize, project.ledger.marks()
+    swapper = Swapper(backend, project.resolve(settings.donors) if settings.donors else None, settings.fallback)
+    _ = swapper.donors  # A wrong folder should stop the run before the long search.
+    pin_backend(project, backend.name)
+    gallery = []
+    with progress("Finding faces", len(assets)) as advance:
+        for asset in assets:
+            gallery += [seen.embedding for seen in seen_in(project, backend, asset)]
+            advance(1)
+    gate = Gate(backend, gallery)
+    treated: dict[Sample, list[Outcome]] = {}
+    with progress("Swapping faces", len(live)) as advance:
+        for status in live:
+            outcomes = _outcomes(project, swapper, gate, status.sample, marks_on(status.sample, marks))
+            if not status.clearance or status.clearance.outputs != _outputs(outcomes):
+                project.ledger.drop_clearance(status.sample.id)
+                treated[status.sample] = outcomes
+            advance(1)
+
+    def doubt(sample: Sample) -> str | None:
+        outcomes = treated[sample] if _outputs(treated[sample]) else []
+        bare = [outcome.output for outcome in outcomes if outcome.output and not outcome.faces]
+        return next(filter(None, (sign_of_face(vlm, asset) for asset in bare)), None)
+
+    recipe = privacy_recipe(project)
+    with vlm.each("Looking for missed faces", doubt, list(treated)) as results:
+        for sample, sign in results:
+            if isinstance(sign, CallFailed):
+                project.ledger.log(sample.id, "anonymize", f"failed: {sign}")
+            else:
+                _record(
+                    project, _clearance(sample, recipe, backend.name, treated[sample], marks_on(sample, marks), sign)
+                )
+
+
+def _outcomes(
+    project: OpenProject, swapper: Swapper, gate: Gate, sample: Sample, marks: Sequence[Mark]
+) -> list[Outcome]:
+    key, donors = treatment_key(project, sample, marks), swapper.donors.digest
+    if (stored := stored_outcomes(project, key, donors)) and all(
+        _still_good(project, gate, outcome) for outcome in stored
+    ):
+        return stored
+    photos = [
+        photo_of(project, swapper.backend, picture.asset, marks, 0 if index == len(sample.sources) else None)
+        for index, picture in enumerate(sample.pictures)
+    ]
+    outcomes = swapper.treat(photos, gate, (project.settings.seed, len(marks)), project.assets.add)
+    # An image with no face goes out as the reviewers saw it, with no second compression.
+    outcomes = [new if new.faces else Outcome(output=photo.key) for photo, new in zip(photos, outcomes, strict=True)]
+    store_outcomes(project, key, donors, outcomes)
+    return outcomes
+
+
+def _still_good(project: OpenProject, gate: Gate, outcome: Outcome) -> bool:
+    if outcome.output is None:
+        return True
+    faces = [face for face in outcome.faces if face.action == "swapped" or face.detected]
+    passed = all(gate.passes(np.array(face.embeddings), np.array(face.original)) for face in faces)
+    return passed and project.assets.path(outcome.output).exists()
+
+
+def _outputs(outcomes: Sequence[Outcome]) -> tuple[str, ...] | None:
+    outputs = tuple(outcome.output for outcome in outcomes if outcome.output)
+    return outputs if len(outputs) == len(outcomes) else None
+
+
+def _clearance(
+    sample: Sample, recipe: str, backend: str, outcomes: Sequence[Outcome], marks: Sequence[Mark], doubt: str | None
+) -> Clearance:
+    actions = [face.action for outcome in outcomes for face in outcome.faces]
+    # Only a person can say that what a person boxed was dealt with.
+    unsure = doubt or any(mark.box for mark in marks)
+    held = next((outcome.reason for outcome in outcomes if outcome.reason), "")
+    return Clearance(
+        sample.id,
+        recipe,
+        f"{'swap' if actions else 'no-face'}:{backend}",
+        _outputs(outcomes),
+        held or (f"{doubt}, but the detector finds none" if doubt else ""),
+        check="doubt" if unsure else "faces" if actions or marks else "",
+        swapped=actions.count("swapped"),
+        blurred=actions.count("blurred"),
+        marks=digest_of(marks),
+    )
+
+
+def _record(project: OpenProject, clearance: Clearance) -> None:
+    done = (
+        f"{clearance.swapped} swapped and {clearance.blurred} blurred"
+        if clearance.swapped + clearance.blurred
+        else "no face found"
+    )
+    text = (
+        f"held back: {clearance.reason}"
+        if clearance.outputs is None
+        else "; ".join(filter(None, (done, clearance.reason)))
+    )
+    with project.db.transaction():
+        project.ledger.save_clearance(clearance)
+        project.ledger.log(clearance.sample, "anonymize", text)

@@ -1,0 +1,1 @@
+"""Files as they are read and written: text, tables, folders, hashes, licence names, versions and pages."""

@@ -1,0 +1,151 @@
+"""OpenAI's Batch API. Each step is recorded before the next, so a restart neither loses a batch nor pays twice."""
+
+import json
+import tempfile
+import time
+from collections.abc import Generator, Sequence
+from contextlib import contextmanager, suppress
+from typing import IO, Any
+
+import openai
+
+from ..errors import EditwrightError
+from ..formats.hashing import digest
+from ..progress import notice, progress
+from ..project import OpenProject
+from .client import Vlm
+from .endpoint import Endpoint
+from .messages import CallFailed, described_for
+
+_ROUTE = "/v1/chat/completions"
+_MOST_REQUESTS = 50_000
+_ENDED = ("completed", "failed", "expired", "cancelled")
+
+
+class Batches:
+    def __init__(self, project: OpenProject, vlm: Vlm) -> None:
+        if not isinstance(endpoint := vlm.backend if project.settings.vlm.url else None, Endpoint):
+            raise EditwrightError(
+                f"Batches need an endpoint with OpenAI's Batch API. Set `url` {project.vlm_settings}."
+            )
+        self._db, self._settings, self._vlm, self._endpoint = project.db, project.settings.vlm, vlm, endpoint
+        self._client: Any = endpoint.client
+        self._owner = digest(project.settings.vlm.url, project.settings.vlm.model) if project.store else ""
+
+    def submit(self) -> None:
+        """Send the queued requests, in as many files as their size calls for."""
+        limit, queue = self._settings.batch_megabytes * 1e6, self._vlm.queued
+        if queue:
+            self._endpoint.say_what_leaves()
+        with tempfile.TemporaryFile() as stream, progress("Packing requests", len(queue)) as advance:
+            described: dict[str, str] = {}
+            for key, request in sorted(queue.items()):
+                line = json.dumps(
+                    {"custom_id": key, "method": "POST", "url": _ROUTE, "body": self._endpoint.body(request)}
+                )
+                if described and (stream.tell() + len(line) >= limit or len(described) == _MOST_REQUESTS):
+                    self._send(stream, described)
+                    described = {}
+                stream.write(line.encode() + b"\n")
+                described[key] = json.dumps(described_for(self._endpoint, request))
+                advance(1)
+            if described:
+                self._send(stream, described)
+        queue.clear()
+
+    def waiting(self) -> int:
+        """Requests that are not answered yet."""
+        query = "SELECT count(*) FROM batched JOIN batches USING (file) WHERE owner = ?"
+        return self._db.rows(query, self._owner)[0][0]
+
+    def collect(self) -> None:
+        """Store the replies of every batch that has ended."""
+        for file, id in self._db.rows("SELECT file, id FROM batches WHERE owner = ?", self._owner):
+            with self._plainly():
+                batch = self._client.batches.retrieve(id or self._start(file, maybe_started=True))
+                if batch.status not in _ENDED:
+                    continue
+                waiting = dict(self._db.rows("SELECT key, request FROM batched WHERE file = ?", file))
+                for result in filter(None, (batch.output_file_id, batch.error_file_id)):
+                    with self._client.files.with_streaming_response.content(result) as content:
+                        for line in filter(None, content.iter_lines()):
+                            self._take(json.loads(line), waiting)
+            self._vlm.unanswered |= dict.fromkeys(waiting, f"its batch ended as {batch.status} before it was answered")
+            with self._db.transaction():
+                self._db.run("DELETE FROM batched WHERE file = ?", file)
+                self._db.run("DELETE FROM batches WHERE file = ?", file)
+            with suppress(openai.APIError):
+                self._client.files.delete(file)  # It holds the images.
+            if batch.status == "failed":
+                said = "; ".join(error.message or "" for error in (batch.errors and batch.errors.data) or [])
+                raise EditwrightError(
+                    f"The endpoint refused batch {batch.id}: {said[:300]}. "
+                    "Fix that, or lower `batch_megabytes`, and run this again."
+                )
+
+    def _send(self, stream: IO[bytes], described: dict[str, str]) -> None:
+        stream.seek(0)
+        with self._plainly():
+            file = self._client.files.create(file=("editwright.jsonl", stream), purpose="batch").id
+            with self._db.transaction():
+                self._db.run("INSERT INTO batches VALUES (?, NULL, ?)", file, self._owner)
+                self._db.run_many("INSERT INTO batched VALUES (?, ?, ?)", ((k, file, d) for k, d in described.items()))
+            notice(f"Sent {len(described):,} requests as batch {self._start(file, maybe_started=False)}.")
+        stream.seek(0)
+        stream.truncate()
+
+    def _start(self, file: str, *, maybe_started: bool) -> str:
+        started = (
+            (batch for batch in self._client.batches.list(limit=100) if batch.input_file_id == file)
+            if maybe_started
+            else iter(())
+        )
+        batch = next(started, None) or self._client.batches.create(
+            input_file_id=file, endpoint=_ROUTE, completion_window="24h"
+        )
+        self._db.run("UPDATE batches SET id = ? WHERE file = ?", batch.id, file)
+        return batch.id
+
+    def _take(self, line: dict[str, Any], waiting: dict[str, str]) -> None:
+        if (key := line.get("custom_id", "")) not in waiting:
+            return
+        response, described = line.get("response") or {}, waiting.pop(key)
+        try:
+            if response.get("status_code") != 200:
+                error = line.get("error") or (response.get("body") or {}).get("error") or {}
+                raise CallFailed(
+                    f"its batch gave an error: {str(error.get('message', response.get('status_code')))[:200]}"
+                )
+            self._vlm.keep(key, described, json.dumps(response.get("body")), batch=True)
+        except CallFailed as failure:
+            self._vlm.unanswered[key] = str(failure)
+
+    @contextmanager
+    def _plainly(self) -> Generator[None]:
+        try:
+            yield
+        except openai.APIStatusError as error:
+            if error.status_code in (404, 405):
+                raise EditwrightError(
+                    f"{self._settings.url} has no Batch API, or no longer knows this project's batch. "
+                    "Run this with --forget-batches, and without --batch, to ask it directly."
+                ) from error
+            raise EditwrightError(
+                f"{self._endpoint.cause_of(error)}. Run this again; no request is sent twice."
+            ) from error
+        except openai.APIConnectionError as error:
+            raise EditwrightError(
+                f"{self._settings.url} did not answer. Run this again; no request is sent twice."
+            ) from error
+
+
+def await_replies(batches: Sequence[Batches], pause: float) -> bool:
+    """Wait until some batch has ended. False if none is open."""
+    if not (waiting := sum(own.waiting() for own in batches)):
+        return False
+    notice(f"Waiting for {waiting:,} requests in batches.")
+    while sum(own.waiting() for own in batches) == waiting:
+        time.sleep(pause)
+        for own in batches:
+            own.collect()
+    return True

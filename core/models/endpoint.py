@@ -1,0 +1,135 @@
+"""Any OpenAI-compatible chat endpoint."""
+
+import threading
+from collections.abc import Callable
+from functools import lru_cache, partial
+from typing import Any
+
+import openai
+
+from ..errors import EditwrightError
+from ..formats.hashing import digest
+from ..progress import notice
+from ..project import OpenProject
+from ..retrying import PASSING, backoff, retry_after
+from .messages import CallFailed, Request
+
+_LONGEST_WAIT = 900.0
+
+
+class Endpoint:
+    def __init__(self, project: OpenProject, stop: threading.Event) -> None:
+        self._settings = settings = project.settings.vlm
+        self.name, self._scoring = settings.public_name, project.store is not None
+        self._where = project.vlm_settings
+        self.concurrency = settings.concurrency
+        self._db, self._stop = project.db, stop
+        # A judge gets images as its release prescribes, and they are stored so.
+        reduced = partial(project.assets.data_url, max_side=settings.max_side, quality=90)
+        # A sample's images are sent several times in a row.
+        self._data_url = lru_cache(4 * settings.concurrency)(project.assets.own_data_url if self._scoring else reduced)
+        self._key = project.secret(settings.api_key_env)
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise EditwrightError(f"{settings.api_key_env} has characters that no key has. Copy it again.")
+        # Local servers need no key, but the client refuses an empty one.
+        self.client = openai.OpenAI(
+            base_url=settings.url, api_key=self._key or "none", timeout=settings.timeout, max_retries=0
+        )
+
+    def describe(self, request: Request) -> dict[str, Any]:
+        shown = {"images": request.images, "max_side": self._settings.max_side, "turns": request.turns}
+        return shown | self._parameters()
+
+    def body(self, request: Request) -> dict[str, Any]:
+        return {"messages": self._messages(request), **self._parameters()}
+
+    def send(self, request: Request) -> str:
+        body = self.body(request)
+        self.say_what_leaves()
+        return self.with_retries(lambda: self.client.chat.completions.with_raw_response.create(**body).text)
+
+    def with_retries(self, call: Callable[[], str]) -> str:
+        """Raises `CallFailed`, or an error if no other call could succeed either."""
+        attempt = 0
+        while not self._stop.is_set():
+            try:
+                return call()
+            except openai.APIStatusError as error:
+                cause = self.cause_of(error)
+                asked = retry_after(error.response.headers)
+                again = error.status_code in PASSING or error.status_code >= 500
+            except openai.APIConnectionError as error:
+                cause, asked, again = self._silence(error, attempt), None, True
+            if asked is not None and asked > _LONGEST_WAIT:
+                raise EditwrightError(f"{cause}, and asks for a wait of {asked:.0f} s. Run this again later.")
+            if not again or attempt == self._settings.retries:
+                raise CallFailed(f"{cause} (tried {attempt + 1} times)" if attempt else cause)
+            self._stop.wait(backoff(attempt) if asked is None else asked)
+            attempt += 1
+        raise CallFailed("the run was stopped")
+
+    def say_what_leaves(self) -> None:
+        """Once for each endpoint, and again if more is going to leave than before."""
+        settings = self._settings
+        told = "told:" + digest(settings.url, settings.hide_faces)
+        with self._db.transaction():
+            if not self._db.fact(told):
+                faces = (
+                    "Faces that the detector finds are blurred first."
+                    if settings.hide_faces
+                    else "Faces are sent as they are; `hide_faces = true` under [vlm] blurs them first."
+                )
+                notice(
+                    f"Sending the release's images and texts, and the models' outputs, to {settings.url}."
+                    if self._scoring
+                    else f"Sending the picked images (at most {settings.max_side} px, with no metadata or file names), "
+                    f"the tasks' texts and reviewers' reasons for rejection to {settings.url}. {faces}"
+                )
+                self._db.set_fact(told, True)
+
+    def _parameters(self) -> dict[str, Any]:
+        """Only what is set: servers differ in which parameters they refuse."""
+        settings = self._settings
+        limit = "max_completion_tokens" if "//api.openai.com" in settings.url else "max_tokens"
+        given = {"model": settings.model, limit: settings.max_tokens, "temperature": settings.temperature}
+        return {name: value for name, value in given.items() if value is not None}
+
+    def _messages(self, request: Request) -> Any:
+        parts: list[dict[str, Any]] = []
+        for number, name in enumerate(request.images, 1):
+            if len(request.images) > 1:
+                parts.append({"type": "text", "text": f"Image {number}:"})
+            url = self._data_url(name)
+            parts.append({"type": "image_url", "image_url": {"url": url}})
+        first, *later = request.turns
+        return [
+            {"role": "user", "content": [*parts, {"type": "text", "text": first}]},
+            *({"role": ("assistant", "user")[i % 2], "content": text} for i, text in enumerate(later)),
+        ]
+
+    def cause_of(self, error: openai.APIStatusError) -> str:
+        """Raises at once for a fault that every other request would meet too."""
+        settings, status = self._settings, error.status_code
+        said = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
+        detail = " ".join((str(said or "").replace(self._key, "[key]") if self._key else str(said or "")).split())
+        cause = f"HTTP {status} from the endpoint" + (f": {detail[:200].rstrip('.')}" if detail else "")
+        # Gemini reports a wrong key as a bad request.
+        if status in (401, 403) or (status == 400 and "api key" in detail.lower()):
+            raise EditwrightError(
+                f"{settings.url} refused {'the key' if self._key else 'a request with no key'} (HTTP {status}). "
+                f"Set {settings.api_key_env} in .env to a key that may use {settings.model}."
+            )
+        if status in (404, 405):
+            raise EditwrightError(f"{cause}. Check `url` (it usually ends in /v1) and `model` {self._where}.")
+        if status == 402 or error.code == "insufficient_quota":
+            raise EditwrightError(f"{cause}. The account is out of credit: add some and run this again.")
+        return cause
+
+    def _silence(self, error: openai.APIConnectionError, attempt: int) -> str:
+        if type(error.__cause__).__name__.startswith("Connect") and attempt >= min(2, self._settings.retries):
+            raise EditwrightError(
+                f"Cannot connect to {self._settings.url}. Start the server, or correct `url` {self._where}."
+            )
+        if isinstance(error, openai.APITimeoutError):
+            return f"the endpoint did not answer within {self._settings.timeout:g} s"
+        return "the endpoint closed the connection without a reply"

@@ -1,0 +1,65 @@
+"""Prompts are templates beside the code that sends them. A file in a project's `prompts/` replaces one."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from ..errors import EditwrightError, suggest
+from ..formats.files import read_text
+
+FOLDER = "prompts"
+_STAGES = ("annotation", "core", "curation", "evaluation", "release", "taxonomy", "training")
+
+
+@cache
+def built_in() -> dict[str, Path]:
+    """Every prompt that Editwright ships, by name."""
+    package = Path(__file__).parents[2]
+    return {path.stem: path for stage in _STAGES for path in sorted((package / stage).rglob(f"{FOLDER}/*.txt"))}
+
+
+@dataclass(frozen=True)
+class Prompts:
+    own: Mapping[str, str]  # in place of the built-in ones
+
+    @classmethod
+    def of(cls, root: Path) -> "Prompts":
+        own = {path.stem: read_text(path) for path in sorted((root / FOLDER).glob("[!.]*.txt"))}
+        for name in own.keys() - built_in().keys():
+            fix = suggest(name, built_in()) or " `editwright prompts` lists the names."
+            raise EditwrightError(f"{FOLDER}/{name}.txt is not one of Editwright's prompts.{fix}")
+        return cls(own)
+
+    def text(self, name: str) -> str:
+        return self.own.get(name, _default(name))
+
+    def changed(self, *names: str) -> dict[str, str]:
+        """For the recipe of whatever these prompts lead to. An unedited copy is no change."""
+        return {name: self.own[name] for name in names if self.text(name) != _default(name)}
+
+    def render(self, name: str, /, **values: object) -> str:
+        import jinja2
+
+        try:
+            return _compiled(self.text(name)).render(**values).strip()
+        except jinja2.TemplateError as error:
+            line = f":{error.lineno}" if isinstance(error, jinja2.TemplateSyntaxError) else ""
+            raise EditwrightError(
+                f"{FOLDER}/{name}.txt{line}: {error.message}. "
+                f"It is a Jinja template, which can use: {', '.join(values) or 'nothing'}."
+            ) from error
+
+
+@cache
+def _default(name: str) -> str:
+    return built_in()[name].read_text(encoding="utf-8")
+
+
+@cache
+def _compiled(text: str):  # noqa: ANN202  (naming the type would import Jinja at start-up)
+    from jinja2 import StrictUndefined, sandbox
+
+    return sandbox.SandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True).from_string(
+        text
+    )

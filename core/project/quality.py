@@ -1,0 +1,105 @@
+"""How well the reviewers agree, and how each of them works."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import median
+
+from ..reviews.agreement import alpha
+from ..reviews.rounds import settle
+from ..samples.records import Decision, Verdict, is_known_bad
+from .opening import OpenProject
+
+
+@dataclass(frozen=True)
+class Agreement:
+    round: str
+    task: str | None  # None for the whole round
+    overlapping: int  # revisions that two or more people judged
+    alpha: float | None
+
+
+@dataclass(frozen=True)
+class Reviewer:
+    reviewer: str
+    decisions: int
+    acceptance_rate: float | None
+    median_seconds: float | None
+    compared_with_experts: int
+    expert_agreement: float | None
+    known_bad_seen: int
+    known_bad_accepted: int
+
+
+@dataclass(frozen=True)
+class Quality:
+    rounds: list[Agreement]
+    reviewers: list[Reviewer]
+
+
+def quality(project: OpenProject) -> Quality:
+    votes = _votes(project)
+    real = [vote for vote in votes if not is_known_bad(vote.sample)]
+    expert_rounds = {round.name for round in project.settings.review.rounds if round.by == "experts"}
+    by_experts: dict[str, list[Decision]] = defaultdict(list)
+    for vote in real:
+        if vote.round in expert_rounds:
+            by_experts[vote.subject].append(vote)
+    names = sorted({vote.reviewer for vote in votes})
+    reviewers = [_reviewer(name, [vote for vote in votes if vote.reviewer == name], by_experts) for name in names]
+    return Quality(list(_agreements(project, real)), reviewers)
+
+
+def _votes(project: OpenProject) -> list[Decision]:
+    """Each person's latest verdict on each revision, leaving out authors and outsiders."""
+    review, authors = project.settings.review, project.ledger.human_authors()
+    rounds = {round.name: round for round in review.rounds}
+    latest = {
+        (d.round, d.subject, d.reviewer): d
+        for d in project.ledger.decisions()
+        if d.round in rounds
+        and d.verdict != Verdict.IGNORED
+        and (rounds[d.round].by == "annotators" or d.reviewer in review.experts)
+        and (review.solo or authors.get(d.subject) != d.reviewer)
+    }
+    return [decision for decision in latest.values() if decision.verdict != Verdict.RETURNED]
+
+
+def _agreements(project: OpenProject, votes: Sequence[Decision]) -> Iterator[Agreement]:
+    task_of = {sample.id: sample.task for sample in project.ledger.samples()}
+    groups: dict[tuple[str, str | None], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for vote in votes:
+        for task in (None, task_of[vote.sample]):
+            groups[vote.round, task][vote.subject].append(vote.verdict.value)
+    for round in project.settings.review.rounds:
+        for task in (None, *project.tasks()):
+            if units := groups.get((round.name, task)):
+                overlapping = sum(len(unit) > 1 for unit in units.values())
+                yield Agreement(round.name, task, overlapping, alpha(units.values()))
+
+
+def _reviewer(name: str, votes: Sequence[Decision], by_experts: Mapping[str, Sequence[Decision]]) -> Reviewer:
+    real = [vote for vote in votes if not is_known_bad(vote.sample)]
+    traps = [vote.verdict == Verdict.ACCEPT for vote in votes if is_known_bad(vote.sample)]
+    agreed = []
+    for vote in real:
+        others = [
+            other.verdict == Verdict.ACCEPT for other in by_experts.get(vote.subject, []) if other.reviewer != name
+        ]
+        if (theirs := settle(others, 1).winner) is not None:
+            agreed.append(theirs == (vote.verdict == Verdict.ACCEPT))
+    times = [vote.seconds for vote in votes if vote.seconds]
+    return Reviewer(
+        name,
+        len(real),
+        _share([vote.verdict == Verdict.ACCEPT for vote in real]),
+        median(times) if times else None,
+        len(agreed),
+        _share(agreed),
+        len(traps),
+        sum(traps),
+    )
+
+
+def _share(flags: Sequence[bool]) -> float | None:
+    return sum(flags) / len(flags) if flags else None

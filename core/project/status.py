@@ -1,0 +1,160 @@
+"""Where each sample stands. Derived afresh from the records, so no stage can leave it stale."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from ..reviews.approval import Progress, authoring_progress, review_progress
+from ..samples.records import Clearance, Decision, Drafting, Mark, Sample
+from ..samples.tasks import Task
+from ..workspace.catalog import SourceFile
+from .opening import OpenProject
+from .privacy import FaceVotes, digest_of, marks_on, privacy_recipe
+
+
+class State(StrEnum):
+    UNDRAFTED = "undrafted"
+    UNWRITTEN = "unwritten"
+    FAILED = "failed"
+    IN_REVIEW = "in_review"
+    APPROVED = "approved"
+    SKIPPED = "skipped"
+    REJECTED = "rejected"
+    HELD_BACK = "held_back"
+    SET_ASIDE = "set_aside"
+
+
+_LIVE = {State.UNDRAFTED, State.UNWRITTEN, State.FAILED, State.IN_REVIEW, State.APPROVED}
+
+
+@dataclass(frozen=True)
+class SampleStatus:
+    sample: Sample
+    state: State
+    reason: str
+    review: Progress
+    clearance: Clearance | None  # under the present settings
+    touched: bool  # a person has worked on it, so no model may rewrite it
+    faces: Progress  # of the face check
+    doubtful: bool  # a real face may be left in it
+
+    @property
+    def live(self) -> bool:
+        """Whether it fills a place in its task's quota."""
+        return self.state in _LIVE
+
+    @property
+    def waits_for_people(self) -> bool:
+        return self.state in (State.IN_REVIEW, State.UNWRITTEN)
+
+    @property
+    def waits_for_face_check(self) -> bool:
+        return self.live and self.faces.due is not None
+
+    @property
+    def has_face_check(self) -> bool:
+        return bool(self.sample.revision and self.clearance and (self.clearance.check or self.doubtful))
+
+    @property
+    def cleared(self) -> bool:
+        return self.clearance is not None and self.clearance.outputs is not None
+
+
+def sample_statuses(project: OpenProject, tasks: Mapping[str, Task] | None = None) -> list[SampleStatus]:
+    """In order of task and rank."""
+    ledger, tasks, files = project.ledger, tasks or project.tasks(), project.catalog.picked()
+    authors, recipe, marks = ledger.human_authors(), privacy_recipe(project), ledger.marks()
+    clearances = {id: clearance for id, clearance in ledger.clearances().items() if clearance.recipe == recipe}
+    on_subject: dict[str | None, list[Decision]] = defaultdict(list)
+    touched = set()
+    decisions, samples = ledger.decisions(), ledger.samples()
+    withdrawn = project.catalog.withdrawn()
+    face_votes = FaceVotes(decisions, samples, project.settings)
+    for decision in decisions:
+        on_subject[decision.subject].append(decision)
+        touched.add(decision.sample)
+    found = []
+    for sample in samples:
+        review = Progress()
+        if sample.revision:
+            votes = on_subject[sample.revision]
+            review = review_progress(sample.id, authors.get(sample.revision), votes, project.settings)
+        elif sample.drafting == Drafting.UNWRITTEN:
+            review = authoring_progress(on_subject[sample.id])
+        clearance = _current(clearances.get(sample.id), sample, marks)
+        faces = face_votes.progress(sample, clearance)
+        taken_down = next((withdrawn[p.image] for p in sample.pictures if p.image in withdrawn), "")
+        if reason := taken_down or _why_unusable(sample, tasks.get(sample.task), files):
+            state = State.SET_ASIDE
+        else:
+            state, reason = _state(sample, review, clearance, faces)
+        found.append(
+            SampleStatus(
+                sample,
+                state,
+                reason,
+                review,
+                clearance,
+                sample.id in touched,
+                faces,
+                face_votes.doubts(sample, clearance),
+            )
+        )
+    return _within_quotas(found, tasks)
+
+
+def vacancies(found: Sequence[SampleStatus], tasks: Mapping[str, Task]) -> dict[str, int]:
+    live = Counter(status.sample.task for status in found if status.live)
+    return {id: max(0, task.quota - live[id]) for id, task in tasks.items()}
+
+
+def _current(clearance: Clearance | None, sample: Sample, marks: Sequence[Mark]) -> Clearance | None:
+    """A mark that came after a clearance voids it."""
+    return clearance if clearance and clearance.marks == digest_of(marks_on(sample, marks)) else None
+
+
+def _why_unusable(sample: Sample, task: Task | None, files: Mapping[str, SourceFile]) -> str:
+    if task is None:
+        return f'task "{sample.task}" is no longer in the taxonomy'
+    if task.images != len(sample.sources):
+        return f"it has {len(sample.sources)} image(s), and its task now takes {task.images}"
+    for picture in sample.pictures:
+        if picture.image not in files:
+            return "its image is no longer in the sources"
+        if files[picture.image].status != "ok":
+            return f"its image is no longer accepted: {files[picture.image].reason}"
+    return ""
+
+
+def _state(sample: Sample, review: Progress, clearance: Clearance | None, faces: Progress) -> tuple[State, str]:
+    if sample.drafting in (Drafting.SKIPPED, Drafting.UNUSABLE):
+        return State.SKIPPED, sample.reason
+    if sample.drafting == Drafting.FAILED:
+        return State.FAILED, sample.reason
+    if review.rejection:
+        return State.REJECTED, review.rejection
+    if sample.revision is None:
+        return (State.UNWRITTEN, "waits for a person to write it") if review.due else (State.UNDRAFTED, "")
+    if clearance and clearance.outputs is None:
+        return State.HELD_BACK, clearance.reason
+    if faces.rejection:
+        return State.HELD_BACK, faces.rejection
+    if review.due:
+        return State.IN_REVIEW, f"waits for {review.due.needed} more in round {review.due.round.name}"
+    return State.APPROVED, ""
+
+
+def _within_quotas(found: list[SampleStatus], tasks: Mapping[str, Task]) -> list[SampleStatus]:
+    """Past a task's quota, keep first what people approved, then what they worked on, then early picks."""
+    taken: Counter[str] = Counter()
+    surplus = set()
+    for status in sorted(found, key=lambda s: (s.state != State.APPROVED, not s.touched)):
+        if status.live:
+            taken[status.sample.task] += 1
+            if taken[status.sample.task] > tasks[status.sample.task].quota:
+                surplus.add(status.sample.id)
+    return [
+        replace(s, state=State.SET_ASIDE, reason="its task's quota is full") if s.sample.id in surplus else s
+        for s in found
+    ]

@@ -1,0 +1,1 @@
+"""How people's votes decide something, whatever it is and wherever they cast them."""

@@ -1,0 +1,65 @@
+"""How far a revision has come through the review rounds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from ..formats.hashing import draw
+from ..samples.records import Decision, Verdict
+from ..settings import Round, Settings
+from .rounds import Panel, counted_votes, settle
+
+Level = Literal["none", "reviewed", "expert"]
+
+AUTHORING = Round(name="authoring")
+
+
+@dataclass(frozen=True)
+class Due:
+    """A round that still waits for votes on a subject."""
+
+    round: Round
+    panel: Panel
+    voted: frozenset[str]
+    needed: int
+    disputed: bool = False
+
+    def admits(self, reviewer: str) -> bool:
+        return self.panel.admits(reviewer) and reviewer not in self.voted
+
+
+@dataclass(frozen=True)
+class Progress:
+    level: Level = "none"
+    due: Due | None = None
+    rejection: str | None = None
+
+
+def review_progress(sample: str, author: str | None, decisions: Sequence[Decision], settings: Settings) -> Progress:
+    """`decisions` are those on one revision, and `author` is the person who wrote it, if one did."""
+    level: Level = "none"
+    barred = {author} if author and not settings.review.solo else set()
+    for round in settings.review.active_rounds:
+        if round.share < 1 and draw(settings.seed, "share", round.name, sample) >= round.share:
+            continue
+        experts = settings.review.experts if round.by == "experts" else None
+        panel = Panel(round.quorum, experts, frozenset(barred))
+        votes = counted_votes((d for d in decisions if d.round == round.name), panel)
+        tally = settle([vote.verdict for vote in votes.values()], round.quorum)
+        if tally.winner is None:
+            return Progress(level, due=Due(round, panel, frozenset(votes), tally.needed, tally.disputed))
+        if tally.winner == Verdict.REJECT:
+            reasons = dict.fromkeys(v.reason for v in votes.values() if v.verdict == Verdict.REJECT)
+            return Progress(rejection=f"rejected in round {round.name}: {'; '.join(reasons)}")
+        level = "expert" if experts or level == "expert" else "reviewed"
+        barred |= votes.keys()  # One person is one opinion, in however many rounds they sit.
+    return Progress(level)
+
+
+def authoring_progress(decisions: Sequence[Decision]) -> Progress:
+    """For images with no text yet. Writing one ends this round; so does turning the images down."""
+    panel = Panel(AUTHORING.quorum)
+    for vote in counted_votes(decisions, panel).values():
+        if vote.verdict == Verdict.REJECT:
+            return Progress(rejection=f"turned down for authoring: {vote.reason}")
+    return Progress(due=Due(AUTHORING, panel, frozenset(), 1))

@@ -1,0 +1,46 @@
+"""A round as reviewers meet it: ballots that are due, a form for each, and what to make of an answer.
+
+Reviewing, authoring and the face check each implement `Board`; one sync serves them all.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from ..samples.records import Decision
+from .approval import Due
+
+# A control's name to its values: texts, choices, or boxes as dicts.
+Fields = Mapping[str, Sequence[Any]]
+
+
+@dataclass(frozen=True)
+class Ballot:
+    subject: str
+    sample: str
+    task: str
+    due: Due
+    optional: bool = False  # nothing waits for it
+
+
+@dataclass(frozen=True)
+class Form:
+    texts: Mapping[str, str]
+    images: Mapping[str, str]  # asset names; "" for an unused slot
+    prefill: Fields = field(default_factory=dict)  # of text boxes
+
+
+class Board(Protocol):
+    name: str
+    quorum: int
+    layout: str  # Label Studio XML with the texts `heading` and `notice`, to which controls are tied
+
+    def ballots(self) -> list[Ballot]:
+        """In the order in which to show them."""
+        ...
+
+    def form(self, ballot: Ballot) -> Form: ...
+
+    def receive(self, decision: Decision, fields: Fields) -> Decision:
+        """Store `decision` with the verdict that `fields` give, and return it. Raises `Malformed`."""
+        ...

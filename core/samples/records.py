@@ -1,0 +1,177 @@
+"""The records that pass between stages."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+
+from ..formats.hashing import digest
+
+MAX_IMAGES = 4
+
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+OneLine = Annotated[Text, BeforeValidator(lambda v: " ".join(v.split()) if isinstance(v, str) else v)]
+# Instruction following, visual consistency, visual quality, reasoning.
+Dimension = Literal["IF", "VC", "VQ", "R"]
+# What must stay the same under the reasoning protocol: all but the edit, only the style, or nothing.
+Consistency = Literal["local", "style", "none"]
+
+
+def _yes_or_no(value: object) -> object:
+    """YAML reads a bare yes as true, and models write "Yes."."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return value.strip(" .").lower() if isinstance(value, str) else value
+
+
+YesNo = Annotated[Literal["yes", "no"], BeforeValidator(_yes_or_no)]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+
+class Question(Record):
+    dimension: Dimension
+    question: OneLine
+    expected: YesNo = "yes"
+    weight: float = Field(default=1, gt=0, le=100)
+
+
+class Content(Record):
+    """Everything that an approval covers. Images are asset names."""
+
+    sources: tuple[str, ...] = Field(min_length=1, max_length=MAX_IMAGES)
+    target: str | None = None
+    instructions: dict[str, Text] = Field(min_length=1)
+    checklist: tuple[Question, ...] = ()  # empty only if it was imported so
+    # For reasoning tasks: the instruction with its result spelt out, and how the one leads to the other.
+    explicit: dict[str, Text] = Field(default_factory=dict)
+    rationale: str = ""
+    consistency: Consistency | None = None  # in place of its task's
+
+    @property
+    def instruction(self) -> str:
+        """In its first language."""
+        return next(iter(self.instructions.values()))
+
+
+class Origin(StrEnum):
+    MODEL = "model"
+    TEMPLATE = "template"
+    PERSON = "person"
+    IMPORT = "import"
+
+
+class Revision(Record):
+    sample: str
+    content: Content
+    origin: Origin
+    author: str  # a model's name or a reviewer's
+    parent: str | None = None
+    flag: str = ""  # why an audit sent this wording back to review
+
+    @property
+    def id(self) -> str:
+        # Defaults are left out so that a field added later does not change stored ids.
+        return "r" + digest(self.model_dump(mode="json", exclude_defaults=True))[:19]
+
+
+@dataclass(frozen=True)
+class Picture:
+    image: str  # hash of the original file
+    asset: str  # the workspace's clean copy
+
+
+class Drafting(StrEnum):
+    """How far stage 3 got with a sample."""
+
+    PENDING = "pending"
+    DONE = "done"
+    UNWRITTEN = "unwritten"  # left to a person
+    FAILED = "failed"  # no reply came; the next run tries again
+    SKIPPED = "skipped"  # the task does not apply to the image
+    UNUSABLE = "unusable"  # replies came, but no valid draft
+
+
+@dataclass(frozen=True)
+class Sample:
+    id: str
+    task: str
+    rank: int  # pick order within the task
+    sources: tuple[Picture, ...]
+    target: Picture | None = None
+    drafting: Drafting = Drafting.PENDING
+    reason: str = ""
+    recipe: str = ""  # hash of the settings that stage 3 used
+    revision: str | None = None  # the current one
+    by_hand: bool = False
+    imported: str | None = None  # the revision that it came with
+
+    @property
+    def subject(self) -> str:
+        """What decisions are about now: the revision, or the images alone while there is none."""
+        return self.revision or self.id
+
+    @property
+    def pictures(self) -> tuple[Picture, ...]:
+        return (*self.sources, self.target) if self.target else self.sources
+
+
+KNOWN_BAD = "known-bad:"
+
+
+def is_known_bad(sample: str) -> bool:
+    """Such a name is that of a trap for careless reviewers, and of no sample."""
+    return sample.startswith(KNOWN_BAD)
+
+
+class Verdict(StrEnum):
+    ACCEPT = "accept"
+    REJECT = "reject"
+    FIX = "fix"
+    RETURNED = "returned"  # malformed: withdraws this reviewer's earlier vote, and goes back
+    IGNORED = "ignored"  # kept for the record, and without effect
+
+
+@dataclass(frozen=True)
+class Decision:
+    """What one person said about one thing that was shown to them."""
+
+    key: str  # the same decision read twice has the same key
+    round: str
+    subject: str  # hash of what was shown, such as a revision's id
+    sample: str
+    reviewer: str
+    verdict: Verdict
+    reason: str = ""
+    seconds: float | None = None
+    raw: str = ""  # the row or annotation as it arrived, in JSON
+
+
+@dataclass(frozen=True)
+class Clearance:
+    """Stage 5's word on a sample: the assets that may be released for its pictures, or why none may."""
+
+    sample: str
+    recipe: str
+    method: str
+    outputs: tuple[str, ...] | None
+    reason: str = ""
+    # A person must look at changed faces before a full release, and at a doubt before any release.
+    check: Literal["", "faces", "doubt"] = ""
+    swapped: int = 0
+    blurred: int = 0
+    marks: str = ""  # a hash of those that it took into account
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A correction from the face check: a missed face, something that is no face, or a wish for another try."""
+
+    decision: str
+    sample: str
+    kind: Literal["missed", "spare", "retry"]
+    asset: str = ""
+    box: tuple[float, float, float, float] | None = None  # as shares of the image's sides

@@ -1,0 +1,65 @@
+"""The workspace's own copies of images, named by the hash of their bytes."""
+
+from __future__ import annotations
+
+import base64
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..errors import EditwrightError
+from ..formats.files import write_atomically
+from ..formats.hashing import digest_bytes
+
+if TYPE_CHECKING:
+    from PIL import Image
+
+
+def suffix_of(data: bytes) -> str:
+    return ".png" if data.startswith(b"\x89PNG") else ".jpg"
+
+
+@dataclass(frozen=True)
+class Assets:
+    """An asset's name is `<sha256>.jpg` or `<sha256>.png`."""
+
+    folder: Path
+
+    def add(self, data: bytes) -> str:
+        name = digest_bytes(data) + suffix_of(data)
+        if not self.path(name).exists() or self.path(name).read_bytes() != data:
+            write_atomically(self.path(name), data)
+        return name
+
+    def path(self, name: str) -> Path:
+        return self.folder / name[:2] / name
+
+    def size(self, name: str) -> int:
+        path = self.path(name)
+        return path.stat().st_size if path.exists() else len(self.read(name))
+
+    def read(self, name: str) -> bytes:
+        path = self.path(name)
+        data = path.read_bytes() if path.exists() else b""
+        if digest_bytes(data) != path.stem:
+            raise EditwrightError(
+                f"{path} is missing or was changed. Delete it if it is there, and run `editwright collect` "
+                "and `editwright anonymize` to make it again."
+            )
+        return data
+
+    def open(self, name: str, max_side: int | None = None) -> Image.Image:
+        from ..images import decode
+
+        self.read(name)
+        return decode(self.path(name), max_side).image
+
+    def own_data_url(self, name: str) -> str:
+        """The very bytes."""
+        kind = "png" if name.endswith(".png") else "jpeg"
+        return f"data:image/{kind};base64,{base64.b64encode(self.read(name)).decode()}"
+
+    def data_url(self, name: str, max_side: int, quality: int = 80) -> str:
+        from ..images import data_url
+
+        return data_url(self.open(name, max_side), quality)

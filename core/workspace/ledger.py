@@ -1,0 +1,118 @@
+"""Samples and all that is recorded about them: revisions, decisions, clearances and events."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from ..samples.records import Clearance, Decision, Drafting, Mark, Picture, Revision, Sample, Verdict
+from .database import Database
+
+
+@dataclass(frozen=True)
+class Ledger:
+    db: Database
+
+    def samples(self) -> list[Sample]:
+        return [_sample(*row) for row in self.db.rows("SELECT * FROM samples ORDER BY task, rank")]
+
+    def sample(self, id: str) -> Sample:
+        return _sample(*self.db.rows("SELECT * FROM samples WHERE id = ?", id)[0])
+
+    def save(self, sample: Sample) -> None:
+        self.db.run(
+            "INSERT OR REPLACE INTO samples VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            sample.id,
+            sample.task,
+            sample.rank,
+            json.dumps([(picture.image, picture.asset) for picture in sample.sources]),
+            json.dumps((sample.target.image, sample.target.asset)) if sample.target else None,
+            sample.drafting,
+            sample.reason,
+            sample.recipe,
+            sample.revision,
+            sample.by_hand,
+            sample.imported,
+        )
+
+    def add_revision(self, revision: Revision) -> str:
+        id = revision.id
+        self.db.run(
+            "INSERT OR IGNORE INTO revisions (id, sample, record) VALUES (?, ?, ?)",
+            id,
+            revision.sample,
+            revision.model_dump_json(),
+        )
+        return id
+
+    def revision(self, id: str) -> Revision | None:
+        found = self.db.rows("SELECT record FROM revisions WHERE id = ?", id)
+        return Revision.model_validate_json(found[0][0]) if found else None
+
+    def current(self, sample: Sample) -> Revision:
+        revision = self.revision(sample.revision or "")
+        assert revision, f"sample {sample.id} has no revision"
+        return revision
+
+    def revisions_of(self, sample: str) -> dict[str, Revision]:
+        rows = self.db.rows("SELECT id, record FROM revisions WHERE sample = ? ORDER BY seq", sample)
+        return {id: Revision.model_validate_json(record) for id, record in rows}
+
+    def human_authors(self) -> dict[str, str]:
+        """Who wrote each revision that a person wrote."""
+        return dict(
+            self.db.rows(
+                "SELECT id, json_extract(record, '$.author') FROM revisions "
+                "WHERE json_extract(record, '$.origin') = 'person'"
+            )
+        )
+
+    def add_decision(self, decision: Decision) -> bool:
+        """False if it was there already."""
+        return bool(
+            self.db.run(
+                "INSERT OR IGNORE INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                *vars(decision).values(),
+            )
+        )
+
+    def decisions(self) -> list[Decision]:
+        """Oldest first."""
+        return [
+            Decision(key, round, subject, sample, reviewer, Verdict(verdict), *rest)
+            for _, key, round, subject, sample, reviewer, verdict, *rest in self.db.rows(
+                "SELECT * FROM decisions ORDER BY seq"
+            )
+        ]
+
+    def clearances(self) -> dict[str, Clearance]:
+        records = (json.loads(record) for (record,) in self.db.rows("SELECT record FROM clearances"))
+        return {r["sample"]: Clearance(**r | {"outputs": r["outputs"] and tuple(r["outputs"])}) for r in records}
+
+    def save_clearance(self, clearance: Clearance) -> None:
+        self.db.run("INSERT OR REPLACE INTO clearances VALUES (?, ?)", clearance.sample, json.dumps(vars(clearance)))
+
+    def drop_clearance(self, sample: str) -> None:
+        self.db.run("DELETE FROM clearances WHERE sample = ?", sample)
+
+    def marks(self) -> list[Mark]:
+        """Oldest first."""
+        rows = self.db.rows("SELECT * FROM marks ORDER BY seq")
+        return [Mark(*row[1:-1], box=tuple(json.loads(row[-1])) if row[-1] else None) for row in rows]
+
+    def add_marks(self, marks: Iterable[Mark]) -> None:
+        rows = [(m.decision, m.sample, m.kind, m.asset, m.box and json.dumps(m.box)) for m in marks]
+        self.db.run_many("INSERT INTO marks VALUES (NULL, ?, ?, ?, ?, ?)", rows)
+
+    def log(self, sample: str, stage: str, text: str) -> None:
+        self.db.run("INSERT INTO events VALUES (NULL, ?, ?, ?)", sample, stage, text)
+
+    def events(self, sample: str) -> list[tuple[str, str]]:
+        return self.db.rows("SELECT stage, text FROM events WHERE sample = ? ORDER BY seq", sample)
+
+
+def _sample(id: str, task: str, rank: int, sources: str, target: str | None, *rest: Any) -> Sample:
+    drafting, reason, recipe, revision, by_hand, imported = rest
+    pictures = tuple(Picture(*pair) for pair in json.loads(sources))
+    goal = Picture(*json.loads(target)) if target else None
+    return Sample(id, task, rank, pictures, goal, Drafting(drafting), reason, recipe, revision, bool(by_hand), imported)

@@ -1,0 +1,1 @@
+"""Image embeddings: the networks, their stored vectors, and finding near neighbours."""

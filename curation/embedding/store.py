@@ -1,0 +1,60 @@
+"""One model's embeddings in the workspace: a memory-mapped float32 file, with row numbers in the database."""
+
+import os
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from ...core.formats.hashing import digest
+from ...core.models.hub import pin
+from ...core.project import OpenProject
+from .networks import Model, Vectors, embed_texts, reads_text
+
+
+class Embeddings:
+    def __init__(self, project: OpenProject) -> None:
+        self._db = project.db
+        self.pinned = pin(project, project.settings.collect.embedder)
+        self._key = digest(self.pinned.revision)[:16]
+        self._path = project.work / "embeddings" / f"{self._key}.f32"
+        if not self._path.exists():
+            self._db.run("DELETE FROM embeddings WHERE model = ?", self._key)
+        self._rows: dict[str, int] = dict(self._db.rows("SELECT item, row FROM embeddings WHERE model = ?", self._key))
+
+    def __contains__(self, item: str) -> bool:
+        return item in self._rows
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def model(self) -> Model:
+        return Model("embedder", self.pinned.name, self.pinned.revision, self.pinned.folder())
+
+    def of_images(self, images: Sequence[str]) -> Vectors:
+        shape = len(self._rows), self._db.fact(f"width:{self._key}")
+        return np.asarray(np.memmap(self._path, np.float32, "r", shape=shape)[[self._rows[image] for image in images]])
+
+    def of_texts(self, texts: Sequence[str]) -> Vectors | None:
+        """None if the model has no text tower."""
+        if new := sorted({text for text in texts if f"text:{text}" not in self._rows}):
+            if self._db.fact(f"textless:{self._key}") or not reads_text(self.model().folder):
+                self._db.set_fact(f"textless:{self._key}", True)
+                return None
+            self.add(dict(zip((f"text:{text}" for text in new), embed_texts(self.model(), new), strict=True)))
+        return self.of_images([f"text:{text}" for text in texts])
+
+    def add(self, vectors: Mapping[str, Vectors]) -> None:
+        if not (new := {item: vector for item, vector in vectors.items() if item not in self._rows}):
+            return
+        self._path.parent.mkdir(exist_ok=True)
+        first, block = len(self._rows), np.array(list(new.values()), dtype=np.float32)
+        with self._path.open("ab") as stream:
+            stream.truncate(first * block[0].nbytes)  # Rows that a killed run wrote but did not record.
+            stream.write(block.tobytes())
+            stream.flush()
+            os.fsync(stream.fileno())
+        rows = {item: first + offset for offset, item in enumerate(new)}
+        with self._db.transaction():
+            self._db.set_fact(f"width:{self._key}", block.shape[1])
+            self._db.run_many("INSERT INTO embeddings VALUES (?, ?, ?)", [(self._key, *row) for row in rows.items()])
+        self._rows |= rows

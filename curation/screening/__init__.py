@@ -1,0 +1,1 @@
+"""Deciding which files are usable: measures, limits and duplicates."""

@@ -1,0 +1,95 @@
+"""Near-duplicates among the usable images, and images that are like excluded ones."""
+
+from collections.abc import Collection
+from typing import Any, NamedTuple
+
+from ...core.errors import EditwrightError
+from ...core.formats.hashing import digest
+from ...core.project import OpenProject
+from ...core.workspace.catalog import SourceFile
+from .image_index import ImageIndex
+from .similarity import links_among
+
+
+class Match(NamedTuple):
+    image: str
+    score: float
+    evidence: str
+
+
+def mark_copies(
+    project: OpenProject, image_index: ImageIndex, files: list[SourceFile], known: Collection[str]
+) -> list[SourceFile]:
+    """The best copy stays: one that a sample uses, then one with a `known` licence, then the largest."""
+    settings, measures = project.settings.collect, image_index.measures
+    references = image_index.references(settings.exclude_like)
+    if empty := sorted(set(settings.exclude_like) - {file.source for file in references}):
+        raise EditwrightError(f"`exclude_like` names {empty[0]}, which holds no image. Correct it under [collect].")
+    excluded = {file.image or "": file for file in references}
+    usable = {file.image: file for file in files if file.status == "ok" and file.image}
+    used = {picture.image for sample in project.ledger.samples() for picture in sample.pictures}
+
+    def merit(image: str) -> tuple[bool, int, int, str]:
+        found = measures[image]
+        return usable[image].license not in known, -found.width * found.height, -found.size, usable[image].path
+
+    # Picking an image does not change which copy is best, so it must not call for a new search.
+    key = digest(
+        sorted(usable, key=merit),
+        sorted(excluded),
+        settings.near_duplicates,
+        settings.duplicate_cosine,
+        image_index.embeddings is not None and image_index.embeddings.pinned.revision,
+    )
+    stored: Any = project.db.fact("copies")
+    if not stored or stored["key"] != key:
+        ranked = sorted(usable.keys() - excluded.keys(), key=lambda image: (image not in used, merit(image)))
+        wanted = settings.near_duplicates or excluded
+        matches = _matches(project, image_index, sorted(excluded), ranked, used) if wanted and ranked else {}
+        matches |= {image: Match(image, 0.9999, "the same bytes") for image in usable.keys() & excluded.keys()}
+        project.db.set_fact("copies", {"key": key, "matches": matches})
+        stored = project.db.fact("copies")
+
+    def marked(file: SourceFile) -> SourceFile:
+        if file.status != "ok" or not (found := stored["matches"].get(file.image)):
+            return file
+        match = Match(*found)
+        if like := excluded.get(match.image):
+            reason = f"like an excluded image: {like.path} in {like.source} ({match.evidence})"
+            return file._replace(status="rejected", reason=reason, score=match.score)
+        best = usable[match.image].path
+        reason = f"a near-duplicate of {best} ({match.evidence})"
+        return file._replace(status="duplicate", reason=reason, duplicate_of=best, score=match.score)
+
+    files = [marked(file) for file in files]
+    # An exact copy of a dropped file goes the way of that file.
+    dropped = {file.image: file for file in files if file.image in stored["matches"] and file.score != 1}
+    return [
+        file._replace(
+            **{key: getattr(dropped[file.image], key) for key in ("status", "reason", "duplicate_of", "score")}
+        )
+        if file.image in dropped
+        else file
+        for file in files
+    ]
+
+
+def _matches(
+    project: OpenProject, image_index: ImageIndex, excluded: list[str], ranked: list[str], used: Collection[str]
+) -> dict[str, Match]:
+    images = excluded + ranked
+    links = links_among(project, image_index, images)
+    matches: dict[int, tuple[int, float, str]] = {}
+    for row in range(len(excluded), len(images)):
+        near = links.get(row, {})
+        choices = [other for other in near if other < len(excluded)]
+        if not choices and project.settings.collect.near_duplicates and images[row] not in used:
+            # Only a match with a kept image counts, or a chain of slightly different photos would merge.
+            choices = [other for other in near if other not in matches]
+        if choices:
+            best = max(choices, key=lambda other: near[other][0])
+            matches[row] = best, *near[best]
+    return {
+        images[row]: Match(images[best], round(min(score, 0.9999), 4), evidence)
+        for row, (best, score, evidence) in matches.items()
+    }

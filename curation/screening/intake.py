@@ -1,0 +1,61 @@
+"""Giving every file in the sources a status."""
+
+from collections.abc import Sequence
+
+from ...core.errors import EditwrightError
+from ...core.formats.licenses import spdx_id
+from ...core.project import OpenProject
+from ...core.settings import Collect
+from ...core.workspace.catalog import SourceFile
+from ..sources.listing import list_source
+from ..sources.targets import split_targets, targets_by_image
+from ..withdrawal import spread_withdrawals
+from .duplicates import mark_copies
+from .image_index import ImageIndex
+from .measures import all_limits, passes_any, why_rejected
+
+
+def take_in(project: OpenProject, image_index: ImageIndex) -> list[SourceFile]:
+    settings = project.settings
+    if not settings.sources:
+        raise EditwrightError('There are no sources. Add [[sources]] with `path = "FOLDER"` to editwright.toml.')
+    listed = {
+        (file.source, file.location): file for source in settings.sources for file in list_source(project, source)
+    }
+    limits = all_limits(project.tasks().values(), settings.collect)
+    files, targets = split_targets(list(listed.values()))
+    files = image_index.examine(files, limits)
+    targets = image_index.examine(targets, None if project.catalog.withdrawn() else []) if targets else []
+    targets = [
+        f._replace(status="rejected", reason=error) if (error := image_index.errors.get(f.image or "")) else f
+        for f in targets
+    ]
+    spread_withdrawals(project, image_index, files + targets)
+    withdrawn = project.catalog.withdrawn()
+    known = {license for license in {file.license for file in files} if spdx_id(license)}
+    kept: dict[str, str] = {}
+    # Of identical files, keep one whose licence is known.
+    for index in sorted(range(len(files)), key=lambda index: files[index].license not in known):
+        if not (image := (file := files[index]).image):
+            continue
+        if first := kept.get(image):
+            reason = f"the same bytes as {first}"
+            files[index] = file._replace(status="duplicate", reason=reason, duplicate_of=first, score=1.0)
+        elif reason := withdrawn.get(image) or _why_not(image, image_index, limits):
+            files[index] = file._replace(status="rejected", reason=reason)
+        else:
+            kept[image] = file.path
+    files = mark_copies(project, image_index, files, known) + targets
+    targets_by_image(files, warn=True)
+    project.catalog.replace(files)
+    return files
+
+
+def _why_not(image: str, image_index: ImageIndex, limits: Sequence[Collect]) -> str | None:
+    if error := image_index.errors.get(image):
+        return error
+    if not passes_any(measures := image_index.measures[image], limits):
+        return why_rejected(measures, limits[0])
+    if limits[0].unsafe_model and (score := image_index.unsafe[image]) >= limits[0].max_unsafe:
+        return f"unsafe: the classifier gives {score:.2f}, and max_unsafe is {limits[0].max_unsafe:g}"
+    return None

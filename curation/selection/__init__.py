@@ -1,0 +1,1 @@
+"""Picking a varied set of images for each task from its pool."""

@@ -1,0 +1,1 @@
+"""Running an editing model over a benchmark."""

@@ -1,0 +1,150 @@
+"""Editing models that `generate` can run: an image-edit endpoint, or a Python function."""
+
+import base64
+import gc
+import importlib
+import importlib.util
+import io
+import json
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Protocol
+
+from PIL import Image
+from pydantic import ValidationError
+
+from ...core.errors import EditwrightError, describe, first_line
+from ...core.formats.hashing import digest, digest_file
+from ...core.images import UnreadableImage, decode, encode
+from ...core.models import CallFailed
+from ...core.progress import notice
+from ...core.settings import Client
+from ...core.workspace.assets import suffix_of
+from ...core.workspace.database import Database
+from ..judging.panel import workspace_for
+
+
+class Editor(Protocol):
+    name: str
+    identity: str  # changes when its outputs may
+    concurrency: int
+
+    def close(self) -> None:
+        """Free its memory."""
+        ...
+
+    def edit(self, sources: Sequence[bytes], instruction: str) -> bytes:
+        """An image file. Raises `CallFailed` if there is none for this sample."""
+        ...
+
+
+def editor_for(editor: str, url: str | None = None, concurrency: int = 4, key_env: str = "OPENAI_API_KEY") -> Editor:
+    """`editor` is a model at `url`, or else a function as FILE.py:NAME or MODULE:NAME."""
+    if not url:
+        return Function(editor)
+    try:
+        return Hosted(Client(url=url, model=editor, concurrency=concurrency, api_key_env=key_env, timeout=600))
+    except ValidationError as error:
+        raise EditwrightError(describe(error.errors()[0])) from error
+
+
+class Function:
+    """It takes a list of PIL images and an instruction, and returns a PIL image. It is loaded on first use."""
+
+    concurrency = 1
+
+    def __init__(self, address: str) -> None:
+        self._place, _, self._function = address.rpartition(":")
+        if not (self._place and self._function.isidentifier()):
+            raise EditwrightError(f'"{address}" names no editor. Write FILE.py:FUNCTION, or a model with its URL.')
+        self.name = f"{Path(self._place).name.removesuffix('.py')}-{self._function}".removesuffix("-edit")
+        self._call: Callable[..., object] | None = None
+        self._module = f"editor_{Path(self._place).stem}" if self._place.endswith(".py") else self._place
+        file = Path(self._place if self._place.endswith(".py") else self._place.replace(".", "/") + ".py")
+        self.identity = digest(address, digest_file(file) if file.is_file() else "")
+
+    def close(self) -> None:
+        self._call = None
+        sys.modules.pop(self._module, None)
+        gc.collect()
+        if torch := sys.modules.get("torch"):
+            torch.cuda.empty_cache()
+
+    def edit(self, sources: Sequence[bytes], instruction: str) -> bytes:
+        call = self._call = self._call or self._load()
+        try:
+            result = call([decode(source).image for source in sources], instruction)
+        except Exception as error:  # The function is the user's own, and may raise anything.
+            raise CallFailed(f"{type(error).__name__}: {first_line(error)}") from error
+        if not isinstance(result, Image.Image):
+            raise CallFailed(f"{self._function} returned {type(result).__name__}, not a PIL image")
+        # By way of a file, so that transparency and other modes are treated as in any saved output.
+        result.save(stream := io.BytesIO(), "TIFF")
+        return encode(decode(stream.getvalue()).image, lossless=True)
+
+    def _load(self) -> Callable[..., object]:
+        path = Path(self._place)
+        sys.path.insert(0, str(path.resolve().parent if path.suffix == ".py" else Path.cwd()))
+        try:
+            if spec := path.suffix == ".py" and importlib.util.spec_from_file_location(self._module, path):
+                sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
+                assert spec.loader
+                spec.loader.exec_module(module)
+            else:
+                module = importlib.import_module(self._place)
+            return getattr(module, self._function)
+        except Exception as error:
+            raise EditwrightError(
+                f"Cannot load {self._function} from {self._place} ({type(error).__name__}: {first_line(error)}). "
+                "Check the name, and that the file runs."
+            ) from error
+
+
+class Hosted:
+    """OpenAI's `images/edits` route."""
+
+    def __init__(self, settings: Client) -> None:
+        from ...core.models.endpoint import Endpoint
+
+        self.name, self.concurrency, self._settings = settings.public_name, settings.concurrency, settings
+        project = workspace_for(
+            Path(), Database(None), settings, 1024, "in --url and --editor, or --teacher-url and --teacher"
+        )
+        self._endpoint, self._said = Endpoint(project, threading.Event()), threading.Lock()
+        self.identity = digest(settings.url, settings.model)
+
+    def close(self) -> None:
+        self._endpoint.client.close()
+
+    def edit(self, sources: Sequence[bytes], instruction: str) -> bytes:
+        if self._said.acquire(blocking=False):
+            notice(f"Sending source images and instructions to {self._settings.url}.")
+        files = [
+            (f"image-{n}{suffix_of(data)}", data, "image/png" if suffix_of(data) == ".png" else "image/jpeg")
+            for n, data in enumerate(sources, 1)
+        ]
+        create = self._endpoint.client.images.with_raw_response.edit
+        options = {"model": self._settings.model, "prompt": instruction, "image": files if files[1:] else files[0]}
+        raw = self._endpoint.with_retries(lambda: create(**options).text)
+        try:
+            first = json.loads(raw)["data"][0]
+            data = base64.b64decode(first["b64_json"]) if first.get("b64_json") else _download(first["url"])
+            decoded = decode(data)
+        except (ValueError, LookupError, TypeError, AttributeError, UnreadableImage):
+            raise CallFailed(f"the endpoint sent no image: {raw[:120]!r}") from None
+        return encode(decoded.image, lossless=True)
+
+
+def _download(url: str) -> bytes:
+    import httpx
+
+    if url.startswith("data:"):
+        return base64.b64decode(url.partition(",")[2])
+    try:
+        return httpx.get(url, timeout=120, follow_redirects=True).raise_for_status().content
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        raise CallFailed(
+            f"the image at the address that the endpoint gave cannot be fetched ({type(error).__name__})"
+        ) from error

@@ -1,0 +1,176 @@
+"""Putting sheets to one or more judges. A sheet comes back with answers or with the reason for none."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TypeVar
+
+from ...core import settings
+from ...core.errors import EditwrightError
+from ...core.formats.hashing import digest
+from ...core.models import CallFailed, Postponed, Request, Vlm
+from ...core.models.conversation import Invalid, Refused, ask_json, ask_unrefused
+from ...core.models.spending import Budget, Usage, estimate, in_batches
+from ...core.progress import gathered
+from ...core.project import OpenProject
+from ...core.workspace.database import Database
+from ..benchmarks.plan import Plan
+from ..protocols.sheets import Sheet, prompts_of
+from .answers import Answer, read_json, read_word
+from .selection import settings_that_count
+
+Result = TypeVar("Result")
+Work = TypeVar("Work")
+
+_WHERE = "under [[judges]], or in --judge-url and --judge-model"
+# A judge is given up on after this many failures in a row, unless they come from a few odd samples.
+_FAILURES, _OVER_SAMPLES = 20, 5
+_TURN = 8  # samples or matches
+
+
+@dataclass(frozen=True)
+class Failure:
+    reason: str
+    postponed: bool = False  # it was not asked yet
+
+
+Verdicts = dict[Sheet, list[Answer] | Failure]
+
+
+@dataclass(frozen=True)
+class Spending:
+    budget: float | None = None
+    batch: bool = False
+    pause: float | None = None  # wait for batches, and look at them this often
+
+
+class Judge:
+    def __init__(self, project: OpenProject, own: settings.Judge, plan: Plan, budget: Budget, *, batch: bool) -> None:
+        self.project, self.settings, self.brief, self._plan = project, own, own.is_brief, plan
+        # Every protocol of a release has the same words for sending a reply back.
+        self.vlm = Vlm(project, budget=budget, batch=batch, prompts=prompts_of(plan, plan.cases[0]))
+        self.name = self.vlm.backend.name
+        # As they were at the start, so that a failure is tried again on the next run and not in this one.
+        rows = project.db.rows("SELECT name, value FROM facts WHERE name LIKE 'attempts:%'")
+        self._attempts = {name: int(value) for name, value in rows}
+        self._failing: list[str] = []
+        self._batch = batch
+
+    def answer(self, sheets: Iterable[Sheet], label: str = "Grader") -> Verdicts:
+        due, slots = list(dict.fromkeys(sheets)), self.vlm.backend.concurrency
+        return gathered(label, self._answer, due, 2 * slots if slots > 1 else 1, self.vlm.stop)
+
+    def stored(self, sheets: Iterable[Sheet]) -> Verdicts:
+        """What is known without a call."""
+        before, self.vlm.refusing = self.vlm.refusing, Postponed("it was not asked")
+        try:
+            return {sheet: self._answer(sheet) for sheet in dict.fromkeys(sheets)}
+        finally:
+            self.vlm.refusing = before
+
+    def usage_of(self, sheet: Sheet, *, batch: bool = False) -> Usage:
+        reply = None if sheet.brief else 20 + 45 * len(sheet.items)
+        return estimate(self.project.settings.vlm, sheet.request(self._plan), batch=batch, reply=reply)
+
+    def price_of(self, sheet: Sheet) -> float:
+        """What it takes from the budget. A batch is charged for a long reply, since its cost comes too late."""
+        if self._batch:
+            return self.vlm.budget.price(estimate(self.project.settings.vlm, sheet.request(self._plan), batch=True))
+        return self.vlm.budget.price(self.usage_of(sheet))
+
+    def ask(self, request: Request, read: Callable[[Request], Result], subject: str) -> Result | Failure:
+        """`read` asks this judge's model, and raises `Invalid` for a reply that is of no use."""
+        mark = "attempts:" + digest(self.name, settings_that_count(self.settings), request.images, request.turns)[:32]
+        attempt = self._attempts.get(mark, 0)
+        try:
+            result = read(replace(request, attempt=attempt))
+        except Postponed as waiting:
+            return Failure(f"not judged yet: {waiting}", postponed=True)
+        except CallFailed as failure:
+            self._count_failure(subject, str(failure))
+            return Failure(str(failure))
+        except (Invalid, Refused) as fault:
+            if self.settings.url:  # The embedded model would say the same again.
+                self.project.db.set_fact(mark, attempt + 1)
+            if not attempt:
+                self._count_failure(subject, str(fault))
+            return Failure(f"{'no valid answer' if isinstance(fault, Invalid) else 'the judge refused'}: {fault}")
+        self._failing = []
+        return result
+
+    def _answer(self, sheet: Sheet) -> list[Answer] | Failure:
+        def read(request: Request) -> list[Answer]:
+            if sheet.brief:
+                return read_word(sheet, self.name, ask_unrefused(self.vlm, request))
+            reasks = self._plan.judging["failures"]["reasks"]
+            return ask_json(self.vlm, request, lambda values: read_json(sheet, self.name, values), reasks)
+
+        return self.ask(sheet.request(self._plan), read, sheet.case.id)
+
+    def _count_failure(self, subject: str, reason: str) -> None:
+        if not self.settings.url or self.vlm.refusing:
+            return
+        self._failing.append(subject)
+        if len(self._failing) >= _FAILURES and len(set(self._failing)) >= _OVER_SAMPLES:
+            self.vlm.refusing = CallFailed(f"not asked, after {_FAILURES} failures in a row (the last: {reason})")
+
+
+class JudgePanel:
+    """The judges of one run. They share its workspace and its budget."""
+
+    def __init__(self, work: Path, db: Database, own: Sequence[settings.Judge], plan: Plan, spending: Spending) -> None:
+        priced = [judge.input_price is not None and judge.output_price is not None for judge in own if judge.url]
+        self.budget = Budget(spending.budget, in_calls=not (priced and all(priced)))
+        self.db, self.spending = db, spending
+        if spending.batch and not any(judge.url for judge in own):
+            raise EditwrightError(f"Batches need an endpoint with OpenAI's Batch API. Set `url` {_WHERE}.")
+        side = plan.judging["images"]["max_side"]
+        self.judges = [
+            Judge(
+                workspace_for(work, db, judge, side), judge, plan, self.budget, batch=spending.batch and bool(judge.url)
+            )
+            for judge in own
+        ]
+        if len(names := [judge.name for judge in self.judges]) > len(set(names)):
+            raise EditwrightError(f"Two judges have one name ({', '.join(names)}). Give each model once.")
+
+    @property
+    def usage(self) -> Usage:
+        return sum((judge.vlm.usage for judge in self.judges), Usage())
+
+    @property
+    def calls(self) -> int:
+        return sum(judge.vlm.calls for judge in self.judges)
+
+    def answer(
+        self, work: Sequence[Work], sheets: Callable[[Judge, Sequence[Work]], list[Sheet]], label: str
+    ) -> dict[str, Verdicts]:
+        """By judge. Under a budget they take turns, so that it does not all go to the first."""
+        verdicts: dict[str, Verdicts] = {judge.name: {} for judge in self.judges}
+        step = _TURN if len(self.judges) > 1 and self.budget.limit is not None else max(len(work), 1)
+        for start in range(0, len(work), step):
+            for judge in self.judges:
+                verdicts[judge.name] |= judge.answer(sheets(judge, work[start : start + step]), label)
+        return verdicts
+
+    def through_batches(self, work: Callable[[], Result]) -> Result:
+        """Do `work`, send what it left for batches, and do it again as they come back, if the run waits."""
+        if not (self.spending.batch or in_batches(self.db)):
+            return work()
+        from ...core.models.batches import Batches, await_replies
+
+        batches = [Batches(judge.project, judge.vlm) for judge in self.judges if judge.settings.url]
+        for own in batches:
+            own.collect()
+        while True:
+            result = work()
+            for own in batches:
+                own.submit()
+            if not (self.spending.pause and await_replies(batches, self.spending.pause)):
+                return result
+
+
+def workspace_for(work: Path, db: Database, client: settings.Client, max_side: int, where: str = _WHERE) -> OpenProject:
+    """Model clients take a project. This one has only a model's settings; its secrets are those of this folder."""
+    vlm = settings.Vlm(**client.model_dump(include=set(settings.Client.model_fields)), max_side=max_side)
+    return OpenProject(Path.cwd(), settings.Settings(format=1, name="evaluation", vlm=vlm), db, work, where)

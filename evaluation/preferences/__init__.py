@@ -1,0 +1,1 @@
+"""Preference sets: pairs of outputs with a winner, as a data set."""

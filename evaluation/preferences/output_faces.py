@@ -1,0 +1,69 @@
+"""Stage 5 for what an editor made. It can draw a face that nobody cleared, even in a cleared photo."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...anonymize.backends.loading import load_backend
+from ...core.models import CallFailed, Vlm
+from ...core.models.people import sign_of_face, sign_of_person
+from ...core.project import OpenProject
+from ...core.project.privacy import marks_on
+from ...core.project.status import sample_statuses
+
+if TYPE_CHECKING:
+    from ...anonymize.detection.photos import Seen
+
+
+@dataclass(frozen=True)
+class FaceFinding:
+    held_back: str = ""  # why
+    unchecked: bool = False  # a cleared face now looks like someone else, and no person has seen it
+
+
+def taken_back(project: OpenProject, released: Mapping[str, Sequence[str]]) -> dict[str, str]:
+    """Samples whose released sources, given by their hashes, the project would no longer release; and why."""
+    withdrawn, marks, found = project.catalog.withdrawn(), project.ledger.marks(), {}
+    for status in (status for status in sample_statuses(project) if status.sample.id in released):
+        sample, clearance = status.sample, status.clearance
+        if clearance:
+            outdated = not {asset.partition(".")[0] for asset in clearance.outputs or ()} >= set(released[sample.id])
+        else:
+            outdated = any(mark.kind == "missed" for mark in marks_on(sample, marks))
+        if any(picture.image in withdrawn for picture in sample.pictures):
+            found[sample.id] = "the sample was withdrawn"
+        elif outdated or status.faces.rejection or (status.doubtful and status.faces.due):
+            found[sample.id] = "stage 5 no longer passes the sample's released images"
+    return found
+
+
+class OutputFaceCheck:
+    def __init__(self, project: OpenProject, vlm: Vlm, policy: str) -> None:
+        """`policy` is `exclude` or a face back end. Images are the assets of `project`."""
+        self._project, self._vlm = project, vlm
+        self._backend = None if policy == "exclude" else load_backend(policy)
+
+    def clear(self, sources: Sequence[str], output: str, *, has_faces: bool) -> FaceFinding:
+        """`has_faces` says that stage 5 swapped or blurred some in the sources. Fails closed."""
+        try:
+            if self._backend is None:
+                return FaceFinding(sign_of_person(self._vlm, output) or "")
+            if not (faces := self._faces(output)):
+                sign = None if has_faces else sign_of_face(self._vlm, output)
+                return FaceFinding(f"{sign}, but the detector finds none" if sign else "")
+        except CallFailed as failure:
+            return FaceFinding(f"it could not be checked for faces ({failure})")
+        known = [face for source in sources for face in self._faces(source)]
+        match = self._backend.match
+        new = [face for face in faces if all(np.linalg.norm(face.embedding - k.embedding) >= match for k in known)]
+        if new and len(faces) > len(known):
+            return FaceFinding("it shows a face that its sources do not have")
+        return FaceFinding(unchecked=bool(new))
+
+    def _faces(self, asset: str) -> "list[Seen]":
+        from ...anonymize.detection.detections import seen_in
+
+        assert self._backend
+        return seen_in(self._project, self._backend, asset)

@@ -1,0 +1,1 @@
+"""Means, ratings and intervals."""

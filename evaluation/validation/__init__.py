@@ -1,0 +1,1 @@
+"""Testing the benchmark and its judge: audits, references and studies with people."""

@@ -1,0 +1,1 @@
+"""The files of a release: rows, shards, card, manifest and checksums."""

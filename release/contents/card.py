@@ -1,0 +1,91 @@
+"""The dataset card and the attribution table, from recorded facts."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import yaml
+
+from ...core.formats.tables import csv_text
+from ...core.formats.templates import as_markdown_text, render
+from ...core.project.quality import Agreement
+from .manifest import Manifest
+from .rows import Row
+
+_TEMPLATE = Path(__file__).with_name("templates") / "card.md"
+_HUB_LICENSES = re.compile(r"cc0-1\.0|cc-by(-nc)?(-sa|-nd)?-4\.0|mit|apache-2\.0")
+
+
+def card(manifest: Manifest, rows: Sequence[Row], agreement: Sequence[Agreement]) -> str:
+    shards = manifest["shards"]
+    configs = {"default": [name for names in shards.values() for name in names], **shards}
+    header = {
+        "pretty_name": manifest["name"],
+        "license": hub_license(manifest["license"]),
+        "language": list(dict.fromkeys(code.split("-")[0] for code in manifest["languages"])),
+        "task_categories": ["image-to-image"],
+        "tags": ["image-editing", "benchmark", "editwright"],
+        "configs": [
+            {"config_name": name, "data_files": [{"split": "test", "path": list(paths)}]}
+            for name, paths in configs.items()
+        ],
+    }
+    counts = {
+        key: Counter(row[key] for row in rows) for key in ("task", "license", "review", "drafted_by", "anonymization")
+    }
+    faces = {key: sum(row["faces"][key] for row in rows) for key in ("swapped", "blurred")}
+    faces["checked"] = sum(row["faces"]["checked"] for row in rows if row["anonymization"].startswith("swap:"))
+    body = render(
+        _TEMPLATE,
+        faces=faces,
+        agreement={row.round: row for row in agreement},
+        sources=_sources(rows),
+        citation=citation(manifest),
+        manifest=manifest,
+        counts=counts,
+        total=len(rows),
+        text=as_markdown_text,
+    )
+    return f"---\n{yaml.safe_dump(header, sort_keys=False, allow_unicode=True)}---\n\n{body}"
+
+
+def hub_license(spdx: str) -> str:
+    return spdx.lower() if _HUB_LICENSES.fullmatch(spdx.lower()) else "other"
+
+
+def citation(manifest: Manifest) -> str:
+    """BibTeX."""
+
+    def tex(words: object) -> str:
+        return re.sub(r"([&%$#_])", r"\\\1", re.sub(r"[{}\\`<>]", "", " ".join(str(words).split())))
+
+    cited = manifest["citation"]
+    fields = {
+        "title": "{" + tex(manifest["name"]) + "}",
+        "author": " and ".join(map(tex, cited["authors"])),
+        "year": cited["year"],
+        "url": re.sub(r"[{}`\s]", "", cited["url"]),
+        "note": f"Version {manifest['version']}, manifest {manifest['hash'][:12]}",
+    }
+    key = re.sub(r"[^a-z0-9]+", "-", f"{manifest['name']} {manifest['version']}".lower()).strip("-")
+    return f"@misc{{{key},\n" + "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value) + "}"
+
+
+def _sources(rows: Sequence[Row]) -> list[tuple[str, str, int]]:
+    """Distinct images by site and licence."""
+    credits = {
+        image: credit
+        for row in rows
+        for image, credit in zip([*row["source_images"], row["target_image"]], row["attribution"], strict=False)
+    }
+    counts = Counter((urlsplit(credit["url"]).hostname or "", credit["license"]) for credit in credits.values())
+    sites = {site for site, _ in Counter(site for site, _ in counts.elements()).most_common(10)}
+    merged = Counter((site if site in sites else "other sites", license) for site, license in counts.elements())
+    return [(site, license, count) for (site, license), count in merged.most_common()]
+
+
+def attribution(rows: Sequence[Row]) -> str:
+    credits = ({"id": row["id"], **credit} for row in rows for credit in row["attribution"])
+    return csv_text(["id", "image", "license", "author", "url"], credits)

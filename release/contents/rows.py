@@ -1,0 +1,106 @@
+"""A sample as a row of the data set."""
+
+import re
+from typing import Any
+from urllib.parse import urlsplit
+
+from ...core.formats.hashing import digest, digest_bytes
+from ...core.workspace.catalog import SourceFile
+from ..building.gates import Entry
+
+Row = dict[str, Any]
+
+_METADATA = (
+    "subset",
+    "category",
+    "task",
+    "instruction",
+    "license",
+    "attribution",
+    "review",
+    "drafted_by",
+    "anonymization",
+    "faces",
+    "canary",
+)
+_ADDRESS = re.compile(r"[\s,]*[<(]?(mailto:)?[\w.+-]+@[\w-]+(\.[\w-]+)+[>)]?")
+_CREDENTIAL = re.compile(r"token|key|sig|auth|secret|password|credential|@|%40", re.I)
+
+
+def row_of(entry: Entry, language: str) -> Row:
+    """With asset names in place of images. `instruction` is in `language`, if the sample has it."""
+    content = entry.revision.content
+    roles = [f"source-{number}" for number in range(1, len(entry.sources) + 1)] + ["target"]
+    return {
+        "id": entry.id,
+        "subset": entry.task.subset,
+        "category": entry.task.category,
+        "task": entry.task.id,
+        "instruction": content.instructions.get(language) or content.instruction,
+        "instructions": [{"language": code, "text": text} for code, text in content.instructions.items()],
+        "explicit_instructions": [{"language": code, "text": text} for code, text in content.explicit.items()],
+        "rationale": content.rationale or None,
+        "consistency": (content.consistency or entry.task.consistency) if entry.task.protocol == "reasoning" else None,
+        "source_images": list(entry.sources),
+        "target_image": entry.target,
+        "checklist": [{"id": f"q{n}", **item.model_dump()} for n, item in enumerate(content.checklist, 1)],
+        "protocol": entry.task.protocol,
+        "license": " AND ".join(sorted({file.license for file in entry.credits})),
+        "attribution": [_attribution(role, file) for role, file in zip(roles, entry.credits, strict=False)],
+        "review": entry.review,
+        "drafted_by": entry.drafted_by,
+        "anonymization": entry.clearance.method,
+        "faces": {
+            "swapped": entry.clearance.swapped,
+            "blurred": entry.clearance.blurred,
+            "checked": entry.faces_checked,
+        },
+    }
+
+
+def frozen(row: Row) -> Row:
+    """What the manifest keeps of a row, whose images are asset names or Parquet's bytes."""
+    target = row["target_image"]
+    scored = {
+        "instructions": {item["language"]: item["text"] for item in row["instructions"]},
+        "source_sha256": [_image_hash(image) for image in row["source_images"]],
+        "target_sha256": _image_hash(target) if target else None,
+        "checklist": [item | {"weight": float(item["weight"])} for item in row["checklist"]],
+        "protocol": row["protocol"],
+        "explicit_instructions": {item["language"]: item["text"] for item in row["explicit_instructions"]},
+        "rationale": row["rationale"],
+        "consistency": row["consistency"],
+    }
+    return {
+        "id": row["id"],
+        "subset": row["subset"],
+        "task": row["task"],
+        "content_hash": digest(scored),
+        "metadata_hash": digest([row[key] for key in _METADATA]),
+        **scored,
+    }
+
+
+def _image_hash(image: str | dict[str, bytes]) -> str:
+    return image.partition(".")[0] if isinstance(image, str) else digest_bytes(image["bytes"])
+
+
+def _attribution(role: str, file: SourceFile) -> dict[str, str]:
+    return {
+        "image": role,
+        "license": file.license,
+        "author": _ADDRESS.sub("", file.author).strip(),
+        "url": _public(file.url),
+    }
+
+
+def _public(url: str) -> str:
+    """A web address with no login or signature in it. Anything else is a local path."""
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return ""
+    if parts.scheme not in ("http", "https"):
+        return ""
+    query = "" if _CREDENTIAL.search(parts.query) else parts.query
+    return parts._replace(netloc=parts.netloc.rpartition("@")[2], query=query).geturl()

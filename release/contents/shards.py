@@ -1,0 +1,113 @@
+"""Parquet shards with embedded images, which `datasets` reads with no code of ours."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from ...core.formats.hashing import digest_file
+from ...core.models.hub import quiet_libraries
+from ...core.progress import in_parallel, progress
+from ...core.workspace.assets import Assets
+from .rows import Row
+
+_GROUP_ROWS = 100
+_SHARD_BYTES = 200_000_000
+_WRITERS = 3
+
+
+def features() -> Any:
+    quiet_libraries()
+    from datasets import Features, Image, List, Value
+
+    text = Value("string")
+    question = {"id": text, "dimension": text, "question": text, "expected": text, "weight": Value("float64")}
+    return Features(
+        {
+            **dict.fromkeys(("id", "subset", "category", "task", "instruction"), text),
+            "instructions": List({"language": text, "text": text}),
+            "explicit_instructions": List({"language": text, "text": text}),
+            **dict.fromkeys(("rationale", "consistency"), text),
+            "source_images": List(Image()),
+            "target_image": Image(),
+            "checklist": List(question),
+            **dict.fromkeys(("protocol", "license"), text),
+            "attribution": List(dict.fromkeys(("image", "license", "author", "url"), text)),
+            **dict.fromkeys(("review", "drafted_by", "anonymization", "canary"), text),
+            "faces": {"swapped": Value("int32"), "blurred": Value("int32"), "checked": Value("bool")},
+        }
+    )
+
+
+def write_shards(folder: Path, rows: Sequence[Row], assets: Assets) -> tuple[dict[str, list[str]], dict[str, str]]:
+    """Each subset's shards, and their checksums. A name holds a hash, or `datasets` would serve a stale cache."""
+    schema = features().arrow_schema
+    (folder / "data").mkdir()
+    subsets = dict.fromkeys(row["subset"] for row in rows)
+    jobs = [
+        (subset, n, shard)
+        for subset in subsets
+        for n, shard in enumerate(_split([row for row in rows if row["subset"] == subset], assets))
+    ]
+
+    def write(index: int) -> tuple[str, str]:
+        subset, number, shard = jobs[index]
+        checksum = _write_shard(scratch := folder / "data" / f"shard-{index}", shard, schema, assets, advance)
+        scratch.rename(folder / (name := f"data/{subset}-{number:05d}-{checksum[:16]}.parquet"))
+        return name, checksum
+
+    # Reading, hashing and waiting for the disk overlap across shards.
+    with progress("Writing samples", len(rows)) as advance:
+        written = [result for _, result in sorted(in_parallel(write, range(len(jobs)), _WRITERS))]
+    return {
+        subset: [name for job, (name, _) in zip(jobs, written, strict=True) if job[0] == subset] for subset in subsets
+    }, dict(written)
+
+
+def _write_shard(path: Path, rows: Sequence[Row], schema: Any, assets: Assets, advance: Callable[[int], None]) -> str:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    # Images are compressed already, and never repeat enough for a dictionary or for statistics to pay.
+    texts = [leaf for field in schema if "image" not in field.name for leaf in _leaves(field.name, field.type)]
+    options: Any = {"compression": dict.fromkeys(texts, "snappy"), "use_dictionary": texts, "write_statistics": texts}
+    with pq.ParquetWriter(path, schema, **options) as writer:
+        for start in range(0, len(rows), _GROUP_ROWS):
+            group = [_embedded(row, assets) for row in rows[start : start + _GROUP_ROWS]]
+            writer.write_table(pa.Table.from_pylist(group, schema))
+            advance(len(group))
+    with path.open("rb+") as stream:
+        os.fsync(stream.fileno())
+    return digest_file(path)
+
+
+def _leaves(name: str, kind: Any) -> Iterator[str]:
+    if hasattr(kind, "value_type"):
+        yield from _leaves(f"{name}.list.element", kind.value_type)
+    elif kind.num_fields:
+        yield from (leaf for field in kind for leaf in _leaves(f"{name}.{field.name}", field.type))
+    else:
+        yield name
+
+
+def _split(rows: Sequence[Row], assets: Assets) -> Iterator[list[Row]]:
+    shard: list[Row] = []
+    size = 0
+    for row in rows:
+        if size >= _SHARD_BYTES:
+            yield shard
+            shard, size = [], 0
+        shard.append(row)
+        size += sum(assets.size(name) for name in [*row["source_images"], row["target_image"]] if name)
+    yield shard
+
+
+def _embedded(row: Row, assets: Assets) -> Row:
+    def image(name: str) -> dict[str, object]:
+        return {"bytes": assets.read(name), "path": name}
+
+    target = row["target_image"]
+    return row | {
+        "source_images": [*map(image, row["source_images"])],
+        "target_image": target and image(target),
+    }

@@ -1,0 +1,1 @@
+"""Tuning a judge on labelled pairs, and measuring it."""

@@ -1,0 +1,124 @@
+"""Reading labelled pairs: a preference set that Editwright wrote, or any table of them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ...core.errors import EditwrightError
+from ...core.formats.hashing import digest
+from ...core.formats.tables import read_table
+from ...core.formats.versions import released_versions
+from ...core.images import UnreadableImage
+from ...core.models.prompting import Prompts
+from ...core.settings import Settings
+from ...evaluation.benchmarks.pictures import Pictures
+from ...evaluation.benchmarks.plan import Case, Origin, Plan, TaskRules
+from ...evaluation.preferences.dataset import FILE_NAME, read_about
+from ...evaluation.protocols.sheets import Item, Sheet, comparison
+from ...release.contents.rules import judging_rules, protocol_rules
+from ...release.reading import rows_in
+from ..pairs.pairing import DIMENSION
+
+JUDGING = judging_rules(Settings(format=1, name="preferences"))
+_RULES = protocol_rules("pairwise", Prompts({}))
+_COLUMNS = {"source_image": "source", "image_a": "a", "image_b": "b", "prompt": "instruction"}
+
+
+@dataclass(frozen=True)
+class Labelled:
+    case: Case
+    item: Item
+    outputs: tuple[str, str]
+    winner: str  # A or B
+    split: str
+    labelled_by: str
+
+    def sheets(self, plan: Plan, *, brief: bool) -> list[tuple[Sheet, str]]:
+        """As it is labelled and with its slots swapped, each with the right answer."""
+        first, second = self.outputs
+        return [
+            (comparison(plan, self.case, self.item, first, second, brief=brief), self.winner),
+            (comparison(plan, self.case, self.item, second, first, brief=brief), "B" if self.winner == "A" else "A"),
+        ]
+
+
+@dataclass(frozen=True)
+class LabelledSet:
+    plan: Plan
+    pairs: list[Labelled]
+
+    def of(self, split: str) -> list[Labelled]:
+        """A table with no `split` column serves as either."""
+        return [pair for pair in self.pairs if pair.split in (split, "")]
+
+
+def labellers(pairs: Sequence[Labelled]) -> list[str]:
+    return sorted({pair.labelled_by for pair in pairs})
+
+
+def read_labelled(place: Path, pictures: Pictures) -> LabelledSet:
+    """`place` is a version's folder, the folder above it for the latest, or a table."""
+    if place.is_dir() and not (place / FILE_NAME).exists() and (versions := released_versions(place)):
+        place = place / str(versions[-1])
+    rows = list(_from_set(place, pictures) if place.is_dir() else _from_table(place, pictures))
+    if not rows:
+        raise EditwrightError(
+            f"{place} holds no pair with a winner. Name a set that `editwright pairs` wrote, or a table."
+        )
+    pairs = []
+    for row in rows:
+        *sources, first, second = row["images"]
+        id = digest(row["instruction"], sources, row["task"])[:16]
+        case = Case(
+            id=id, task=row["task"], protocol="pairwise", instruction=row["instruction"], sources=tuple(sources)
+        )
+        pairs.append(
+            Labelled(
+                case,
+                Item("d1", row["dimension"], row["question"]),
+                (first, second),
+                row["winner"],
+                row["split"],
+                row["labelled_by"],
+            )
+        )
+    plan = Plan(
+        release=Origin(name=place.name, version="", hash="", preview=False, part="public", license="", canary=""),
+        judging=JUDGING,
+        protocols={"pairwise": _RULES},
+        tasks={pair.case.task: TaskRules(name=pair.case.task, subset="") for pair in pairs},
+        cases=tuple({pair.case.id: pair.case for pair in pairs}.values()),
+    )
+    return LabelledSet(plan, pairs)
+
+
+def _from_set(folder: Path, pictures: Pictures) -> Iterator[dict[str, Any]]:
+    for split, name in read_about(folder)["files"].items():
+        for row in rows_in(folder / name):
+            # They were prepared for a judge when the set was made.
+            yield row | {"images": [pictures.assets.add(i["bytes"]) for i in row["images"]], "split": split}
+
+
+def _from_table(path: Path, pictures: Pictures) -> Iterator[dict[str, Any]]:
+    for row in read_table(path, ["instruction", "source", "a", "b", "winner"], _COLUMNS):
+        if (winner := row["winner"].upper()) in ("", "TIE"):
+            continue
+        if winner not in ("A", "B") or row["split"] not in ("", "train", "test"):
+            raise EditwrightError(f"{path}:{row.line}: `winner` must be a, b or tie, and any `split` train or test.")
+        try:
+            names = [*row["source"].split("|"), row["a"], row["b"]]
+            images = [pictures.prepare_file(path.parent / name.strip().replace("\\", "/")) for name in names]
+        except UnreadableImage as error:
+            raise EditwrightError(
+                f"{path}:{row.line}: an image is unusable: {error.reason}. Correct the row."
+            ) from error
+        yield {
+            **{key: row[key] for key in ("instruction", "split")},
+            "images": images,
+            "winner": winner,
+            "task": row["task"] or "all",
+            "dimension": DIMENSION,
+            "question": _RULES["default_rubric"][DIMENSION],
+            "labelled_by": row["labelled_by"] or "the table's makers",
+        }

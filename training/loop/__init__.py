@@ -1,0 +1,1 @@
+"""Finding a model's weak spots, and building training data for them."""

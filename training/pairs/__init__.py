@@ -1,0 +1,1 @@
+"""Labelling pairs of outputs without people, by metrics or by a judge."""

@@ -1,0 +1,116 @@
+"""How much two images differ in a region, by measures that need no weights."""
+
+import os
+from collections.abc import Sequence
+from itertools import product
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from ...core.images import load_image
+
+Array = NDArray[Any]
+Picture = Image.Image | Array | str | os.PathLike[str]
+
+_WINDOW = 7
+_SHIFT = 3  # pixels
+_NOTICEABLE = 6  # in CIE76
+
+
+def outside_change(source: Picture, edited: Picture, boxes: Sequence[Sequence[float]]) -> float:
+    """Damage outside the boxes: 0 if nothing there changed, and about 1 for an unrelated picture.
+
+    It is the mean of 1 - SSIM plus the mean colour difference (CIE76) over 100. Images are PIL images, 8-bit arrays
+    or paths. Boxes are [x0, y0, x1, y1] in the source's pixels, and `edited` is resized to the source if it differs.
+    """
+    first, second = aligned(_opened(source), _opened(edited))
+    return outside(first, second, mask_of(boxes, first.shape))[0]
+
+
+def aligned(source: Image.Image, edited: Image.Image) -> tuple[Array, Array]:
+    return np.asarray(source), np.asarray(edited.resize(source.size, Image.Resampling.LANCZOS))
+
+
+def mask_of(boxes: Sequence[Sequence[float]], shape: Sequence[int]) -> Array:
+    """True for every pixel that a box touches."""
+    mask = np.zeros(shape[:2], bool)
+    for box in boxes:
+        if np.shape(box) != (4,) or not np.isfinite(box).all() or box[2] < box[0] or box[3] < box[1]:
+            raise ValueError(f"{box!r} is not a box. Give a list of [x0, y0, x1, y1], with x0 <= x1 and y0 <= y1.")
+        (left, top), (right, bottom) = (
+            np.clip(corner, 0, shape[1::-1]).astype(int) for corner in (np.floor(box[:2]), np.ceil(box[2:]))
+        )
+        mask[top:bottom, left:right] = True
+    return mask
+
+
+def restored(source: Array, edited: Array, mask: Array) -> Array:
+    """With the source's pixels in the mask, so that no window or receptive field sees the edit itself."""
+    return np.where(mask[..., None], source, edited)
+
+
+def outside(source: Array, edited: Array, mask: Array) -> tuple[float, float]:
+    """The damage, and SSIM alone."""
+    edited = restored(source, edited, mask)
+    if np.array_equal(source, edited):
+        return 0.0, 1.0
+    similarity = float(_ssim_map(source, edited, 255)[~mask].mean())
+    return 1 - similarity + float(_colour_distance(source, edited)[~mask].mean()) / 100, similarity
+
+
+def lightness_ssim(source: Array, edited: Array, mask: Array) -> float:
+    """A change of colour should leave the shading as it was."""
+    return ssim_within(_lab(source)[..., 0], _lab(edited)[..., 0], mask, 100)
+
+
+def ssim_within(first: Array, second: Array, mask: Array, span: float) -> float:
+    return float(_ssim_map(first, second, span)[mask].mean())
+
+
+def is_edited(source: Array, edited: Array, mask: Array) -> bool:
+    """Whether the region changed noticeably, and more than the rest. Noise, a colour cast, a slight blur or a shift of
+    a few pixels is no edit."""
+    from scipy.ndimage import gaussian_filter
+
+    sigma = max(source.shape) / 250
+    result = _lab(gaussian_filter(edited, (sigma, sigma, 0)))
+    rows, columns = (index[:: max(1, len(index) // 4000)] for index in np.nonzero(mask))
+    fits = []
+    for blur in (sigma, 1.6 * sigma):
+        padded = np.pad(_lab(gaussian_filter(source, (blur, blur, 0))), [(_SHIFT, _SHIFT)] * 2 + [(0, 0)], "edge")
+        for y, x in product(range(2 * _SHIFT + 1), repeat=2):
+            moved = padded[y : y + mask.shape[0], x : x + mask.shape[1]]
+            fits.append((np.linalg.norm(moved[rows, columns] - result[rows, columns], axis=1).mean(), moved))
+    distance = np.linalg.norm(min(fits, key=lambda fit: fit[0])[1] - result, axis=2)
+    usual = np.quantile(distance[~mask], 0.8) if (~mask).any() else 0
+    return bool(np.quantile(distance[mask], 0.95) > max(_NOTICEABLE, 1.5 * usual))
+
+
+def _opened(picture: Picture) -> Image.Image:
+    if isinstance(picture, np.ndarray):
+        if picture.dtype != np.uint8:
+            raise ValueError(f"An image array must be uint8, not {picture.dtype}.")
+        picture = Image.fromarray(picture)
+    return picture.convert("RGB") if isinstance(picture, Image.Image) else load_image(picture)
+
+
+def _lab(image: Array) -> Array:
+    from skimage.color import rgb2lab
+
+    return rgb2lab(image.astype(np.float32) / 255)
+
+
+def _colour_distance(first: Array, second: Array) -> Array:
+    return np.linalg.norm(_lab(first) - _lab(second), axis=2)
+
+
+def _ssim_map(first: Array, second: Array, span: float) -> Array:
+    from skimage.metrics import structural_similarity
+
+    height, width = first.shape[:2]
+    grow = [(0, max(0, _WINDOW - height)), (0, max(0, _WINDOW - width)), (0, 0)]
+    both = [np.pad(np.atleast_3d(image).astype(np.float64), grow, "edge") for image in (first, second)]
+    result: Any = structural_similarity(*both, data_range=span, channel_axis=2, full=True)
+    return result[1].mean(axis=2)[:height, :width]

@@ -1,0 +1,81 @@
+"""`editwright pairs` from end to end."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ...core.errors import EditwrightError
+from ...core.formats.tables import write_csv
+from ...core.models.face_weights import best_installed
+from ...core.models.prompting import Prompts
+from ...core.project import OpenProject
+from ...core.project.privacy import policy_of
+from ...evaluation.benchmarks.plan import Plan
+from ...evaluation.preferences.dataset import Terms, Written, through_gates, write_preferences
+from ...evaluation.preferences.output_faces import OutputFaceCheck, taken_back
+from ...evaluation.run import Run
+from .networks import Names, Networks
+from .pairing import Pairing, balanced
+from .regions import read_boxes
+
+
+@dataclass(frozen=True)
+class HouseRules:
+    """What a project adds, where the command runs in one."""
+
+    policy: str = field(default_factory=lambda: best_installed() or "exclude")
+    barred: Mapping[str, str] = field(default_factory=dict)
+    also_allow: Sequence[str] = ()
+    prompts: Prompts = field(default_factory=lambda: Prompts({}))
+
+    @classmethod
+    def of(cls, project: OpenProject, plan: Plan) -> "HouseRules":
+        barred = taken_back(project, {case.id: case.released for case in plan.cases})
+        return cls(policy_of(project), barred, project.settings.release.also_allow, Prompts.of(project.root))
+
+
+@dataclass(frozen=True)
+class PairSet:
+    written: Written
+    skipped: dict[str, str]  # why each sample gave no pair
+    metrics: list[str]
+    networks: dict[str, str]
+    unavailable: dict[str, str]
+
+
+def build_pair_set(
+    run: Run,
+    out: Path,
+    rules: HouseRules,
+    terms: Terms,
+    names: Names,
+    *,
+    boxes: Path | None,
+    edit: str | None,
+    test_share: float,
+) -> PairSet:
+    def check_budget() -> None:
+        if run.panel.budget.exhausted:
+            raise EditwrightError("The budget is used up, so no set was written. Run this again to go on.")
+
+    judge = run.panel.judges[0]
+    networks, given = Networks(judge.project, names), read_boxes(boxes, run.plan.by_id) if boxes else {}
+    paired = Pairing(run, networks, given, rules.policy, rules.prompts).pair_up(edit, rules.barred)
+    write_csv(out / "skipped.csv", ["id", "reason"], ({"id": id, "reason": why} for id, why in paired.skipped.items()))
+    check_budget()
+    if not paired.pairs:
+        causes = "".join(f"\n  {number:,}: {why}." for why, number in Counter(paired.skipped.values()).most_common(8))
+        raise EditwrightError(f"No sample gives a pair.{causes}")
+    kept, left_out, unchecked = through_gates(paired.pairs, OutputFaceCheck(judge.project, judge.vlm, rules.policy))
+    check_budget()
+    method = {
+        "metrics": sorted(paired.metrics),
+        "networks": networks.used,
+        "unavailable": sorted(networks.unavailable),
+        "judges": [judge.name for judge in run.panel.judges],
+    }
+    options: Any = {"test_share": test_share, "unchecked": unchecked, "left_out": left_out, "method": method}
+    written = write_preferences(out, run.plan, balanced(kept), run.pictures.assets, terms, **options)
+    return PairSet(written, paired.skipped, method["metrics"], networks.used, networks.unavailable)
