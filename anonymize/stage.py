@@ -29,7 +29,7 @@ class Anonymized:
 
 
 def anonymize(project: OpenProject) -> Anonymized:
-    vlm, policy = Vlm(project, face_hider(project)), policy_of(project)
+    vlm, policy = Vlm(project.drafter, face_hider(project)), policy_of(project)
     live = [status for status in sample_statuses(project) if status.live and status.sample.revision]
     if policy == "exclude":
         if (wanted := project.settings.anonymize.policy) != "exclude":

@@ -20,7 +20,7 @@ groups = {
 with tempfile.TemporaryDirectory() as folder:
     Path(folder, "editwright.toml").write_text('format = 1\nname = "bench"\n')
     with open_project(Path(folder)) as project:
-        vlm = Vlm(project, face_hider(project))
+        vlm = Vlm(project.drafter, face_hider(project))
         for name, paths in groups.items():
             assets = [project.assets.add(encode(load_image(path), lossless=False)) for path in paths]
             print(f"Held back, {name}: {sum(bool(sign_of_person(vlm, a)) for a in assets)} of {len(assets)}")

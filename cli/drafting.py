@@ -67,7 +67,7 @@ def prompts(
     from ..core.models.prompting import FOLDER, Prompts, built_in
     from ..core.project import open_project
 
-    with open_project(Path(), write=False) as project:
+    with open_project(Path(), "read") as project:
         if name and name not in built_in():
             raise EditwrightError(f'There is no prompt "{name}". Choose from: {", ".join(built_in())}.')
         if name and not (path := project.root / FOLDER / f"{name}.txt").exists():

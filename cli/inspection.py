@@ -14,7 +14,7 @@ def status(as_json: AsJson = False) -> None:
     from ..core.project import open_project
     from .funnel import COLUMNS, project_status
 
-    with open_project(Path(), write=False) as project:
+    with open_project(Path(), "read") as project:
         values = project_status(project)
     rows = [[task["id"], *(task[column] for column in COLUMNS)] for task in values["tasks"]]
     totals = ["total", *(sum(task[column] for task in values["tasks"]) for column in COLUMNS)]
@@ -41,7 +41,7 @@ def why(
     from ..core.project import open_project
     from .history import history_lines, history_of
 
-    with open_project(Path(), write=False) as project:
+    with open_project(Path(), "read") as project:
         history = history_of(project, subject)
     show(as_json, history, history_lines(history))
 

@@ -31,7 +31,7 @@ class Drafted:
 
 
 def vlm_of(project: OpenProject, budget: Budget | None = None, batch: bool = False) -> Vlm:
-    return Vlm(project, face_hider(project), budget=budget, batch=batch)
+    return Vlm(project.drafter, face_hider(project), budget=budget, batch=batch)
 
 
 def stopped_at_budget(project: OpenProject) -> bool:
@@ -55,7 +55,7 @@ def fill_quotas(
     if batch or in_batches(project.db):
         from ..core.models.batches import Batches, await_replies
 
-        (batches := Batches(project, vlm)).collect()
+        (batches := Batches(vlm)).collect()
         while True:
             draft()
             batches.submit()

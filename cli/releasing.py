@@ -108,7 +108,7 @@ def publish(
 
     folder, token = find_release(release), None
     if _in_project():
-        with open_project(Path(), write=False) as project:
+        with open_project(Path(), "read") as project:
             repo, token = repo or project.settings.release.repo, project.secret("HF_TOKEN") or None
             if ids := withdrawn_in(project, folder):
                 raise EditwrightError(
@@ -161,7 +161,7 @@ def make_release(project: "OpenProject", *, preview: bool, wanted: str | None = 
 
 
 def find_release(name: str | None) -> Path:
-    from ..core.project import secret_in
+    from ..core.workspace.folder import secret_in
     from ..release import reading
 
     return reading.find_release(name, secret_in(Path(), "HF_TOKEN") or None)

@@ -75,7 +75,7 @@ def start(
     from ..annotation.studio.api import Studio
     from ..core.project import open_project
 
-    with open_project(Path(), write=False) as project:
+    with open_project(Path(), "read") as project:
         url = server.start(project, host, port).url
         invite = Studio(project).invite_link()
     lines = [
@@ -92,7 +92,7 @@ def stop(as_json: AsJson = False) -> None:
     from ..annotation.studio import server
     from ..core.project import open_project
 
-    with open_project(Path(), write=False) as project:
+    with open_project(Path(), "read") as project:
         stopped = server.stop(project)
     show(as_json, {"stopped": stopped}, ["Stopped Label Studio." if stopped else "Label Studio was not running."])
 
@@ -106,7 +106,7 @@ def quality(as_json: AsJson = False) -> None:
     def figure(value: float | None, style: str) -> str:
         return "-" if value is None else format(value, style)
 
-    with open_project(Path(), write=False) as project:
+    with open_project(Path(), "read") as project:
         result = quality(project)
     rounds = [[row.round, row.task or "(all)", row.overlapping, figure(row.alpha, ".2f")] for row in result.rounds]
     people = [

@@ -60,7 +60,7 @@ def pairs(
         folder, manifest, place, out, chosen, Spending(budget), protocol="pairwise", dimension=DIMENSION
     ) as run:
         if own_settings():
-            with open_project(Path(), write=False) as project:
+            with open_project(Path(), "read") as project:
                 rules = HouseRules.of(project, run.plan)
         terms = check_terms(run.plan, outputs_license, license, rules.also_allow)
         made = build_pair_set(run, out, rules, terms, names, boxes=boxes, edit=edit, test_share=test_share)

@@ -96,7 +96,7 @@ def validate(
         "ratings": None,
     }
     if own_settings():
-        with open_project(Path(), write=False) as project:
+        with open_project(Path(), "read") as project:
             values |= _against_people(project, found)
     if ratings:
         if not (agreement := validity.rating_agreement(found, rated := validity.read_ratings(ratings))):

@@ -19,7 +19,7 @@ Report = tuple[dict[str, Any], list[str]]
 def keep_syncing(sync_once: Callable[["OpenProject"], Report], pause: float | None, as_json: bool) -> None:
     from ..annotation.studio.api import Unreachable
     from ..core.progress import notice
-    from ..core.project import Busy
+    from ..core.workspace.folder import Busy
 
     said: list[str] = []
     while True:

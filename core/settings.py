@@ -120,7 +120,7 @@ class Client(Record):
         return PureWindowsPath(self.model).name if re.match(r"[/~.\\]|[A-Za-z]:[/\\]", self.model) else self.model
 
 
-class Vlm(Client):
+class VlmSettings(Client):
     max_side: int = Field(default=1024, ge=64)
     hide_faces: bool = False
 
@@ -214,7 +214,7 @@ class Settings(Record):
     sources: tuple[Source, ...] = ()
     download: Download = Download()
     collect: Collect = Collect()
-    vlm: Vlm = Vlm()
+    vlm: VlmSettings = VlmSettings()
     draft: Draft = Draft()
     review: Review = Review()
     anonymize: Anonymize = Anonymize()

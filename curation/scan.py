@@ -26,7 +26,7 @@ def scan(path: Path, embedder: str | None, min_side: int | None, executor: str =
         format=1, name="scan", sources=(Source(path=str(path.resolve())),), collect=Collect.model_validate(given)
     )
     with tempfile.TemporaryDirectory() as scratch, closing(Database(None)) as db:
-        project = OpenProject(Path(scratch), settings, db)
+        project = OpenProject(Path(scratch), Path(scratch, "work"), db, None, settings)
         project.work.mkdir()
         image_index = ImageIndex(project, Embeddings(project) if embedder else None, EXECUTORS[executor])
         return sorted(take_in(project, image_index), key=lambda file: file.path)

@@ -11,9 +11,8 @@ from ..core.errors import EditwrightError
 from ..core.formats.hashing import digest
 from ..core.models.weights import trained_on
 from ..core.progress import notice
-from ..core.project import open_workspace
 from ..core.samples.tasks import ScoringProtocol
-from ..core.workspace.assets import Assets
+from ..core.workspace.folder import open_workspace
 from ..release.contents.manifest import Manifest
 from .benchmarks.controls import add_controls
 from .benchmarks.outputs import Outputs, read_outputs
@@ -61,19 +60,22 @@ def opening(
     protocol: ScoringProtocol | None = None,
     dimension: str | None = None,
     controls: bool = False,
+    dry_run: bool = False,
+    root: Path = Path(),
 ) -> Generator[Run]:
+    """`root` is the folder whose .env has the judges' keys."""
     check_folder(out, release)
     if outputs and out.resolve() == outputs.resolve():
         raise EditwrightError(f"{out} holds the outputs. Choose another folder for --out.")
-    with open_workspace(out / "work") as db:
-        pictures = Pictures(db, Assets(out / "work" / "images"), manifest["judging"]["images"])
+    with open_workspace(root, out / "work", "dry-run" if dry_run else "write") as workspace:
+        pictures = Pictures(workspace, manifest["judging"]["images"])
         released = read_plan(release, manifest, pictures)
         plan = released.under(protocol, dimension)
         found = read_outputs(outputs, plan.cases, pictures, out) if outputs else Outputs()
         notice("\n".join(found.lines(plan.cases)) or "There are no outputs, so only the controls are judged.")
         if controls:
             add_controls(found, plan.cases, pictures)
-        panel = JudgePanel(out / "work", db, judges, plan, spending)
+        panel = JudgePanel(workspace, judges, plan, spending)
         changed = protocol if set(released.protocols) != set(plan.protocols) else None
         conditions = {
             "release": plan.release.hash,
@@ -103,11 +105,11 @@ def reopening(folder: Path, plan: Plan, budget: float | None = None) -> Generato
     )
     if not (folder / "work" / "images").is_dir():
         raise lost
-    with open_workspace(folder / "work") as db:
-        if not (judges := [settings.Judge(**judge) for judge in db.fact(JUDGES) or []]):
+    with open_workspace(Path.cwd(), folder / "work") as workspace:
+        if not (judges := [settings.Judge(**judge) for judge in workspace.db.fact(JUDGES) or []]):
             raise lost
-        pictures = Pictures(db, Assets(folder / "work" / "images"), plan.judging["images"])
-        yield pictures, JudgePanel(folder / "work", db, judges, plan, Spending(budget))
+        pictures = Pictures(workspace, plan.judging["images"])
+        yield pictures, JudgePanel(workspace, judges, plan, Spending(budget))
 
 
 def check_folder(out: Path, release: Path) -> None:

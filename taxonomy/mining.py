@@ -56,7 +56,7 @@ def mine(
     """A request that is made many times counts once."""
     texts, tasks = _requests(path, column), list(project.tasks().values())
     described = [[task.name, *task.examples] for task in tasks]
-    rows = embed_sentences(project, [*texts, *(text for own in described for text in own)])
+    rows = embed_sentences(project, project.settings.text_model, [*texts, *(text for own in described for text in own)])
     ends = np.cumsum([len(texts), *map(len, described)])
     requests, *of_tasks = np.split(rows, ends[:-1])
     sorting = sort_requests(requests, of_tasks, match, min_size or max(5, len(texts) // 100))

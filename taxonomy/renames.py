@@ -1,7 +1,6 @@
 """Carrying samples over to a task whose id has changed."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from ..core.progress import notice
 from ..core.project import OpenProject
@@ -18,12 +17,9 @@ def adopt_tasks(project: OpenProject, tasks: Sequence[Task]) -> None:
     with project.db.transaction():
         for sample in samples:
             if new := moves.get(sample.task):
-                project.ledger.save(replace(sample, task=new))
                 project.ledger.log(sample.id, "taxonomy", f"its task {sample.task} became {new}")
-        for table in ("passed_over", "known_bad"):
-            project.db.run_many(
-                f"UPDATE OR REPLACE {table} SET task = ? WHERE task = ?", ((new, old) for old, new in moves.items())
-            )
+        for old, new in moves.items():
+            project.ledger.rename_task(old, new)
         project.set_tasks(tasks)
     for old, new in moves.items():
         notice(f'The samples of "{old}" now belong to "{new}".')

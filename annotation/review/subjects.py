@@ -33,7 +33,7 @@ class Shown:
 def shown_as(project: OpenProject, subject: str) -> Shown | None:
     if revision := project.ledger.revision(subject):
         return Shown(revision.sample, **dict(revision.content), flag=revision.flag)
-    if not project.db.rows("SELECT 1 FROM samples WHERE id = ?", subject):
+    if not project.ledger.has_sample(subject):
         return None
     # A sample's id stands for its images, so it is the subject until there is a text.
     sample = project.ledger.sample(subject)

@@ -52,7 +52,7 @@ class Sync:
             for annotation in task.annotations
             if not annotation.skipped
         ]
-        known = {key for (key,) in self._project.db.rows("SELECT key FROM decisions")}
+        known = self._project.ledger.decision_keys()
         verdicts: Counter[Verdict] = Counter()
         with self._project.db.transaction():
             for annotation, ticket in sorted(answers, key=lambda pair: (pair[0].updated, pair[0].id)):

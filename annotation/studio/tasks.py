@@ -84,3 +84,8 @@ def fields_of(result: object) -> Fields:
             given = value.get("text", value.get("choices", [value] if "x" in value else []))
             fields.setdefault(str(item.get("from_name")), []).extend(given if isinstance(given, list) else [given])
     return fields
+
+
+def was_handed_out(db: Database, round: str) -> bool:
+    """Whether any task of this round has gone to Label Studio."""
+    return bool(db.rows("SELECT 1 FROM tickets WHERE round = ? LIMIT 1", round))

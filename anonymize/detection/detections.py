@@ -8,33 +8,33 @@ from pathlib import PurePath
 import numpy as np
 
 from ...core.boxes import Box, overlap
-from ...core.project import OpenProject
 from ...core.samples.records import Mark
+from ...core.workspace.folder import Workspace
 from ..backends.interface import Backend
 from .faces import Face, Pixels
 from .photos import Photo, Seen, see
 from .search import look_again
 
 
-def seen_in(project: OpenProject, backend: Backend, asset: str) -> list[Seen]:
-    found = project.db.rows("SELECT record FROM faces WHERE backend = ? AND asset = ?", backend.name, asset)
+def seen_in(workspace: Workspace, backend: Backend, asset: str) -> list[Seen]:
+    found = workspace.db.rows("SELECT record FROM faces WHERE backend = ? AND asset = ?", backend.name, asset)
     if not found:
-        faces = see(backend, np.asarray(project.assets.open(asset)))
+        faces = see(backend, np.asarray(workspace.assets.open(asset)))
         record = [[s.face.box, s.face.points.tolist(), s.face.score, s.embedding.tolist()] for s in faces]
         found = [(json.dumps(record),)]
-        project.db.run("INSERT OR REPLACE INTO faces VALUES (?, ?, ?)", backend.name, asset, *found[0])
+        workspace.db.run("INSERT OR REPLACE INTO faces VALUES (?, ?, ?)", backend.name, asset, *found[0])
     return [
         Seen(Face(tuple(box), np.array(points), score), np.array(embedding, np.float32))
         for box, points, score, embedding in json.loads(found[0][0])
     ]
 
 
-def photo_of(project: OpenProject, backend: Backend, asset: str, marks: Sequence[Mark], edit_of: int | None) -> Photo:
+def photo_of(workspace: Workspace, backend: Backend, asset: str, marks: Sequence[Mark], edit_of: int | None) -> Photo:
     @cache
     def load() -> Pixels:
-        return np.asarray(project.assets.open(asset))
+        return np.asarray(workspace.assets.open(asset))
 
-    faces, size = seen_in(project, backend, asset), load().shape[1::-1]
+    faces, size = seen_in(workspace, backend, asset), load().shape[1::-1]
     spared: list[Box] = []
     for mark in marks:
         if mark.asset != asset or not mark.box:

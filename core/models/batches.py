@@ -12,7 +12,6 @@ import openai
 from ..errors import EditwrightError
 from ..formats.hashing import digest
 from ..progress import notice, progress
-from ..project import OpenProject
 from .client import Vlm
 from .endpoint import Endpoint
 from .messages import CallFailed, described_for
@@ -23,14 +22,13 @@ _ENDED = ("completed", "failed", "expired", "cancelled")
 
 
 class Batches:
-    def __init__(self, project: OpenProject, vlm: Vlm) -> None:
-        if not isinstance(endpoint := vlm.backend if project.settings.vlm.url else None, Endpoint):
-            raise EditwrightError(
-                f"Batches need an endpoint with OpenAI's Batch API. Set `url` {project.vlm_settings}."
-            )
-        self._db, self._settings, self._vlm, self._endpoint = project.db, project.settings.vlm, vlm, endpoint
+    def __init__(self, vlm: Vlm) -> None:
+        setup = vlm.setup
+        if not isinstance(endpoint := vlm.backend if setup.settings.url else None, Endpoint):
+            raise EditwrightError(f"Batches need an endpoint with OpenAI's Batch API. Set `url` {setup.purpose.where}.")
+        self._db, self._settings, self._vlm, self._endpoint = setup.workspace.db, setup.settings, vlm, endpoint
         self._client: Any = endpoint.client
-        self._owner = digest(project.settings.vlm.url, project.settings.vlm.model) if project.store else ""
+        self._owner = digest(setup.settings.url, setup.settings.model) if setup.purpose.judging else ""
 
     def submit(self) -> None:
         """Send the queued requests, in as many files as their size calls for."""

@@ -11,9 +11,9 @@ from weakref import WeakValueDictionary
 from ..errors import EditwrightError
 from ..formats.hashing import digest
 from ..progress import in_parallel, progress
-from ..project import OpenProject
 from .messages import Backend, CallFailed, Postponed, Reply, Request, described_for
 from .prompting import Prompts
+from .setup import ModelSetup
 from .spending import Budget, Usage, estimate, reported
 
 Item = TypeVar("Item")
@@ -27,17 +27,17 @@ class Vlm:
 
     def __init__(
         self,
-        project: OpenProject,
+        setup: ModelSetup,
         hide_faces: Callable[[str], str] = str,
         *,
         budget: Budget | None = None,
         batch: bool = False,
         prompts: Prompts | None = None,
     ) -> None:
-        self._project, self._settings = project, project.settings.vlm
+        self.setup, self._settings = setup, setup.settings
         # From an asset to the one that the model gets in its place.
         self.shown_as = hide_faces if self._settings.url and self._settings.hide_faces else lambda asset: asset
-        self.prompts, self.budget = prompts or Prompts.of(project.root), budget or Budget(None)
+        self.prompts, self.budget = prompts or Prompts.of(setup.workspace.root), budget or Budget(None)
         self.calls, self.usage = 0, Usage()
         # For the Batch API: requests to send, and those that a finished batch did not answer.
         self.queued: dict[str, Request] = {}
@@ -61,16 +61,16 @@ class Vlm:
             if self._backend is None and self._settings.url:
                 from .endpoint import Endpoint
 
-                self._backend = Endpoint(self._project, self.stop)
+                self._backend = Endpoint(self.setup, self.stop)
             elif self._backend is None:
                 from .embedded import Embedded
 
-                self._backend = Embedded(self._project)
+                self._backend = Embedded(self.setup)
             return self._backend
 
     def ask(self, request: Request) -> Reply:
         """Raises `CallFailed`, which is `Postponed` if the request waits for a batch or for money."""
-        request, db = replace(request, images=tuple(map(self.shown_as, request.images))), self._project.db
+        request, db = replace(request, images=tuple(map(self.shown_as, request.images))), self.setup.workspace.db
         described = described_for(self.backend, request)
         key = digest(described)
         with self._lock:
@@ -100,7 +100,7 @@ class Vlm:
         """Store a reply with what it cost. Raises `CallFailed` if it is none."""
         reply, usage = Reply.parse(raw), reported(self._settings, raw, batch=batch)
         counts = (usage.input_tokens, usage.output_tokens, usage.cost) if usage else (None, None, None)
-        self._project.db.run(
+        self.setup.workspace.db.run(
             "INSERT OR IGNORE INTO replies VALUES (?, ?, ?, ?, ?, ?, ?)",
             key,
             self.backend.name,

@@ -6,9 +6,9 @@ from collections import OrderedDict
 from functools import cached_property
 from typing import Any
 
-from ..project import OpenProject
 from .hub import pin
 from .messages import Request
+from .setup import ModelSetup
 from .weights import LocalVlm, base_of
 
 _SHORT_TOKENS = 10
@@ -19,9 +19,9 @@ _KEPT_IMAGES = 32
 class Embedded:
     concurrency = 1
 
-    def __init__(self, project: OpenProject) -> None:
-        self._project, self._settings = project, project.settings.vlm
-        self._pinned = pin(project, self._settings.model)
+    def __init__(self, setup: ModelSetup) -> None:
+        self._setup, self._settings = setup, setup.settings
+        self._pinned = pin(setup.workspace, self._settings.model, setup.purpose)
         self.name = self._pinned.identity
         self._encoded: OrderedDict[tuple[str, ...], Any] = OrderedDict()
 
@@ -59,7 +59,7 @@ class Embedded:
     @cached_property
     def _loaded(self) -> LocalVlm:
         base = base_of(self._pinned)
-        local = LocalVlm(self._project, pin(self._project, base) if base else self._pinned)
+        local = LocalVlm(self._setup, pin(self._setup.workspace, base, self._setup.purpose) if base else self._pinned)
         if base:
             local.add_adapter(self._pinned)
         return local

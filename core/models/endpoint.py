@@ -10,25 +10,27 @@ import openai
 from ..errors import EditwrightError
 from ..formats.hashing import digest
 from ..progress import notice
-from ..project import OpenProject
 from ..retrying import PASSING, backoff, retry_after
 from .messages import CallFailed, Request
+from .setup import ModelSetup
 
 _LONGEST_WAIT = 900.0
 
 
 class Endpoint:
-    def __init__(self, project: OpenProject, stop: threading.Event) -> None:
-        self._settings = settings = project.settings.vlm
-        self.name, self._scoring = settings.public_name, project.store is not None
-        self._where = project.vlm_settings
+    def __init__(self, setup: ModelSetup, stop: threading.Event) -> None:
+        self._settings = settings = setup.settings
+        self.name, self._scoring = settings.public_name, setup.purpose.judging
+        self._where = setup.purpose.where
         self.concurrency = settings.concurrency
-        self._db, self._stop = project.db, stop
+        self._db, self._stop = setup.workspace.db, stop
         # A judge gets images as its release prescribes, and they are stored so.
-        reduced = partial(project.assets.data_url, max_side=settings.max_side, quality=90)
+        reduced = partial(setup.workspace.assets.data_url, max_side=settings.max_side, quality=90)
         # A sample's images are sent several times in a row.
-        self._data_url = lru_cache(4 * settings.concurrency)(project.assets.own_data_url if self._scoring else reduced)
-        self._key = project.secret(settings.api_key_env)
+        self._data_url = lru_cache(4 * settings.concurrency)(
+            setup.workspace.assets.own_data_url if self._scoring else reduced
+        )
+        self._key = setup.workspace.secret(settings.api_key_env)
         if not (self._key.isascii() and self._key.isprintable()):
             raise EditwrightError(f"{settings.api_key_env} has characters that no key has. Copy it again.")
         # Local servers need no key, but the client refuses an empty one.

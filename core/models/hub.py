@@ -9,7 +9,8 @@ from ..errors import EditwrightError, first_line
 from ..formats.files import shared_cache, write_atomically
 from ..formats.hashing import digest, digest_file
 from ..progress import notice
-from ..project import OpenProject
+from ..workspace.folder import Workspace
+from .setup import DRAFTING, Purpose
 
 _SMALL_FILES = ["*.json", "*.txt", "*.jinja", "*.model"]
 _WEIGHTS = (["open_clip_model.safetensors"], ["model*.safetensors"], ["*pytorch_model*.bin"])
@@ -29,21 +30,21 @@ class PinnedModel:
         return self.local or _download(self.name, self.revision)
 
 
-def pin(project: OpenProject, name: str) -> PinnedModel:
+def pin(workspace: Workspace, name: str, purpose: Purpose = DRAFTING) -> PinnedModel:
     """`name` is a hub id, optionally with `@revision`, or a folder. Needs no network once pinned."""
     name = re.sub(r"^(hf-hub|local-dir):", "", name)
-    stored = project.db.fact(f"pin:{name}")
-    if (folder := project.resolve(name)).is_dir():
-        return _pin_folder(project, name, folder, stored)
+    stored = workspace.db.fact(f"pin:{name}")
+    if (folder := workspace.resolve(name)).is_dir():
+        return _pin_folder(workspace, name, folder, stored)
     repository, _, wanted = name.partition("@")
     if not re.fullmatch(r"\w[\w.-]*/[\w.-]+", repository):
         raise EditwrightError(
             f'The model "{name}" is neither a folder nor a Hugging Face id such as "org/name". Correct it; '
-            f"for a hosted model, also set `url` {project.vlm_settings}."
+            f"for a hosted model, also set `url` {purpose.where}."
         )
     if not isinstance(stored, str):
         stored = _download(repository, wanted or None).name
-        project.db.set_fact(f"pin:{name}", stored)
+        workspace.db.set_fact(f"pin:{name}", stored)
     return PinnedModel(repository, stored)
 
 
@@ -67,7 +68,7 @@ def quiet_libraries() -> None:
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
 
 
-def _pin_folder(project: OpenProject, name: str, folder: Path, stored: dict[str, str] | None) -> PinnedModel:
+def _pin_folder(workspace: Workspace, name: str, folder: Path, stored: dict[str, str] | None) -> PinnedModel:
     files = sorted(path for path in folder.iterdir() if path.is_file() and not path.name.startswith("."))
     stamp = digest([(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files])
     if stored is None or stored["stamp"] != stamp:
@@ -78,7 +79,7 @@ def _pin_folder(project: OpenProject, name: str, folder: Path, stored: dict[str,
                 "Restore it, or put the new model in another folder and name that."
             )
         stored = {"stamp": stamp, "content": content}
-        project.db.set_fact(f"pin:{name}", stored)
+        workspace.db.set_fact(f"pin:{name}", stored)
     return PinnedModel(folder.name, stored["content"], folder)
 
 

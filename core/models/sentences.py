@@ -8,15 +8,15 @@ from numpy.typing import NDArray
 
 from ..errors import EditwrightError, first_line
 from ..progress import notice, progress
-from ..project import OpenProject
+from ..workspace.folder import Workspace
 from .hub import pin, quiet_libraries
 
 _BATCH = 64
 
 
-def embed_sentences(project: OpenProject, texts: Sequence[str]) -> NDArray[np.float32]:
+def embed_sentences(workspace: Workspace, name: str, texts: Sequence[str]) -> NDArray[np.float32]:
     """Unit rows: the mean over tokens, as sentence-transformers' models are trained."""
-    pinned = pin(project, project.settings.text_model)
+    pinned = pin(workspace, name)
     folder = pinned.folder()
     notice(f"Loading {pinned.name}")
     quiet_libraries()

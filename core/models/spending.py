@@ -6,7 +6,7 @@ from collections.abc import Generator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
-from ..settings import Vlm as VlmSettings
+from ..settings import VlmSettings
 from ..workspace.database import Database
 from .messages import Postponed, Request
 

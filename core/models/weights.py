@@ -8,8 +8,8 @@ from typing import Any
 
 from ..errors import EditwrightError, first_line
 from ..progress import notice
-from ..project import OpenProject
 from .hub import PinnedModel, quiet_libraries
+from .setup import ModelSetup
 
 TRAINING_RECORD = "training.json"
 _ADAPTER = "adapter_config.json"
@@ -37,8 +37,8 @@ def trained_on(model: str) -> set[str]:
 
 
 class LocalVlm:
-    def __init__(self, project: OpenProject, pinned: PinnedModel) -> None:
-        self._assets, self._max_side = project.assets, project.settings.vlm.max_side
+    def __init__(self, setup: ModelSetup, pinned: PinnedModel) -> None:
+        self._assets, self._max_side = setup.workspace.assets, setup.settings.max_side
         self._features: OrderedDict[str, Any] = OrderedDict()
         folder = pinned.folder()
         notice(f"Loading {pinned.name}")
@@ -55,7 +55,7 @@ class LocalVlm:
         except (ValueError, OSError) as error:
             raise EditwrightError(
                 f'"{pinned.name}" does not load as a vision-language model '
-                f"({first_line(error)}). Correct `model` {project.vlm_settings}."
+                f"({first_line(error)}). Correct `model` {setup.purpose.where}."
             ) from error
         self.model = model.to("cuda" if gpu else "cpu").eval()
         # These encode each image by itself, so one that is shown again costs nothing.

@@ -1,5 +1,5 @@
 """A curator's project, and what follows from its records: each sample's status, privacy and review quality."""
 
-from .opening import Busy, OpenProject, open_project, open_workspace, secret_in
+from .opening import OpenProject, is_project, open_project, settings_in
 
-__all__ = ["Busy", "OpenProject", "open_project", "open_workspace", "secret_in"]
+__all__ = ["OpenProject", "is_project", "open_project", "settings_in"]

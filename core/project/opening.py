@@ -1,35 +1,24 @@
-"""A curator's project: its settings, its secrets and its workspace."""
+"""Opening a curator's project: its settings and its workspace."""
 
-import os
 from collections.abc import Generator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import EditwrightError
+from ..models.setup import ModelSetup
 from ..samples.tasks import Task
 from ..settings import FILE_NAME, Settings, load_settings
-from ..workspace.assets import Assets
 from ..workspace.catalog import Catalog
-from ..workspace.database import Database
+from ..workspace.folder import Access, Workspace, open_workspace
 from ..workspace.ledger import Ledger
 
 
-class Busy(EditwrightError):
-    """Another command holds the workspace."""
-
-
 @dataclass(frozen=True)
-class OpenProject:
-    root: Path
-    settings: Settings
-    db: Database
-    store: Path | None = None  # a workspace elsewhere, as an evaluation has
-    vlm_settings: str = "under [vlm]"  # where a user corrects the model's settings
+class OpenProject(Workspace):
+    """A project for as long as a stage works on it. The `Project` of the Python API opens one for each call."""
 
-    @property
-    def work(self) -> Path:
-        return self.store or self.root / "work"
+    settings: Settings
 
     @property
     def releases(self) -> Path:
@@ -45,16 +34,17 @@ class OpenProject:
         return self.root / "reports"
 
     @property
-    def assets(self) -> Assets:
-        return Assets(self.work / "images")
-
-    @property
     def catalog(self) -> Catalog:
         return Catalog(self.db)
 
     @property
     def ledger(self) -> Ledger:
         return Ledger(self.db)
+
+    @property
+    def drafter(self) -> ModelSetup:
+        """The model under [vlm]."""
+        return ModelSetup(self, self.settings.vlm)
 
     def tasks(self) -> dict[str, Task]:
         """As stage 1 last stored them, in the taxonomy's order."""
@@ -63,50 +53,24 @@ class OpenProject:
     def set_tasks(self, tasks: Sequence[Task]) -> None:
         self.db.set_fact("tasks", [task.model_dump(mode="json") for task in tasks])
 
-    def resolve(self, path: str) -> Path:
-        """A path from the settings, which is relative to the project."""
-        return self.root / Path(path).expanduser()
 
-    def secret(self, name: str) -> str:
-        return secret_in(self.root, name)
+def is_project(root: Path) -> bool:
+    return (root / FILE_NAME).is_file()
 
 
-def secret_in(root: Path, name: str) -> str:
-    """From the folder's .env, or else from the environment."""
-    from dotenv import dotenv_values
-
-    stored = dotenv_values(root / ".env", interpolate=False, encoding="utf-8-sig")
-    return (stored.get(name) or os.environ.get(name) or "").strip()
+def settings_in(root: Path) -> Settings | None:
+    """None if the folder is no project."""
+    return load_settings(root / FILE_NAME) if is_project(root) else None
 
 
 @contextmanager
-def open_project(root: Path, *, write: bool = True) -> Generator[OpenProject]:
+def open_project(root: Path, access: Access = "write") -> Generator[OpenProject]:
     root = root.resolve()
-    if not (root / FILE_NAME).is_file():
+    settings = settings_in(root)
+    if settings is None:
         raise EditwrightError(
             f"{root} is not a project: it has no {FILE_NAME}. "
             "Name one with `editwright -C DIR`, or create one with `editwright init DIR`."
         )
-    settings = load_settings(root / FILE_NAME)
-    with open_workspace(root / "work", write=write) as db:
-        yield OpenProject(root, settings, db)
-
-
-@contextmanager
-def open_workspace(work: Path, *, write: bool = True) -> Generator[Database]:
-    """A writer holds the workspace's lock, which the system frees if the process dies."""
-    state = work / "state.db"
-    with ExitStack() as stack:
-        if write:
-            from filelock import FileLock, Timeout
-
-            work.mkdir(parents=True, exist_ok=True)
-            try:
-                stack.enter_context(FileLock(work / "lock", blocking=False))
-            except Timeout:
-                raise Busy(
-                    f"Another Editwright command is writing to {work.parent}. Wait for it to finish, or stop it."
-                ) from None
-        db = Database(state if write or state.exists() else None)
-        stack.callback(db.close)
-        yield db
+    with open_workspace(root, root / "work", access) as workspace:
+        yield OpenProject(root, workspace.work, workspace.db, workspace.scratch, settings)

@@ -24,14 +24,17 @@ class Assets:
     """An asset's name is `<sha256>.jpg` or `<sha256>.png`."""
 
     folder: Path
+    scratch: Path | None = None  # takes new images in a dry run
 
     def add(self, data: bytes) -> str:
         name = digest_bytes(data) + suffix_of(data)
         if not self.path(name).exists() or self.path(name).read_bytes() != data:
-            write_atomically(self.path(name), data)
+            write_atomically((self.scratch or self.folder) / name[:2] / name, data)
         return name
 
     def path(self, name: str) -> Path:
+        if self.scratch and (self.scratch / name[:2] / name).exists():
+            return self.scratch / name[:2] / name
         return self.folder / name[:2] / name
 
     def size(self, name: str) -> int:

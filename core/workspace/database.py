@@ -37,6 +37,12 @@ class Database:
         with self._lock:
             self._connection.close()
 
+    def copy_in_memory(self) -> "Database":
+        copy = Database(None)
+        with self._lock:
+            self._connection.backup(copy._connection)
+        return copy
+
     def rows(self, sql: str, *values: object) -> list[Any]:
         with self._lock:
             return self._connection.execute(sql, values).fetchall()
@@ -63,6 +69,10 @@ class Database:
     def fact(self, name: str) -> Any:
         found = self.rows("SELECT value FROM facts WHERE name = ?", name)
         return json.loads(found[0][0]) if found else None
+
+    def facts_named(self, prefix: str) -> dict[str, Any]:
+        rows = self.rows("SELECT name, value FROM facts WHERE name LIKE ?", f"{prefix}%")
+        return {name: json.loads(value) for name, value in rows}
 
     def set_fact(self, name: str, value: object) -> None:
         self.run("INSERT OR REPLACE INTO facts VALUES (?, ?)", name, json.dumps(value))

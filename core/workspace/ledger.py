@@ -19,6 +19,14 @@ class Ledger:
     def sample(self, id: str) -> Sample:
         return _sample(*self.db.rows("SELECT * FROM samples WHERE id = ?", id)[0])
 
+    def has_sample(self, id: str) -> bool:
+        return bool(self.db.rows("SELECT 1 FROM samples WHERE id = ?", id))
+
+    def rename_task(self, old: str, new: str) -> None:
+        """In every table that names a task, so that nothing recorded for it is lost."""
+        for table in ("samples", "passed_over", "known_bad"):
+            self.db.run(f"UPDATE OR REPLACE {table} SET task = ? WHERE task = ?", new, old)
+
     def save(self, sample: Sample) -> None:
         self.db.run(
             "INSERT OR REPLACE INTO samples VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -84,6 +92,9 @@ class Ledger:
                 "SELECT * FROM decisions ORDER BY seq"
             )
         ]
+
+    def decision_keys(self) -> set[str]:
+        return {key for (key,) in self.db.rows("SELECT key FROM decisions")}
 
     def clearances(self) -> dict[str, Clearance]:
         records = (json.loads(record) for (record,) in self.db.rows("SELECT record FROM clearances"))

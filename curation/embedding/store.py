@@ -16,7 +16,7 @@ class Embeddings:
         self._db = project.db
         self.pinned = pin(project, project.settings.collect.embedder)
         self._key = digest(self.pinned.revision)[:16]
-        self._path = project.work / "embeddings" / f"{self._key}.f32"
+        self._path = project.writable(f"embeddings/{self._key}.f32")
         if not self._path.exists():
             self._db.run("DELETE FROM embeddings WHERE model = ?", self._key)
         self._rows: dict[str, int] = dict(self._db.rows("SELECT item, row FROM embeddings WHERE model = ?", self._key))

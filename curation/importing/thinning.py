@@ -47,7 +47,10 @@ def varied(project: OpenProject, choices: Sequence[Choice]) -> list[int]:
             )
     # Two unit vectors side by side, so that each counts for half of the cosine.
     rows = np.hstack(
-        [embeddings.of_images([c.image for c in everything]), embed_sentences(project, [c.text for c in everything])]
+        [
+            embeddings.of_images([c.image for c in everything]),
+            embed_sentences(project, project.settings.text_model, [c.text for c in everything]),
+        ]
     )
     picks = []
     for task in sorted(wanted):

@@ -108,3 +108,8 @@ class ImageIndex:
         self.measures |= measures
         self.errors |= errors
         self.unsafe |= unsafe
+
+
+def was_examined(project: OpenProject, image: str) -> bool:
+    """Whether a file with this hash was ever among the project's, even if it is gone now."""
+    return bool(project.db.rows("SELECT 1 FROM images WHERE id = ?", image))

@@ -62,7 +62,7 @@ def select(project: OpenProject, vlm: Vlm, pools: Pools | None = None) -> int:
             pass_over(project, tasks[id], reasons)
         for task, rank, bundle in planned:
             id = "s" + digest(project.settings.seed, task.id, bundle)[:12]
-            while project.db.rows("SELECT 1 FROM samples WHERE id = ?", id):  # A renamed task once had this id.
+            while project.ledger.has_sample(id):  # A renamed task once had this id.
                 id = "s" + digest(id)[:12]
             target = (
                 Picture(file.image, assets[file.image])

@@ -52,3 +52,8 @@ def _descriptions(task: Task) -> list[str]:
 
 def _rule(project: OpenProject, task: Task) -> str:
     return digest(_descriptions(task), project.settings.vlm.model, Prompts.of(project.root).changed("suitable"))[:16]
+
+
+def reasons_passed_over(project: OpenProject, image: str) -> dict[str, str]:
+    """Why each task that turned this image down did so."""
+    return dict(project.db.rows("SELECT task, reason FROM passed_over WHERE image = ?", image))

@@ -10,16 +10,15 @@ from PIL import Image
 from ...core.formats.hashing import digest, digest_bytes
 from ...core.images import UnreadableImage, decode, encode
 from ...core.progress import cores, in_parallel, progress
-from ...core.workspace.assets import Assets
-from ...core.workspace.database import Database
+from ...core.workspace.folder import Workspace
 
 _CELLS = 64
 _NOTICEABLE = 12  # of 255, in a cell's mean colour
 
 
 class Pictures:
-    def __init__(self, db: Database, assets: Assets, rules: Mapping[str, Any]) -> None:
-        self._db, self.assets = db, assets
+    def __init__(self, workspace: Workspace, rules: Mapping[str, Any]) -> None:
+        self._db, self.assets = workspace.db, workspace.assets
         self._max_side, self._quality = rules["max_side"], rules["jpeg_quality"]
 
     def known(self, sha: str) -> str | None:

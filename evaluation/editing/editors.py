@@ -19,11 +19,12 @@ from ...core.errors import EditwrightError, describe, first_line
 from ...core.formats.hashing import digest, digest_file
 from ...core.images import UnreadableImage, decode, encode
 from ...core.models import CallFailed
+from ...core.models.setup import ModelSetup, Purpose
 from ...core.progress import notice
 from ...core.settings import Client
 from ...core.workspace.assets import suffix_of
 from ...core.workspace.database import Database
-from ..judging.panel import workspace_for
+from ...core.workspace.folder import Workspace
 
 
 class Editor(Protocol):
@@ -109,10 +110,10 @@ class Hosted:
         from ...core.models.endpoint import Endpoint
 
         self.name, self.concurrency, self._settings = settings.public_name, settings.concurrency, settings
-        project = workspace_for(
-            Path(), Database(None), settings, 1024, "in --url and --editor, or --teacher-url and --teacher"
-        )
-        self._endpoint, self._said = Endpoint(project, threading.Event()), threading.Lock()
+        purpose = Purpose("in --url and --editor, or --teacher-url and --teacher", judging=True)
+        # An editor's images go straight to their folder, so its workspace serves only for the key in .env.
+        setup = ModelSetup.of(Workspace(Path(), Path(), Database(None), None), settings, 1024, purpose)
+        self._endpoint, self._said = Endpoint(setup, threading.Event()), threading.Lock()
         self.identity = digest(settings.url, settings.model)
 
     def close(self) -> None:

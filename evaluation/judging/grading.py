@@ -21,7 +21,7 @@ from .tournament import Tournament
 
 class Grader:
     def __init__(self, plan: Plan, outputs: Outputs, pictures: Pictures, panel: JudgePanel) -> None:
-        self._plan, self._outputs, self._pictures, self._jury = plan, outputs, pictures, panel
+        self._plan, self._outputs, self._pictures, self._panel = plan, outputs, pictures, panel
         # In a seeded order, so that a run which stops early has judged a fair sample, the same for every model.
         alone = (case for case in plan.cases if case.protocol != "pairwise")
         self._alone = sorted(alone, key=lambda case: draw(0, "order", case.cluster))
@@ -31,15 +31,15 @@ class Grader:
     def forecast(self) -> Usage:
         """What a run with no budget would still ask."""
         usage = Usage()
-        for judge in self._jury.judges:
+        for judge in self._panel.judges:
             stored = judge.stored([*self._sheets(judge, self._alone), *self._tournament.sheets(judge)])
             due = (sheet for sheet, verdict in stored.items() if isinstance(verdict, Failure) and verdict.postponed)
             for sheet in {sheet.request(self._plan): sheet for sheet in due}.values():
-                usage += judge.usage_of(sheet, batch=self._jury.spending.batch)
+                usage += judge.usage_of(sheet, batch=self._panel.spending.batch)
         return usage
 
     def run(self) -> tuple[list[Judged], list[Vote]]:
-        verdicts = self._jury.answer(self._alone, self._sheets, "Grader")
+        verdicts = self._panel.answer(self._alone, self._sheets, "Judging")
         votes, cases = self._tournament.play(), self._plan.by_id
         made = {
             (cases[id].sources[0], output)
@@ -74,7 +74,7 @@ class Grader:
             return replace(row, reason="it was not compared with another model's output")
         answers: list[Answer] = []
         failures = []
-        for judge in self._jury.judges:
+        for judge in self._panel.judges:
             for sheet in sheets_for(plan, case, output, brief=judge.brief):
                 if isinstance(verdict := verdicts[judge.name][sheet], Failure):
                     failures.append(f"{judge.name}: " * (len(verdicts) > 1) + verdict.reason)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import TypeVar
 
 from ...core import settings
@@ -10,10 +9,10 @@ from ...core.errors import EditwrightError
 from ...core.formats.hashing import digest
 from ...core.models import CallFailed, Postponed, Request, Vlm
 from ...core.models.conversation import Invalid, Refused, ask_json, ask_unrefused
+from ...core.models.setup import JUDGING, ModelSetup
 from ...core.models.spending import Budget, Usage, estimate, in_batches
 from ...core.progress import gathered
-from ...core.project import OpenProject
-from ...core.workspace.database import Database
+from ...core.workspace.folder import Workspace
 from ..benchmarks.plan import Plan
 from ..protocols.sheets import Sheet, prompts_of
 from .answers import Answer, read_json, read_word
@@ -22,7 +21,6 @@ from .selection import settings_that_count
 Result = TypeVar("Result")
 Work = TypeVar("Work")
 
-_WHERE = "under [[judges]], or in --judge-url and --judge-model"
 # A judge is given up on after this many failures in a row, unless they come from a few odd samples.
 _FAILURES, _OVER_SAMPLES = 20, 5
 _TURN = 8  # samples or matches
@@ -45,18 +43,17 @@ class Spending:
 
 
 class Judge:
-    def __init__(self, project: OpenProject, own: settings.Judge, plan: Plan, budget: Budget, *, batch: bool) -> None:
-        self.project, self.settings, self.brief, self._plan = project, own, own.is_brief, plan
+    def __init__(self, setup: ModelSetup, own: settings.Judge, plan: Plan, budget: Budget, *, batch: bool) -> None:
+        self.workspace, self.settings, self.brief, self._plan = setup.workspace, own, own.is_brief, plan
         # Every protocol of a release has the same words for sending a reply back.
-        self.vlm = Vlm(project, budget=budget, batch=batch, prompts=prompts_of(plan, plan.cases[0]))
+        self.vlm = Vlm(setup, budget=budget, batch=batch, prompts=prompts_of(plan, plan.cases[0]))
         self.name = self.vlm.backend.name
         # As they were at the start, so that a failure is tried again on the next run and not in this one.
-        rows = project.db.rows("SELECT name, value FROM facts WHERE name LIKE 'attempts:%'")
-        self._attempts = {name: int(value) for name, value in rows}
+        self._attempts: dict[str, int] = self.workspace.db.facts_named("attempts:")
         self._failing: list[str] = []
         self._batch = batch
 
-    def answer(self, sheets: Iterable[Sheet], label: str = "Grader") -> Verdicts:
+    def answer(self, sheets: Iterable[Sheet], label: str = "Judging") -> Verdicts:
         due, slots = list(dict.fromkeys(sheets)), self.vlm.backend.concurrency
         return gathered(label, self._answer, due, 2 * slots if slots > 1 else 1, self.vlm.stop)
 
@@ -70,12 +67,12 @@ class Judge:
 
     def usage_of(self, sheet: Sheet, *, batch: bool = False) -> Usage:
         reply = None if sheet.brief else 20 + 45 * len(sheet.items)
-        return estimate(self.project.settings.vlm, sheet.request(self._plan), batch=batch, reply=reply)
+        return estimate(self.vlm.setup.settings, sheet.request(self._plan), batch=batch, reply=reply)
 
     def price_of(self, sheet: Sheet) -> float:
         """What it takes from the budget. A batch is charged for a long reply, since its cost comes too late."""
         if self._batch:
-            return self.vlm.budget.price(estimate(self.project.settings.vlm, sheet.request(self._plan), batch=True))
+            return self.vlm.budget.price(estimate(self.vlm.setup.settings, sheet.request(self._plan), batch=True))
         return self.vlm.budget.price(self.usage_of(sheet))
 
     def ask(self, request: Request, read: Callable[[Request], Result], subject: str) -> Result | Failure:
@@ -91,7 +88,7 @@ class Judge:
             return Failure(str(failure))
         except (Invalid, Refused) as fault:
             if self.settings.url:  # The embedded model would say the same again.
-                self.project.db.set_fact(mark, attempt + 1)
+                self.workspace.db.set_fact(mark, attempt + 1)
             if not attempt:
                 self._count_failure(subject, str(fault))
             return Failure(f"{'no valid answer' if isinstance(fault, Invalid) else 'the judge refused'}: {fault}")
@@ -118,16 +115,20 @@ class Judge:
 class JudgePanel:
     """The judges of one run. They share its workspace and its budget."""
 
-    def __init__(self, work: Path, db: Database, own: Sequence[settings.Judge], plan: Plan, spending: Spending) -> None:
+    def __init__(self, workspace: Workspace, own: Sequence[settings.Judge], plan: Plan, spending: Spending) -> None:
         priced = [judge.input_price is not None and judge.output_price is not None for judge in own if judge.url]
         self.budget = Budget(spending.budget, in_calls=not (priced and all(priced)))
-        self.db, self.spending = db, spending
+        self.db, self.spending = workspace.db, spending
         if spending.batch and not any(judge.url for judge in own):
-            raise EditwrightError(f"Batches need an endpoint with OpenAI's Batch API. Set `url` {_WHERE}.")
+            raise EditwrightError(f"Batches need an endpoint with OpenAI's Batch API. Set `url` {JUDGING.where}.")
         side = plan.judging["images"]["max_side"]
         self.judges = [
             Judge(
-                workspace_for(work, db, judge, side), judge, plan, self.budget, batch=spending.batch and bool(judge.url)
+                ModelSetup.of(workspace, judge, side),
+                judge,
+                plan,
+                self.budget,
+                batch=spending.batch and bool(judge.url),
             )
             for judge in own
         ]
@@ -159,7 +160,7 @@ class JudgePanel:
             return work()
         from ...core.models.batches import Batches, await_replies
 
-        batches = [Batches(judge.project, judge.vlm) for judge in self.judges if judge.settings.url]
+        batches = [Batches(judge.vlm) for judge in self.judges if judge.settings.url]
         for own in batches:
             own.collect()
         while True:
@@ -168,9 +169,3 @@ class JudgePanel:
                 own.submit()
             if not (self.spending.pause and await_replies(batches, self.spending.pause)):
                 return result
-
-
-def workspace_for(work: Path, db: Database, client: settings.Client, max_side: int, where: str = _WHERE) -> OpenProject:
-    """Model clients take a project. This one has only a model's settings; its secrets are those of this folder."""
-    vlm = settings.Vlm(**client.model_dump(include=set(settings.Client.model_fields)), max_side=max_side)
-    return OpenProject(Path.cwd(), settings.Settings(format=1, name="evaluation", vlm=vlm), db, work, where)

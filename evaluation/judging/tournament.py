@@ -36,7 +36,7 @@ class Tournament:
     def __init__(
         self, plan: Plan, cases: Sequence[Case], assets: Mapping[str, Mapping[str, str]], panel: JudgePanel
     ) -> None:
-        self._plan, self._jury = plan, panel
+        self._plan, self._panel = plan, panel
         self._items = {case.id: items_of(plan, case) for case in cases}
         # Models are ordered by their outputs, and matches by a hash of them, so that names steer nothing.
         entered = (model for model, own in assets.items() if any(case.id in own for case in cases))
@@ -57,7 +57,7 @@ class Tournament:
 
     def play(self) -> list[Vote]:
         """All matches or, under a budget, those that are stored and the most telling of the rest."""
-        if self._jury.budget.limit is None:
+        if self._panel.budget.limit is None:
             self._ask(self._real())
         elif self._real():
             self._within_budget()
@@ -67,7 +67,7 @@ class Tournament:
         return [match for own in self._matches.values() for match in own if not match.is_forfeit]
 
     def _within_budget(self) -> None:
-        panel, pairs = self._jury, [pair for pair, own in self._matches.items() if own]
+        panel, pairs = self._panel, [pair for pair, own in self._matches.items() if own]
         asked = {name for (name,) in panel.db.rows("SELECT name FROM facts WHERE name LIKE 'match:%'")}
         earlier = [match for match in self._real() if match.mark in asked]
         self._record(earlier, {judge.name: judge.stored(self.sheets(judge, earlier)) for judge in panel.judges})
@@ -103,19 +103,19 @@ class Tournament:
         return ours / 2, (len(votes) - ours) / 2
 
     def _price(self, match: Match) -> float:
-        return sum(judge.price_of(sheet) for judge in self._jury.judges for sheet in self.sheets(judge, [match]))
+        return sum(judge.price_of(sheet) for judge in self._panel.judges for sheet in self.sheets(judge, [match]))
 
     def _ask(self, matches: Sequence[Match]) -> None:
         # By sample, since the embedded model keeps only its latest images encoded.
         matches = sorted(matches, key=lambda match: draw(0, "order", match.case.id))
-        self._jury.db.run_many("INSERT OR IGNORE INTO facts VALUES (?, 'true')", ((m.mark,) for m in matches))
-        self._record(matches, self._jury.answer(matches, self.sheets, "Comparing"), keep_waiting=True)
+        self._panel.db.run_many("INSERT OR IGNORE INTO facts VALUES (?, 'true')", ((m.mark,) for m in matches))
+        self._record(matches, self._panel.answer(matches, self.sheets, "Comparing"), keep_waiting=True)
 
     def _record(
         self, matches: Sequence[Match], verdicts: Mapping[str, Verdicts], *, keep_waiting: bool = False
     ) -> None:
         for match in matches:
-            own = (verdicts[judge.name][sheet] for judge in self._jury.judges for sheet in self.sheets(judge, [match]))
+            own = (verdicts[judge.name][sheet] for judge in self._panel.judges for sheet in self.sheets(judge, [match]))
             if keep_waiting or not any(isinstance(verdict, Failure) and verdict.postponed for verdict in own):
                 self._votes[id(match)] = list(self._cast(match, verdicts))
 
@@ -133,7 +133,7 @@ class Tournament:
 
     def _cast(self, match: Match, known: Mapping[str, Verdicts]) -> Iterator[Vote]:
         """A dimension counts only if every judge answered in both orders. Otherwise a position bias would leak in."""
-        case, judges = match.case, self._jury.judges
+        case, judges = match.case, self._panel.judges
         sheets = {judge.name: self._sheets(judge, match) for judge in judges}
         for number, item in enumerate(self._items[case.id]):
             seats = [(judge.name, order) for judge in judges for order in (0, 1)]

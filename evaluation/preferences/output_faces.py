@@ -12,6 +12,7 @@ from ...core.models.people import sign_of_face, sign_of_person
 from ...core.project import OpenProject
 from ...core.project.privacy import marks_on
 from ...core.project.status import sample_statuses
+from ...core.workspace.folder import Workspace
 
 if TYPE_CHECKING:
     from ...anonymize.detection.photos import Seen
@@ -40,9 +41,9 @@ def taken_back(project: OpenProject, released: Mapping[str, Sequence[str]]) -> d
 
 
 class OutputFaceCheck:
-    def __init__(self, project: OpenProject, vlm: Vlm, policy: str) -> None:
-        """`policy` is `exclude` or a face back end. Images are the assets of `project`."""
-        self._project, self._vlm = project, vlm
+    def __init__(self, workspace: Workspace, vlm: Vlm, policy: str) -> None:
+        """`policy` is `exclude` or a face back end. Images are the workspace's assets."""
+        self._workspace, self._vlm = workspace, vlm
         self._backend = None if policy == "exclude" else load_backend(policy)
 
     def clear(self, sources: Sequence[str], output: str, *, has_faces: bool) -> FaceFinding:
@@ -66,4 +67,4 @@ class OutputFaceCheck:
         from ...anonymize.detection.detections import seen_in
 
         assert self._backend
-        return seen_in(self._project, self._backend, asset)
+        return seen_in(self._workspace, self._backend, asset)

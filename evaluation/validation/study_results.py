@@ -49,7 +49,7 @@ def release_study(
         evidence = {"votes": dict(Counter(votes.values()))}
         models = trial.models[0], trial.models[1]
         pairs.append(Pair(results.plan.by_id[trial.sample], item, models, (first, second), winner, "people", evidence))
-    face_check = OutputFaceCheck(project, Vlm(project, face_hider(project)), policy_of(project))
+    face_check = OutputFaceCheck(project, Vlm(project.drafter, face_hider(project)), policy_of(project))
     pairs, held, unchecked = through_gates(pairs, face_check)
     options = {"test_share": 1, "unchecked": unchecked, "left_out": left_out + held, "method": {"quorum": study.quorum}}
     return write_preferences(folder, results.plan, pairs, project.assets, terms, **options)

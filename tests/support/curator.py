@@ -113,7 +113,7 @@ class Curator:
         return self.run("draft")
 
     def open(self, write=False):
-        return open_project(self.root, write=write)
+        return open_project(self.root, "write" if write else "read")
 
     def sample_statuses(self):
         with self.open() as project:

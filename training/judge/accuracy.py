@@ -14,8 +14,7 @@ from ...core.formats.files import write_atomically
 from ...core.models.hub import PinnedModel
 from ...core.models.weights import base_of, trained_on
 from ...core.progress import notice
-from ...core.project import open_workspace
-from ...core.workspace.assets import Assets
+from ...core.workspace.folder import open_workspace
 from ...evaluation.benchmarks.pictures import Pictures
 from ...evaluation.benchmarks.plan import Plan
 from ...evaluation.judging.panel import Failure, Judge, JudgePanel, Spending
@@ -61,8 +60,8 @@ def by_task(judge: Judge, plan: Plan, pairs: Sequence[Labelled]) -> Mapping[str,
 
 def score_judges(place: Path, judges: Sequence[settings.Judge], out: Path, budget: float | None) -> dict[str, Any]:
     check_folder(out, place)
-    with open_workspace(out / "work") as db:
-        found = read_labelled(place, Pictures(db, Assets(out / "work" / "images"), JUDGING["images"]))
+    with open_workspace(Path.cwd(), out / "work") as workspace:
+        found = read_labelled(place, Pictures(workspace, JUDGING["images"]))
         if not (tests := found.of("test")):
             raise EditwrightError(f"{place} has no split `test`. Make a set with a --test-share, in a new folder.")
         seen = {image for judge in judges for image in trained_on(judge.model)}
@@ -75,9 +74,7 @@ def score_judges(place: Path, judges: Sequence[settings.Judge], out: Path, budge
             every[judge.model] = judge
         scores, spent = [], 0.0
         for judge in every.values():  # One at a time, so that only one model is in memory.
-            panel = JudgePanel(
-                out / "work", db, [judge], found.plan, Spending(None if budget is None else budget - spent)
-            )
+            panel = JudgePanel(workspace, [judge], found.plan, Spending(None if budget is None else budget - spent))
             tasks = by_task(panel.judges[0], found.plan, pairs)
             scores.append({"name": panel.judges[0].name, "tasks": {task: asdict(own) for task, own in tasks.items()}})
             spent += panel.budget.spent

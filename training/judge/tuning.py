@@ -13,13 +13,12 @@ from ...core.formats.files import write_atomically
 from ...core.formats.hashing import digest
 from ...core.models import Request
 from ...core.models.hub import pin, quiet_libraries
+from ...core.models.setup import ModelSetup, Purpose
 from ...core.models.weights import NEEDS_EXTRA, TRAINING_RECORD, LocalVlm, base_of
 from ...core.progress import notice, progress
-from ...core.project import OpenProject, open_workspace
 from ...core.settings import Client
-from ...core.workspace.assets import Assets
+from ...core.workspace.folder import open_workspace
 from ...evaluation.benchmarks.pictures import Pictures
-from ...evaluation.judging.panel import workspace_for
 from .accuracy import accuracy_of
 from .labelled import JUDGING, Labelled, LabelledSet, labellers, read_labelled
 from .recipe import Recipe
@@ -41,9 +40,9 @@ def train_judge(place: Path, out: Path, recipe: Recipe, save_every: int) -> dict
         import peft  # noqa: F401
     except ImportError as error:
         raise EditwrightError(f"Training needs peft. {NEEDS_EXTRA}") from error
-    with open_workspace(out / "work") as db:
-        project = workspace_for(out / "work", db, Client(model=recipe.base), JUDGING["images"]["max_side"], "in --base")
-        found = read_labelled(place, Pictures(db, Assets(out / "work" / "images"), JUDGING["images"]))
+    with open_workspace(Path.cwd(), out / "work") as workspace:
+        setup = ModelSetup.of(workspace, Client(model=recipe.base), JUDGING["images"]["max_side"], Purpose("in --base"))
+        found = read_labelled(place, Pictures(workspace, JUDGING["images"]))
         if not (train := found.of("train")):
             raise EditwrightError(f"{place} has no pairs to train on: all are in the split `test`. Name another set.")
         seen = {source for pair in train for source in pair.case.sources}
@@ -57,7 +56,7 @@ def train_judge(place: Path, out: Path, recipe: Recipe, save_every: int) -> dict
         ]
         mark = digest(asdict(recipe), [(request.images, request.turns, winner) for request, winner in examples])
         if (out / TRAINING_RECORD).exists() or any((out / "work").glob("checkpoints/checkpoint-*")):
-            if db.fact("run") != mark:
+            if workspace.db.fact("run") != mark:
                 raise EditwrightError(
                     f"{out} holds a run with other data or settings. Repeat those, or choose another --out."
                 )
@@ -65,15 +64,15 @@ def train_judge(place: Path, out: Path, recipe: Recipe, save_every: int) -> dict
                 record = json.loads((out / TRAINING_RECORD).read_bytes())
                 check_format(str(out / TRAINING_RECORD), record["format"], FORMAT)
                 return {key: value for key, value in record.items() if key != "sources"} | {"trained": False}
-        db.set_fact("run", mark)
-        record = _train(project, out, recipe, save_every, found, examples, held_out, mark)
+        workspace.db.set_fact("run", mark)
+        record = _train(setup, out, recipe, save_every, found, examples, held_out, mark)
         write_atomically(out / TRAINING_RECORD, json.dumps(record | {"sources": sorted(seen)}, indent=1) + "\n")
         shutil.rmtree(out / "work" / "checkpoints", ignore_errors=True)
         return record | {"trained": True}
 
 
 def _train(
-    project: OpenProject,
+    setup: ModelSetup,
     out: Path,
     recipe: Recipe,
     save_every: int,
@@ -93,11 +92,11 @@ def _train(
             f"{recipe.base} needs a GPU, and none was found. To try things out on a CPU, add "
             "--base HuggingFaceTB/SmolVLM-256M-Instruct --learning-rate 3e-4."
         )
-    if base_of(pinned := pin(project, recipe.base)):
+    if base_of(pinned := pin(setup.workspace, recipe.base, setup.purpose)):
         raise EditwrightError(f"{recipe.base} is an adapter. Give --base a whole model.")
-    local = LocalVlm(project, pinned)
-    if not (before := project.db.fact(f"before:{mark}")):
-        project.db.set_fact(f"before:{mark}", before := _held_out(local, found, held_out))
+    local = LocalVlm(setup, pinned)
+    if not (before := setup.workspace.db.fact(f"before:{mark}")):
+        setup.workspace.db.set_fact(f"before:{mark}", before := _held_out(local, found, held_out))
     layers = [
         name
         for name, layer in local.model.named_modules()

@@ -86,7 +86,7 @@ def build_data(
     if not targeted:
         causes = "".join(f"\n  {task}: {reason}." for task, reason in not_targeted.items())
         raise EditwrightError(f"{model} fails in no task that can be trained for.{causes}")
-    vlm, dropped, lessons = Vlm(project, face_hider(project)), Counter[str](), []
+    vlm, dropped, lessons = Vlm(project.drafter, face_hider(project)), Counter[str](), []
     face_check, requirements = OutputFaceCheck(project, vlm, policy_of(project)), failed_requirements(results, model)
 
     def is_clear(asset: str) -> bool:

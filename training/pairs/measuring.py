@@ -9,7 +9,7 @@ from PIL import Image
 
 from ...core.boxes import Box
 from ...core.formats.hashing import digest
-from ...core.project import OpenProject
+from ...core.workspace.folder import Workspace
 from ...evaluation.benchmarks.plan import Case
 from .damage import Array, aligned, is_edited, lightness_ssim, mask_of, outside, restored, ssim_within
 from .networks import Networks
@@ -33,10 +33,10 @@ _SIDE = 512
 class Meter:
     """Values are kept in the workspace, so a new model costs only its own."""
 
-    def __init__(self, project: OpenProject, networks: Networks) -> None:
-        self._project, self.networks = project, networks
+    def __init__(self, workspace: Workspace, networks: Networks) -> None:
+        self._workspace, self.networks = workspace, networks
         # A source and an output, read only if some value is not known yet.
-        self._aligned = lru_cache(1)(lambda *names: aligned(*(project.assets.open(name, _SIDE) for name in names)))
+        self._aligned = lru_cache(1)(lambda *names: aligned(*(workspace.assets.open(name, _SIDE) for name in names)))
 
     def of_object(self, case: Case, edit: str, region: Region, output: str) -> Measured:
         own, networks = region.outputs.get(output), self.networks
@@ -91,12 +91,12 @@ class Meter:
         return float(self.networks.features(first)[0] @ self.networks.features(second)[0])
 
     def open(self, asset: str) -> Array:
-        return np.asarray(self._project.assets.open(asset, _SIDE))
+        return np.asarray(self._workspace.assets.open(asset, _SIDE))
 
     def kept(self, key: Sequence[object], measure: Callable[[], Value]) -> Value:
         name = "measured:" + digest(str(key[0]), *key[1:])[:32]
-        if (value := self._project.db.fact(name)) is None:
-            self._project.db.set_fact(name, value := measure())
+        if (value := self._workspace.db.fact(name)) is None:
+            self._workspace.db.set_fact(name, value := measure())
         return value
 
     def _with_mask(self, case: Case, output: str, boxes: Sequence[Box]) -> tuple[Array, Array, Array]:

@@ -15,7 +15,7 @@ from ...core.formats.hashing import digest_bytes
 from ...core.models.hub import pin, quiet_libraries
 from ...core.models.weights import NEEDS_EXTRA
 from ...core.progress import notice
-from ...core.project import OpenProject
+from ...core.workspace.folder import Workspace
 from .damage import Array
 
 _SIDE = 224
@@ -36,8 +36,8 @@ class Names:
 class Networks:
     """Each is loaded when it is first needed."""
 
-    def __init__(self, project: OpenProject, names: Names) -> None:
-        self._project, self._names = project, names
+    def __init__(self, workspace: Workspace, names: Names) -> None:
+        self._workspace, self._names = workspace, names
         self._loaded: dict[str, Any] = {}
         self._recent: dict[str, tuple[Array, Array]] = {}
         self.used: dict[str, str] = {}
@@ -102,7 +102,7 @@ class Networks:
             return
         quiet_libraries()
         try:
-            pinned = pin(self._project, name)
+            pinned = pin(self._workspace, name)
             self._loaded[job] = _LOADERS[job](pinned.folder())
             self.used[job] = pinned.identity
         except ImportError as error:

@@ -61,14 +61,14 @@ def build_pair_set(
             raise EditwrightError("The budget is used up, so no set was written. Run this again to go on.")
 
     judge = run.panel.judges[0]
-    networks, given = Networks(judge.project, names), read_boxes(boxes, run.plan.by_id) if boxes else {}
+    networks, given = Networks(judge.workspace, names), read_boxes(boxes, run.plan.by_id) if boxes else {}
     paired = Pairing(run, networks, given, rules.policy, rules.prompts).pair_up(edit, rules.barred)
     write_csv(out / "skipped.csv", ["id", "reason"], ({"id": id, "reason": why} for id, why in paired.skipped.items()))
     check_budget()
     if not paired.pairs:
         causes = "".join(f"\n  {number:,}: {why}." for why, number in Counter(paired.skipped.values()).most_common(8))
         raise EditwrightError(f"No sample gives a pair.{causes}")
-    kept, left_out, unchecked = through_gates(paired.pairs, OutputFaceCheck(judge.project, judge.vlm, rules.policy))
+    kept, left_out, unchecked = through_gates(paired.pairs, OutputFaceCheck(judge.workspace, judge.vlm, rules.policy))
     check_budget()
     method = {
         "metrics": sorted(paired.metrics),

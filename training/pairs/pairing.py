@@ -39,7 +39,10 @@ class Pairing:
     ) -> None:
         """`run` is under the pairwise protocol, on `DIMENSION`. `policy` is `exclude` or a face back end."""
         self._run, self._judge = run, run.panel.judges[0]
-        self._finder, self._meter = Finder(boxes, self._judge, networks, prompts), Meter(self._judge.project, networks)
+        self._finder, self._meter = (
+            Finder(boxes, self._judge, networks, prompts),
+            Meter(self._judge.workspace, networks),
+        )
         self._people = PeopleMeter(self._meter, self._judge, policy, prompts)
 
     def pair_up(self, edit: str | None, barred: Mapping[str, str]) -> Paired:

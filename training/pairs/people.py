@@ -92,8 +92,8 @@ class PeopleMeter:
 
         from ...anonymize.detection.detections import seen_in
 
-        size = self._judge.project.assets.open(asset).size
-        faces = seen_in(self._judge.project, backend, asset)
+        size = self._judge.workspace.assets.open(asset).size
+        faces = seen_in(self._judge.workspace, backend, asset)
         return [(seen, tuple(np.divide(seen.face.box, size * 2).tolist())) for seen in faces]
 
     def _edited_parts(self, case: Case) -> list[str]:

@@ -153,9 +153,9 @@ class Finder:
         return Region("the detector", source, own)
 
     def _objects(self, asset: str) -> list[tuple[str, Box]]:
-        project, key = self._judge.project, f"objects:{self._networks.used['detector']}:{asset}"
-        if (found := project.db.fact(key)) is None:
-            project.db.set_fact(key, found := self._networks.detect(project.assets.open(asset)))
+        workspace, key = self._judge.workspace, f"objects:{self._networks.used['detector']}:{asset}"
+        if (found := workspace.db.fact(key)) is None:
+            workspace.db.set_fact(key, found := self._networks.detect(workspace.assets.open(asset)))
         return [(label, (x0, y0, x1, y1)) for label, (x0, y0, x1, y1) in found]
 
 

@@ -67,8 +67,8 @@ def test_checklist_weighs_questions_within_a_dimension():
 
 
 @pytest.mark.parametrize(("knowledge", "expected"), [(3, 3.8), (2, 0.6 * 3.35)])
-def test_rubric_penalises_a_lack_of_knowledge(image_index, expected):
-    credits = ("knowledge", (image_index - 1) / 4, 0.45), ("quality", 0.75, 0.3), ("consistency", 1, 0.25)
+def test_rubric_penalises_a_lack_of_knowledge(knowledge, expected):
+    credits = ("knowledge", (knowledge - 1) / 4, 0.45), ("quality", 0.75, 0.3), ("consistency", 1, 0.25)
     assert scored("rubric", *credits).value == pytest.approx(expected)
 
 

@@ -29,7 +29,7 @@ def drafter_and_judge(call):
         )
     if "earliest step" in call.prompt:
         return says(
-            json.dumps({"evidence": "It kept the colours.", "kind": "ImageIndex" if call.photo % 2 else "generation"})
+            json.dumps({"evidence": "It kept the colours.", "kind": "Knowledge" if call.photo % 2 else "generation"})
         )
     if "deduction" not in call.prompt:
         return None
