@@ -1,0 +1,69 @@
+"""What a recorded release wrote gives the same ids, decisions and scores today, and no reply is paid for twice."""
+
+import json
+
+import datasets
+import pytest
+from promises.comparing import PROSE, assert_kept
+from promises.scenario import READINGS, RECORDINGS, SEQUELS, build, columns_of_tables, contents, unpack
+
+from support.curator import bytes_in
+
+
+@pytest.fixture(scope="module", params=sorted(RECORDINGS.iterdir()), ids=lambda folder: folder.name)
+def recording(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def expected(recording):
+    return json.loads((recording / "expected.json").read_bytes())
+
+
+@pytest.fixture
+def old(recording, expected, tmp_path, endpoint):
+    return unpack(recording / "bench.tar.xz", tmp_path, expected["url"], endpoint)
+
+
+def repeat(bench, entries):
+    """Each command prints every key and value that it did then, and sends the same requests."""
+    for entry in entries:
+        assert_kept(entry, bench.do(entry["command"]), entry["command"])
+
+
+def test_every_sample_keeps_its_state_revisions_and_decisions(old, expected):
+    repeat(old, expected["histories"])
+
+
+@pytest.mark.parametrize("reading", READINGS)
+def test_commands_give_the_same_answers_with_no_model_call(old, expected, reading, endpoint):
+    releases = bytes_in(old.root / "releases")
+    repeat(old, expected["readings"].get(reading, ()))
+    assert not endpoint.calls
+    assert bytes_in(old.root / "releases") == releases
+    assert_kept(expected["contents"], contents(old.root))
+
+
+@pytest.mark.parametrize("sequel", SEQUELS)
+def test_work_goes_on_from_old_results_and_asks_only_for_what_is_lacking(old, expected, sequel):
+    repeat(old, expected["sequels"].get(sequel, ()))
+
+
+def test_releases_and_preference_sets_load_with_datasets(old, expected, tmp_path):
+    cache = str(tmp_path / "cache")
+    release = datasets.load_dataset(str(old.root / "releases/v2.0.0"), split="test", cache_dir=cache)
+    assert sorted(release["id"]) == sorted(row["id"] for row in expected["contents"]["release"])
+    assert release[0]["source_images"][0].size == (320, 256)
+    pairs = datasets.load_dataset(str(old.root / "pairs/v1.0.0"), cache_dir=cache)
+    ids = [id for split in ("train", "test") for id in pairs[split]["id"]]
+    assert sorted(ids) == sorted(row["id"] for row in expected["contents"]["pairs"])
+
+
+def test_the_same_photos_give_the_same_requests_samples_scores_and_columns(expected, tmp_path, endpoint):
+    bench = build(tmp_path / "bench", endpoint)
+    # A new manifest may hold more, and these are hashes of it.
+    free = PROSE | {"hash", "rules", "conditions"}
+    for entry, present in zip(expected["building"], bench.log, strict=True):
+        assert_kept(entry, present, entry["command"], free)
+    assert_kept(expected["contents"], contents(bench.root))
+    assert_kept(expected["tables"], columns_of_tables(bench.root))
