@@ -1,13 +1,16 @@
 """What a recorded release wrote gives the same ids, decisions and scores today, and no reply is paid for twice."""
 
+import contextlib
 import json
+import subprocess
 
 import datasets
 import pytest
 from promises.comparing import PROSE, assert_kept
 from promises.scenario import READINGS, RECORDINGS, SEQUELS, build, columns_of_tables, contents, unpack
 
-from support.curator import bytes_in
+from support.curator import COMMAND, bytes_in
+from support.hub import FakeHub
 
 
 @pytest.fixture(scope="module", params=sorted(RECORDINGS.iterdir()), ids=lambda folder: folder.name)
@@ -67,3 +70,13 @@ def test_the_same_photos_give_the_same_requests_samples_scores_and_columns(expec
         assert_kept(entry, present, entry["command"], free)
     assert_kept(expected["contents"], contents(bench.root))
     assert_kept(expected["tables"], columns_of_tables(bench.root))
+
+
+def test_an_old_release_can_be_published(old, tmp_path):
+    command = [*COMMAND, "-C", old.root, "publish", "--repo", "lab/bench", "--dry-run", "--json"]
+    # The Hub's client reads its address once, when it is imported, so this takes a process of its own.
+    with contextlib.closing(FakeHub()) as hub:
+        done = subprocess.run(command, env=hub.environment(tmp_path / "hub"), capture_output=True, check=True)
+    printed = json.loads(done.stdout)
+    assert_kept({"repo": "lab/bench", "version": "v2.0.0", "private": True, "removed": [], "commit": None}, printed)
+    assert sorted(printed["uploaded"]) == sorted(bytes_in(old.root / "releases/v2.0.0"))
