@@ -1,1 +1,44 @@
-"""Build image-editing benchmarks from a folder of photos."""
+"""Editwright builds image-editing benchmarks, and scores models on them.
+
+Each name here is loaded on first use, so that `import editwright` is quick.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .core.errors import EditwrightError
+    from .core.settings import Judge
+    from .workflows.curating.collecting import scan
+    from .workflows.project import Project
+    from .workflows.scoring.evaluating import evaluate
+    from .workflows.scoring.generating import generate
+    from .workflows.scoring.ranking import rank
+
+    __version__: str
+
+__all__ = ["EditwrightError", "Judge", "Project", "__version__", "evaluate", "generate", "rank", "scan"]
+
+_MODULES = {
+    "EditwrightError": ".core.errors",
+    "Judge": ".core.settings",
+    "Project": ".workflows.project",
+    "evaluate": ".workflows.scoring.evaluating",
+    "generate": ".workflows.scoring.generating",
+    "rank": ".workflows.scoring.ranking",
+    "scan": ".workflows.curating.collecting",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name == "__version__":
+        from importlib.metadata import version
+
+        return version("editwright")
+    if name not in _MODULES:
+        raise AttributeError(f"module 'editwright' has no attribute '{name}'")
+    return getattr(import_module(_MODULES[name], __name__), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

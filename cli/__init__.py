@@ -1,4 +1,7 @@
-"""The `editwright` command. Stage code is imported inside each command, so that start-up stays quick."""
+"""The `editwright` command. Each command parses, calls one workflow and prints.
+
+A workflow is imported inside its command, so that `--help` and light commands start quickly.
+"""
 
 from . import (  # noqa: F401  (importing registers the commands)
     collecting,

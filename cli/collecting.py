@@ -1,41 +1,35 @@
 """The commands for stage 2: collect and scan."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from .app import AsJson, app, count, short_line, show, working
+from ..core.formats.words import count
+from .app import HERE, app
+from .options import AsJson
+from .printing import short_line, show
 
 if TYPE_CHECKING:
     from ..curation.collect import Collected
+    from ..workflows.curating.collecting import Scanned
 
 _LISTED = 40
 
 
-class ExecutorName(StrEnum):
-    LOCAL = "local"
-    RAY = "ray"
-
-
 Executor = Annotated[
-    ExecutorName, typer.Option(help="With ray, RAY_ADDRESS names a cluster; without it one is started.")
+    Literal["local", "ray"], typer.Option(help="With ray, RAY_ADDRESS names a cluster; without it one is started.")
 ]
 
 
 @app.command()
-def collect(executor: Executor = ExecutorName.LOCAL, as_json: AsJson = False) -> None:
+def collect(executor: Executor = "local", as_json: AsJson = False) -> None:
     """Stage 2: read the sources, screen and embed the images, and pick a varied set for each task."""
-    from ..curation.collect import collect
-    from .quotas import vlm_of
+    from ..workflows.curating.collecting import collect
 
-    with working() as project:
-        result = collect(project, vlm_of(project), executor.value)
-    show(as_json, asdict(result), collected_lines(result))
+    result = collect(HERE, executor)
+    show(as_json, result, collected_lines(result))
 
 
 @app.command()
@@ -45,44 +39,40 @@ def scan(
         str | None, typer.Option(metavar="MODEL", help="Also finds cropped and mirrored copies. A hub id or a folder.")
     ] = None,
     min_side: Annotated[int | None, typer.Option(metavar="N", min=1, help="In pixels. Default: 256.")] = None,
-    executor: Executor = ExecutorName.LOCAL,
+    executor: Executor = "local",
     as_json: AsJson = False,
 ) -> None:
     """Say which files are usable, copies or faulty. Needs no project, and changes nothing."""
-    from ..curation.scan import scan
+    from ..workflows.curating.collecting import scan
 
-    files = scan(folder, embedder, min_side, executor.value)
-    rows = [
-        {
-            "path": file.path,
-            "status": file.status,
-            **{key: getattr(file, key) or None for key in ("reason", "duplicate_of", "score", "license", "author")},
-        }
-        for file in files
-    ]
-    dropped = [
-        f"{file.path}: {file.status}: {file.reason}" for file in files if file.status in ("duplicate", "rejected")
-    ]
-    lines = [
-        *dropped[:_LISTED],
-        f"... and {len(dropped) - _LISTED:,} more; --json lists every file." * (len(dropped) > _LISTED),
-        _counts(Counter(file.status for file in files)),
-        "To find cropped and mirrored copies too, add --embedder facebook/dinov2-small." * (not embedder),
-    ]
-    show(as_json, {"files": rows}, lines)
+    result = scan(folder, embedder=embedder, min_side=min_side, executor=executor)
+    show(as_json, {"files": result.rows}, _scanned_lines(result, embedder))
 
 
 def collected_lines(result: "Collected") -> Iterator[str]:
     yield _counts(result.files)
-    yield from (f"  {number:,} rejected: {reason}" for reason, number in result.rejections.items())
+    for reason, number in result.rejections.items():
+        yield f"  {number:,} rejected: {reason}"
     if result.unlicensed:
         yield (
             f"No known licence for {count(result.unlicensed, 'image')}, which cannot be released without one. "
             "Give `license` under [[sources]] or in metadata.csv."
         )
-    yield f"Picked {count(result.added, 'new sample')}." + f" See {result.report}" * bool(result.report)
+    picked = f"Picked {count(result.added, 'new sample')}."
+    yield f"{picked} See {result.report}" if result.report else picked
     if result.short:
         yield short_line(result.short)
+
+
+def _scanned_lines(result: "Scanned", embedder: str | None) -> Iterator[str]:
+    dropped = [file for file in result.rows if file.status in ("duplicate", "rejected")]
+    for file in dropped[:_LISTED]:
+        yield f"{file.path}: {file.status}: {file.reason}"
+    if len(dropped) > _LISTED:
+        yield f"... and {len(dropped) - _LISTED:,} more; --json lists every file."
+    yield _counts(result.counts)
+    if not embedder:
+        yield "To find cropped and mirrored copies too, add --embedder facebook/dinov2-small."
 
 
 def _counts(files: Mapping[str, int]) -> str:

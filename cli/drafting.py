@@ -1,18 +1,20 @@
 """The commands for stage 3: draft, prompts and import."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..core.errors import EditwrightError
-from .app import AsJson, app, count, short_line, show, table, usage_words, working
-from .batch_options import Batch, BatchPause, ForgetBatches, WaitForBatches
+from ..core.formats.words import count
+from .app import HERE, app
+from .options import AsJson, Batch, BatchPause, ForgetBatches, WaitForBatches
+from .printing import short_line, show, table, usage_words
 
 if TYPE_CHECKING:
-    from .quotas import Drafted
+    from ..annotation.drafting.forecast import Forecast
+    from ..curation.importing.intake import Imported
+    from ..workflows.curating.drafting import Drafted
 
 
 @app.command()
@@ -33,28 +35,17 @@ def draft(
     as_json: AsJson = False,
 ) -> None:
     """Stage 3: write an instruction and a checklist for each sample, replacing those that drop out."""
-    from ..annotation.drafting import stage as drafting
-    from ..annotation.drafting.forecast import forecast
-    from ..core.models import spending
-    from .quotas import fill_quotas, vlm_of
+    from ..workflows.curating.drafting import draft, forecast_draft
 
-    with working() as project:
-        if not project.ledger.samples():
-            raise EditwrightError("There are no samples to draft. Run `make stage-2` first.")
-        if dry_run:
-            ahead = forecast(project, vlm_of(project), batch=batch)
-            lines = [
-                f"{count(ahead.samples, 'sample')} to draft, in about {usage_words(ahead.usage)}.",
-                "Redrafts and replacements come on top; --budget sets a limit.",
-                "For the cost, set `input_price` and `output_price` under [vlm]." * (ahead.usage.cost is None),
-            ]
-            return show(as_json, asdict(ahead), lines)
-        if skip_failed:
-            drafting.skip_failed(project)
-        if forget_batches:
-            spending.forget_batches(project.db)
-        result = fill_quotas(project, budget=spending.Budget(budget), batch=batch, pause=every if wait else None)
-    show(as_json, asdict(result), drafted_lines(result))
+    if dry_run:
+        forecast = forecast_draft(HERE, batch=batch)
+        show(as_json, forecast, _forecast_lines(forecast))
+        return
+    pause = every if wait else None
+    result = draft(
+        HERE, budget=budget, batch=batch, pause=pause, forget_batches=forget_batches, skip_failed=skip_failed
+    )
+    show(as_json, result, drafted_lines(result))
 
 
 @app.command()
@@ -63,18 +54,10 @@ def prompts(
     as_json: AsJson = False,
 ) -> None:
     """List the prompts that are sent to models, or copy one to prompts/ to override it."""
-    from ..core.formats.files import write_atomically
-    from ..core.models.prompting import FOLDER, Prompts, built_in
-    from ..core.project import open_project
+    from ..workflows.curating.prompts import list_prompts
 
-    with open_project(Path(), "read") as project:
-        if name and name not in built_in():
-            raise EditwrightError(f'There is no prompt "{name}". Choose from: {", ".join(built_in())}.')
-        if name and not (path := project.root / FOLDER / f"{name}.txt").exists():
-            write_atomically(path, built_in()[name].read_bytes())
-        own = Prompts.of(project.root).own
-    rows = {prompt: f"{FOLDER}/{prompt}.txt" if prompt in own else None for prompt in built_in()}
-    show(as_json, {"prompts": rows}, table([[prompt, file or "built in"] for prompt, file in rows.items()], 2))
+    files = list_prompts(HERE, copy=name)
+    show(as_json, {"prompts": files}, table([[prompt, file or "built in"] for prompt, file in files.items()], 2))
 
 
 @app.command("import")
@@ -93,26 +76,11 @@ def import_samples(
     as_json: AsJson = False,
 ) -> None:
     """Bring in existing samples. They then go through review, anonymisation and release like any other."""
-    from ..curation.importing.intake import Request, import_samples
+    from ..curation.importing.intake import Request
+    from ..workflows.curating.collecting import import_problems, import_samples
 
-    with working() as project:
-        result = import_samples(project, Request(source, layout, mapping or [], task, images, license, select))
-    lines = [
-        f"Imported {count(result.imported, 'sample')} ({result.layout} layout); {result.known:,} were there already.",
-        f"{result.passed_over:,} were not selected." * bool(result.passed_over),
-        f"{result.over_quota:,} are beyond their quotas and set aside. Raise the quotas to use them."
-        * bool(result.over_quota),
-        f"{count(result.unlicensed, 'sample')} need a licence to be released. Run this again with --license."
-        * bool(result.unlicensed),
-        *result.problems[:20],
-        f"{count(len(result.problems), 'row')} not imported{'; --json lists them all' * (len(result.problems) > 20)}."
-        * bool(result.problems),
-        f"To add their tasks, list {result.new_tasks} under `extends` in taxonomy.yaml and run this again."
-        * bool(result.new_tasks),
-    ]
-    if result.problems and not (result.imported or result.known or result.passed_over):
-        raise EditwrightError("\n".join(filter(None, lines[1:])))
-    show(as_json, asdict(result), lines)
+    result = import_samples(HERE, Request(source, layout, mapping or [], task, images, license, select))
+    show(as_json, result, [*_imported_lines(result), *import_problems(result)])
 
 
 def drafted_lines(result: "Drafted") -> Iterator[str]:
@@ -125,10 +93,28 @@ def drafted_lines(result: "Drafted") -> Iterator[str]:
     if result.in_batches:
         yield f"{count(result.in_batches, 'request')} wait in batches. Run `draft --batch` again later, or add --wait."
     if result.failed:
+        others = " and others" if len(result.failed) > 5 else ""
         yield (
-            f"No reply came for {', '.join(result.failed[:5])}{' and others' * (len(result.failed) > 5)}. "
+            f"No reply came for {', '.join(result.failed[:5])}{others}. "
             "`editwright why ID` gives the cause. Run this again to retry, or add --skip-failed."
         )
     if result.short and not (result.over_budget or result.in_batches):
         yield short_line(result.short)
         yield "To fill them, add photos, or raise `max_uses` or `max_picks_factor` under [collect]."
+
+
+def _forecast_lines(forecast: "Forecast") -> Iterator[str]:
+    yield f"{count(forecast.samples, 'sample')} to draft, in about {usage_words(forecast.usage)}."
+    yield "Redrafts and replacements come on top; --budget sets a limit."
+    if forecast.usage.cost is None:
+        yield "For the cost, set `input_price` and `output_price` under [vlm]."
+
+
+def _imported_lines(result: "Imported") -> Iterator[str]:
+    yield f"Imported {count(result.imported, 'sample')} ({result.layout} layout); {result.known:,} were there already."
+    if result.passed_over:
+        yield f"{result.passed_over:,} were not selected."
+    if result.over_quota:
+        yield f"{result.over_quota:,} are beyond their quotas and set aside. Raise the quotas to use them."
+    if result.unlicensed:
+        yield f"{count(result.unlicensed, 'sample')} need a licence to be released. Run this again with --license."

@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from ..core.errors import EditwrightError
-from .app import AsJson, app, count, show, table, usage_words
-from .batch_options import Batch, BatchPause, ForgetBatches, WaitForBatches
-from .releasing import find_release
+from ..core.formats.words import count
+from ..workflows.locating import find_release
+from .app import HERE, app
+from .options import AsJson, Batch, BatchPause, ForgetBatches, WaitForBatches
+from .printing import show, table, usage_words
 
 if TYPE_CHECKING:
     from ..core.settings import Settings
@@ -70,7 +72,7 @@ def generate(
     from ..evaluation.editing.editors import editor_for
     from ..evaluation.run import check_folder
 
-    folder, model = find_release(release), editor_for(editor, url, concurrency, api_key_env)
+    folder, model = find_release(HERE, release), editor_for(editor, url, concurrency, api_key_env)
     if name is not None and (Path(name).name != name or name[:1] in ("", ".")):
         raise EditwrightError(f'"{name}" cannot be a folder\'s name. Give a --name with no slash or leading dot.')
     check_folder(target := outputs_folder(outputs) / (name or generating.folder_name(model)), folder)
@@ -116,7 +118,7 @@ def evaluate(
     from ..evaluation.reporting.report import PAGE, write_report
     from ..evaluation.run import opening
 
-    manifest = trusted_manifest(folder := find_release(release))
+    manifest = trusted_manifest(folder := find_release(HERE, release))
     chosen = choose_judges(manifest["judging"]["judges"], judge_url or (), judge_model or (), judges, brief=brief)
     limits = Spending(budget, batch, every if wait else None)
     options: Any = {"protocol": protocol, "dimension": dimension, "controls": controls}

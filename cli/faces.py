@@ -1,23 +1,39 @@
 """The commands for stage 5: anonymize, faces and models."""
 
-import getpass
-from enum import StrEnum
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from ..core.errors import EditwrightError
-from .app import AsJson, app, count, show, table, working
-from .waiting import Every, Wait, keep_syncing
+from ..core.formats.words import count
+from .app import HERE, app
+from .options import (
+    AsJson,
+    Every,
+    Wait,
+)
+from .printing import (
+    as_notice,
+    fields_of,
+    recorded_line,
+    round_lines,
+    show,
+    table,
+    with_what_was_recorded,
+)
+
+if TYPE_CHECKING:
+    from ..anonymize.stage import Anonymized
+    from ..workflows.curating.anonymizing import FacesChecked
+    from ..workflows.curating.faces import TreatedFolder
 
 models = typer.Typer(help="Get and list the weights for face swapping.", no_args_is_help=True, rich_markup_mode=None)
 app.add_typer(models, name="models")
 
 
-class BackendName(StrEnum):
-    INSIGHTFACE = "insightface"
-    PORTABLE = "portable"
+BackendName = Literal["insightface", "portable"]
 
 
 @app.command()
@@ -34,15 +50,11 @@ def anonymize(
     The check is in Label Studio if .env names one, and in faces.csv otherwise. With no face weights, images
     of people are held back.
     """
-    from ..annotation.studio.server import URL
-    from .face_check import check_by_sheet, check_in_studio
+    from ..workflows.curating.anonymizing import anonymize
 
-    with working() as project:
-        if not project.secret(URL):
-            if wait:
-                raise EditwrightError("--wait works with Label Studio only. Start one with `make studio`.")
-            return show(as_json, *check_by_sheet(project, reviewer or getpass.getuser()))
-    keep_syncing(check_in_studio, every if wait else None, as_json)
+    with with_what_was_recorded(_checked_lines):
+        result = anonymize(HERE, reviewer=reviewer, pause=every if wait else None, on_change=as_notice(_checked_lines))
+    show(as_json, fields_of(result, without=["sheet"]), _checked_lines(result))
 
 
 @app.command()
@@ -57,41 +69,15 @@ def faces(
     as_json: AsJson = False,
 ) -> None:
     """Give every face in a folder a synthetic identity. Needs no project."""
-    from ..anonymize.backends.loading import load_backend
-    from ..core.models.face_weights import best_installed
+    from ..workflows.curating.faces import swap_folder
 
-    loaded = load_backend(backend.value if backend else best_installed() or "portable")
-
-    from ..anonymize.folder import check_places, treat_folder
-    from ..anonymize.swapping.treatment import Swapper
-
-    check_places(source, target, audit)
-    done = treat_folder(Swapper(loaded, donors, "hold" if hold else "blur"), source, target, audit, overwrite=overwrite)
-    shown = {"box", "action", "reason", "person", "distance"}
-    images = [
-        {
-            "path": item.path,
-            "output": item.output,
-            "reason": item.outcome.reason,
-            "faces": [face.model_dump(include=shown) for face in item.outcome.faces],
-        }
-        for item in done
-    ]
-    written = [item for item in done if item.output]
-    actions = [face.action for item in written for face in item.outcome.faces]
-    lines = [
-        f"Wrote {count(len(written), 'image')} to {target}: {count(actions.count('swapped'), 'face')} swapped and "
-        f"{actions.count('blurred'):,} blurred, with {loaded.name}.",
-        *(f"  Held back {item.path}: {item.outcome.reason}." for item in done if not item.output),
-        f"No face was found in {sum(not item.outcome.faces for item in written):,} of them. A detector can miss "
-        f"faces, so look before you share. {f'See {audit}.' if audit else '--audit FILE shows before and after.'}",
-    ]
-    show(as_json, {"backend": loaded.name, "images": images}, lines)
+    result = swap_folder(source, target, backend=backend, donors=donors, hold=hold, audit=audit, overwrite=overwrite)
+    show(as_json, result, _folder_lines(result, target, audit))
 
 
 @models.command()
 def fetch(
-    backend: Annotated[BackendName, typer.Argument(help="Whose weights to get.")] = BackendName.PORTABLE,
+    backend: Annotated[BackendName, typer.Argument(help="Whose weights to get.")] = "portable",
     source: Annotated[
         Path | None, typer.Option("--from", metavar="DIR", help="Copy them from this folder, with no download.")
     ] = None,
@@ -101,22 +87,56 @@ def fetch(
     as_json: AsJson = False,
 ) -> None:
     """Download a back end's weights from their makers, and check them."""
-    from ..anonymize.backends.fetching import fetch
-    from ..core.models.face_weights import lacking
+    from ..workflows.curating.faces import fetch_weights
 
-    folder = fetch(backend.value, source, accepted=accepted)
-    lines = [f"The weights for {backend} are in {folder}.", (steps := lacking(backend)) and f"To use them, {steps}."]
-    show(as_json, {"backend": backend, "folder": folder}, lines)
+    result = fetch_weights(backend, source, accepted=accepted)
+    lines = [f"The weights for {backend} are in {result.folder}."]
+    if result.lacking:
+        lines.append(f"To use them, {result.lacking}.")
+    show(as_json, {"backend": backend, "folder": result.folder}, lines)
 
 
 @models.command("list")
 def list_models(as_json: AsJson = False) -> None:
     """Show which back ends are installed."""
-    from ..core.models.face_weights import KITS, folder_of, lacking
+    from ..workflows.curating.faces import backend_states
 
-    rows = [{"backend": name, "ready": not lacking(name), "folder": folder_of(name)} for name in KITS]
-    show(
-        as_json,
-        {"backends": rows},
-        table([[name, lacking(name) or f"ready, in {folder_of(name)}"] for name in KITS], 2),
+    states = backend_states()
+    rows = [[state.backend, state.lacking or f"ready, in {state.folder}"] for state in states]
+    show(as_json, {"backends": [fields_of(state, without=["lacking"]) for state in states]}, table(rows, 2))
+
+
+def anonymized_lines(result: "Anonymized") -> Iterator[str]:
+    yield f"Policy {result.policy}: {count(result.passed, 'sample')} passed, {result.held_back:,} held back."
+    if result.swapped or result.blurred:
+        yield f"{count(result.swapped, 'face')} swapped and {result.blurred:,} blurred."
+    if result.unchecked:
+        yield f"A person has yet to check the faces in {count(result.unchecked, 'sample')}."
+    if result.failed:
+        yield f"No reply came for {count(result.failed, 'sample')}, which cannot be released yet. Run this again."
+
+
+def _checked_lines(result: "FacesChecked") -> Iterator[str]:
+    if result.recorded:
+        yield recorded_line(result.recorded)
+    yield from anonymized_lines(result)
+    if result.sheet:
+        yield f"Look at {result.audit}, fill in `verdict` in {result.sheet}, and run `make stage-5` again."
+    elif result.audit:
+        yield f"Before and after: {result.audit}"
+    yield from round_lines(result.rounds)
+
+
+def _folder_lines(result: "TreatedFolder", target: Path, audit: Path | None) -> Iterator[str]:
+    written = [image for image in result.images if image.output]
+    actions = Counter(face.action for image in written for face in image.faces)
+    yield (
+        f"Wrote {count(len(written), 'image')} to {target}: {count(actions['swapped'], 'face')} swapped and "
+        f"{actions['blurred']:,} blurred, with {result.backend}."
     )
+    for image in result.images:
+        if not image.output:
+            yield f"  Held back {image.path}: {image.reason}."
+    faceless = sum(not image.faces for image in written)
+    where = f"See {audit}." if audit else "--audit FILE shows before and after."
+    yield f"No face was found in {faceless:,} of them. A detector can miss faces, so look before you share. {where}"

@@ -10,8 +10,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ..core.errors import EditwrightError
-from .app import AsJson, app, count, shares, show, table, working
+from ..core.formats.words import count
+from ..workflows.opening import working
+from .app import HERE, app
 from .evaluating import RESULTS, ResultsFolder, outputs_folder, own_settings, span
+from .options import AsJson
+from .printing import shares, show, table
 
 if TYPE_CHECKING:
     from ..training.loop.diagnosis import Example
@@ -119,7 +123,7 @@ def improve(
         outputs_folder(None) / f"{name}-improved",
     )
     changes: dict[str, improving.Change | None] = {}
-    with working() as project:
+    with working(HERE) as project:
         data = improving.build_data(
             project, results, found, model, editor_for(teacher, teacher_url), out, tasks=tasks, size=size
         )

@@ -1,35 +1,27 @@
 """Commands that only read: status, why and verify."""
 
-from pathlib import Path
-from typing import Annotated
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .app import AsJson, app, count, show, table
+from ..core.formats.words import count
+from .app import HERE, app
+from .options import AsJson
+from .printing import fields_of, show, table
+
+if TYPE_CHECKING:
+    from ..workflows.curating.history import History, SampleHistory
+    from ..workflows.curating.status import Status
 
 
 @app.command()
 def status(as_json: AsJson = False) -> None:
     """Show each task's funnel and the next step."""
-    from ..core.project import open_project
-    from .funnel import COLUMNS, project_status
+    from ..workflows.curating.status import project_status
 
-    with open_project(Path(), "read") as project:
-        values = project_status(project)
-    rows = [[task["id"], *(task[column] for column in COLUMNS)] for task in values["tasks"]]
-    totals = ["total", *(sum(task[column] for task in values["tasks"]) for column in COLUMNS)]
-    usage = values["usage"]
-    lines = [
-        f"{values['name']}: "
-        + "{ok:,} usable images, {duplicate:,} duplicates, {rejected:,} rejected, {skipped:,} skipped".format(
-            **values["files"]
-        ),
-        *table([["task", *(column.replace("_", " ") for column in COLUMNS)], *rows, totals]),
-        f"Stored: {count(usage['calls'], 'model call')}" + f", costing {usage['cost'] or 0:,.2f}" * bool(usage["cost"]),
-        f"Latest release: {values['latest_release'] or 'none'}",
-        f"Next: {values['next']}",
-    ]
-    show(as_json, values, lines)
+    result = project_status(HERE)
+    show(as_json, fields_of(result, without=["funnels"]) | {"tasks": result.funnels}, _status_lines(result))
 
 
 @app.command()
@@ -38,12 +30,10 @@ def why(
     as_json: AsJson = False,
 ) -> None:
     """Show one file's or sample's whole history."""
-    from ..core.project import open_project
-    from .history import history_lines, history_of
+    from ..workflows.curating.history import history_of
 
-    with open_project(Path(), "read") as project:
-        history = history_of(project, subject)
-    show(as_json, history, history_lines(history))
+    history = history_of(HERE, subject)
+    show(as_json, history, _history_lines(history))
 
 
 @app.command()
@@ -51,10 +41,62 @@ def verify(
     release: Annotated[str, typer.Argument(help="A release's folder or version.")], as_json: AsJson = False
 ) -> None:
     """Check a release's checksums, schema and manifest."""
-    from ..release.verify import verify
-    from .releasing import find_release
+    from ..workflows.curating.releasing import verify
 
-    manifest = verify(find_release(release))
-    samples = len(manifest["samples"])
-    values = {"version": manifest["version"], "samples": samples, "hash": manifest["hash"]}
-    show(as_json, values, [f"{manifest['version']} is intact: {count(samples, 'sample')}."])
+    result = verify(HERE, release)
+    show(as_json, result, [f"{result.version} is intact: {count(result.samples, 'sample')}."])
+
+
+def _status_lines(result: "Status") -> Iterator[str]:
+    from ..workflows.curating.status import FUNNEL_STEPS
+
+    files = result.files
+    yield (
+        f"{result.name}: {files['ok']:,} usable images, {files['duplicate']:,} duplicates, "
+        f"{files['rejected']:,} rejected, {files['skipped']:,} skipped"
+    )
+    header = ["task", *(step.replace("_", " ") for step in FUNNEL_STEPS)]
+    rows = [[funnel.id, *(getattr(funnel, step) for step in FUNNEL_STEPS)] for funnel in result.funnels]
+    totals = ["total", *(sum(getattr(funnel, step) for funnel in result.funnels) for step in FUNNEL_STEPS)]
+    yield from table([header, *rows, totals])
+    stored = f"Stored: {count(int(result.usage['calls'] or 0), 'model call')}"
+    yield f"{stored}, costing {result.usage['cost']:,.2f}" if result.usage["cost"] else stored
+    yield f"Latest release: {result.latest_release or 'none'}"
+    yield f"Next: {result.next}"
+
+
+def _history_lines(history: "History") -> Iterator[str]:
+    for file in history.files:
+        yield _with_reason(f"{file.path} in {file.source}: {file.status}", file.reason)
+        if file.status == "ok":
+            by = f", by {file.author}" if file.author else ""
+            yield f"  licence {file.license or 'unknown'}{by}"
+            yield from (f"  passed over for {task}: {reason}" for task, reason in file.passed_over.items())
+            if not history.samples:
+                yield "  No task has picked it."
+    for sample in history.samples:
+        yield from _sample_lines(sample)
+
+
+def _sample_lines(sample: "SampleHistory") -> Iterator[str]:
+    from ..core.samples.checklist_lines import to_line
+
+    yield _with_reason(f"{sample.id} ({sample.task}): {sample.state.replace('_', ' ')}", sample.reason)
+    yield from (f"  image: {image.file or 'gone'} (copy: {image.copy})" for image in sample.images)
+    yield from (f"  {event.stage}: {event.text}" for event in sample.events)
+    for revision in sample.revisions:
+        current = ", current" if revision.current else ""
+        yield f"  revision {revision.id} ({revision.origin}: {revision.author}{current})"
+        yield from (f"    {language}: {text}" for language, text in revision.content.instructions.items())
+        yield from (f"    {to_line(question)}" for question in revision.content.checklist)
+    for decision in sample.decisions:
+        said = f"  round {decision.round}, {decision.reviewer} on {decision.subject[:20]}: {decision.verdict}"
+        yield _with_reason(said, decision.reason)
+    if sample.gates:
+        yield f"  kept from a full release: {', '.join(sample.gates)}"
+    if sample.releases:
+        yield f"  released in: {', '.join(sample.releases)}"
+
+
+def _with_reason(text: str, reason: str) -> str:
+    return f"{text}: {reason}" if reason else text

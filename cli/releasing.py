@@ -1,22 +1,22 @@
 """The commands for stage 6: release, diff, gallery, publish and withdraw."""
 
 import json
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..core.errors import EditwrightError
-from .app import AsJson, app, count, show, working
+from ..core.formats.words import count
+from .app import HERE, app
+from .options import AsJson, DryRun, Release
+from .printing import fields_of, show
 
 if TYPE_CHECKING:
-    from ..core.project import OpenProject
     from ..release.building.build import Released
-
-Release = Annotated[str | None, typer.Argument(help="A release's folder or version. Default: the project's latest.")]
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would happen, and change nothing.")]
+    from ..release.publishing import Published
+    from ..workflows.curating.releasing import Difference
+    from ..workflows.curating.takedown import Takedown
 
 
 @app.command()
@@ -29,21 +29,16 @@ def release(
     as_json: AsJson = False,
 ) -> None:
     """Stage 6: write the samples that pass the gates as a new version of the data set."""
-    from ..core.project.status import sample_statuses
+    from ..workflows.curating.releasing import StillInReview, release, release_when_reviewed
 
-    with working() as project:
-        if when_reviewed and (
-            waiting := sum(s.waits_for_people or s.waits_for_face_check for s in sample_statuses(project))
-        ):
-            line = f"No release yet: {count(waiting, 'sample')} in review. `make stage-6` releases the rest now."
-            return show(as_json, {"path": None, "written": False}, [line])
-        result = make_release(project, preview=preview, wanted=version)
-    paths = {
-        key: path and path.relative_to(project.root).as_posix()
-        for key in ("path", "held_out_path")
-        for path in [getattr(result, key)]
-    }
-    show(as_json, asdict(result) | paths, released_lines(result))
+    workflow = release_when_reviewed if when_reviewed else release
+    result = workflow(HERE, preview=preview, version=version)
+    if isinstance(result, StillInReview):
+        line = f"No release yet: {count(result.samples, 'sample')} in review. `make stage-6` releases the rest now."
+        show(as_json, {"path": None, "written": False}, [line])
+        return
+    paths = {"path": _in_project(result.path), "held_out_path": _in_project(result.held_out_path)}
+    show(as_json, fields_of(result) | paths, released_lines(result))
 
 
 @app.command()
@@ -53,28 +48,10 @@ def diff(
     as_json: AsJson = False,
 ) -> None:
     """List what changed from one release to another, by sample."""
-    from ..release.building.changes import compare
-    from ..release.contents.manifest import read_manifest
+    from ..workflows.curating.releasing import diff
 
-    before, after = read_manifest(find_release(old)), read_manifest(find_release(new))
-    changes = compare(before, after)
-    samples = {sample["id"]: sample for sample in (*before["samples"], *after["samples"])}
-
-    def line(mark: str, id: str, note: str = "") -> str:
-        text = " ".join(next(iter(samples[id]["instructions"].values())).split())
-        return f"{mark} {id} ({samples[id]['task']}): {note or text[:80]}"
-
-    lines = [
-        *(line("+", id) for id in changes.added),
-        *(line("-", id) for id in changes.removed),
-        *(line("~", id, ", ".join(fields)) for id, fields in changes.changed.items()),
-        *(line(".", id, "credits or review level") for id in changes.annotated),
-        f"Scoring: {', '.join(changes.scoring)}." * bool(changes.scoring),
-        f"Metadata: {', '.join(changes.metadata)}." * bool(changes.metadata),
-        f"{before['version']} to {after['version']}: {len(changes.added):,} added, {len(changes.removed):,} removed, "
-        f"{len(changes.changed):,} changed. Bump: {changes.bump}.",
-    ]
-    show(as_json, asdict(changes) | {"bump": changes.bump}, lines)
+    result = diff(HERE, old, new)
+    show(as_json, fields_of(result.changes) | {"bump": result.changes.bump}, _difference_lines(result))
 
 
 @app.command()
@@ -84,12 +61,9 @@ def gallery(
     as_json: AsJson = False,
 ) -> None:
     """Write a static page on which to browse and search a release."""
-    from ..release.contents.manifest import read_manifest
-    from ..release.gallery import write_gallery
+    from ..workflows.curating.releasing import gallery
 
-    folder = find_release(release)
-    name = "gallery" if read_manifest(folder)["part"] == "public" else "gallery-held-out"
-    page = write_gallery(folder, out or Path("reports" if _in_project() else "", name)).resolve()
+    page = gallery(HERE, release, out)
     show(as_json, {"page": page}, [f"Open {page}"])
 
 
@@ -102,34 +76,10 @@ def publish(
     as_json: AsJson = False,
 ) -> None:
     """Upload a release to the Hugging Face Hub, privately by default, and tag its version."""
-    from ..core.project import open_project
-    from ..release.publishing import publish
-    from .takedown import withdrawn_in
+    from ..workflows.curating.releasing import publish
 
-    folder, token = find_release(release), None
-    if _in_project():
-        with open_project(Path(), "read") as project:
-            repo, token = repo or project.settings.release.repo, project.secret("HF_TOKEN") or None
-            if ids := withdrawn_in(project, folder):
-                raise EditwrightError(
-                    f"{folder} holds withdrawn images, as in {ids[0]}. Run `make stage-6` and publish that."
-                )
-    result = publish(folder, repo, token, public=public, dry_run=dry_run)
-    where = f"{result.repo} ({'private' if result.private else 'public'})"
-    files = f"{count(len(result.uploaded), 'file')}, removing {len(result.removed):,}"
-    lines = [
-        f"{result.version} is on {where} already."
-        if not result.uploaded
-        else f"{'Would publish' if dry_run else 'Published'} {result.version} to {where}: {files}.",
-        *(
-            f"  {mark} {name}"
-            for mark, names in (("+", result.uploaded), ("-", result.removed))
-            for name in names
-            if dry_run
-        ),
-        f'  datasets.load_dataset("{result.repo}", revision="{result.version}", split="test")' * bool(result.commit),
-    ]
-    show(as_json, asdict(result), lines)
+    result = publish(HERE, release, repo=repo, public=public, dry_run=dry_run)
+    show(as_json, result, _published_lines(result, dry_run))
 
 
 @app.command()
@@ -143,40 +93,76 @@ def withdraw(
     as_json: AsJson = False,
 ) -> None:
     """Remove an image, its near-duplicates and their samples from all future releases."""
-    from .takedown import take_down
+    from ..workflows.curating.takedown import reinstate, withdraw
 
-    with working() as project:
-        show(as_json, *take_down(project, subjects, reason, undo=undo, dry_run=dry_run))
-
-
-def make_release(project: "OpenProject", *, preview: bool, wanted: str | None = None) -> "Released":
-    from ..release.building.build import release
-
-    def copies(images: Sequence[str]) -> list[tuple[str, str]]:
-        from ..curation.withdrawal import copies_among_picks
-
-        return copies_among_picks(project, images)
-
-    return release(project, copies, preview=preview, wanted=wanted)
-
-
-def find_release(name: str | None) -> Path:
-    from ..core.workspace.folder import secret_in
-    from ..release import reading
-
-    return reading.find_release(name, secret_in(Path(), "HF_TOKEN") or None)
+    if undo:
+        result = reinstate(HERE, subjects, dry_run=dry_run)
+        verb = "Would reinstate" if dry_run else "Reinstated"
+    else:
+        result = withdraw(HERE, subjects, reason=reason, dry_run=dry_run)
+        verb = "Would withdraw" if dry_run else "Withdrew"
+    show(as_json, result, _takedown_lines(result, verb, dry_run))
 
 
 def released_lines(result: "Released") -> Iterator[str]:
     from ..release.building.gates import FIXES
 
     size = f"{count(result.samples, 'sample')} in {count(result.tasks, 'task')}"
-    yield (f"Released {result.path.name}: {size}." if result.written else f"{result.path.name} is up to date: {size}.")
-    yield f"  {result.held_out:,} more are held out in {result.held_out_path}." * bool(result.held_out)
-    yield from (f"  Left out {number:,} {gate}: {FIXES[gate]}." for gate, number in result.left_out.items())
+    yield f"Released {result.path.name}: {size}." if result.written else f"{result.path.name} is up to date: {size}."
+    if result.held_out:
+        yield f"  {result.held_out:,} more are held out in {result.held_out_path}."
+    for gate, number in result.left_out.items():
+        yield f"  Left out {number:,} {gate}: {FIXES[gate]}."
     yield "Load it with:"
     yield f'  datasets.load_dataset({json.dumps(str(result.path), ensure_ascii=False)}, split="test")'
 
 
-def _in_project() -> bool:
-    return Path("editwright.toml").is_file()
+def _in_project(path: Path | None) -> str | None:
+    return path.relative_to(HERE.resolve()).as_posix() if path else None
+
+
+def _difference_lines(result: "Difference") -> Iterator[str]:
+    changes = result.changes
+    samples = {sample["id"]: sample for sample in (*result.old["samples"], *result.new["samples"])}
+
+    def line(mark: str, id: str, note: str = "") -> str:
+        instruction = " ".join(next(iter(samples[id]["instructions"].values())).split())
+        return f"{mark} {id} ({samples[id]['task']}): {note or instruction[:80]}"
+
+    yield from (line("+", id) for id in changes.added)
+    yield from (line("-", id) for id in changes.removed)
+    yield from (line("~", id, ", ".join(fields)) for id, fields in changes.changed.items())
+    yield from (line(".", id, "credits or review level") for id in changes.annotated)
+    if changes.scoring:
+        yield f"Scoring: {', '.join(changes.scoring)}."
+    if changes.metadata:
+        yield f"Metadata: {', '.join(changes.metadata)}."
+    yield (
+        f"{result.old['version']} to {result.new['version']}: {len(changes.added):,} added, "
+        f"{len(changes.removed):,} removed, {len(changes.changed):,} changed. Bump: {changes.bump}."
+    )
+
+
+def _published_lines(result: "Published", dry_run: bool) -> Iterator[str]:
+    where = f"{result.repo} ({'private' if result.private else 'public'})"
+    if result.uploaded:
+        verb = "Would publish" if dry_run else "Published"
+        files = f"{count(len(result.uploaded), 'file')}, removing {len(result.removed):,}"
+        yield f"{verb} {result.version} to {where}: {files}."
+    else:
+        yield f"{result.version} is on {where} already."
+    if dry_run:
+        yield from (f"  + {name}" for name in result.uploaded)
+        yield from (f"  - {name}" for name in result.removed)
+    if result.commit:
+        yield f'  datasets.load_dataset("{result.repo}", revision="{result.version}", split="test")'
+
+
+def _takedown_lines(result: "Takedown", verb: str, dry_run: bool) -> Iterator[str]:
+    yield f"{verb} {count(len(result.files), 'file')} and {count(len(result.samples), 'sample')}:"
+    yield from (f"  {name}" for name in (*result.files, *result.samples))
+    if result.releases:
+        yield "These releases still hold them, as do any published copies and galleries. Delete those if you must:"
+        yield from (f"  {path}: {', '.join(ids)}" for path, ids in result.releases.items())
+    if not dry_run:
+        yield "Run `make all` to bring the samples and the release up to date."

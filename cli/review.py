@@ -1,15 +1,19 @@
 """The commands for stage 4: review, studio and quality."""
 
-import getpass
-from dataclasses import asdict
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..core.errors import EditwrightError
-from .app import AsJson, app, show, table, working
-from .waiting import Every, Wait, keep_syncing
+from .app import HERE, app
+from .drafting import drafted_lines
+from .options import AsJson, Every, Wait
+from .printing import as_notice, fields_of, recorded_line, round_lines, show, table, with_what_was_recorded
+
+if TYPE_CHECKING:
+    from ..core.project.quality import Quality
+    from ..workflows.curating.reviewing import Reviewed
 
 _SHEET = Path("review.csv")
 
@@ -41,27 +45,21 @@ def review(
 
     This uses Label Studio if .env names one, and review.csv otherwise.
     """
-    from ..annotation.studio.server import URL
-    from ..core.models.spending import Budget
-    from .review_by_sheet import review_by_sheet
+    from ..workflows.curating.reviewing import review
 
-    limit = Budget(budget)  # One for all syncs of --wait.
-    with working() as project:
-        if not any(sample.revision or sample.by_hand for sample in project.ledger.samples()):
-            raise EditwrightError("There is nothing to review. Run `make stage-3` first.")
-        named = bool(export_to or import_from)
-        if named or not project.secret(URL):
-            if wait:
-                raise EditwrightError("--wait works with Label Studio only. Start one with `make studio`.")
-            if not named:
-                export_to, import_from = _SHEET, _SHEET if _SHEET.exists() else None
-            who = reviewer or getpass.getuser()
-            return show(as_json, *review_by_sheet(project, import_from, export_to, who, limit, decided=decided))
-    if reviewer or decided:
-        raise EditwrightError("--reviewer and --all are for sheets. Add --import FILE or --export FILE.")
-    from .review_in_studio import sync_once
-
-    keep_syncing(lambda project: sync_once(project, limit), every if wait else None, as_json)
+    with with_what_was_recorded(_reviewed_lines):
+        result = review(
+            HERE,
+            import_from=import_from,
+            export_to=export_to,
+            reviewer=reviewer,
+            include_decided=decided,
+            budget=budget,
+            pause=every if wait else None,
+            on_change=as_notice(_reviewed_lines),
+        )
+    values = fields_of(result, without=("replacements", "not_replaced", "imported", "sheet", "page"))
+    show(as_json, values, _reviewed_lines(result))
 
 
 @studio.command()
@@ -71,58 +69,74 @@ def start(
     as_json: AsJson = False,
 ) -> None:
     """Install Label Studio if need be, start it, and print the invite link."""
-    from ..annotation.studio import server
-    from ..annotation.studio.api import Studio
-    from ..core.project import open_project
+    from ..workflows.studio import start_studio
 
-    with open_project(Path(), "read") as project:
-        url = server.start(project, host, port).url
-        invite = Studio(project).invite_link()
+    result = start_studio(HERE, host, port)
     lines = [
-        f"Label Studio is running at {url}. The curator's login is in .env.",
-        f"Reviewers sign up at {invite}",
+        f"Label Studio is running at {result.url}. The curator's login is in .env.",
+        f"Reviewers sign up at {result.invite}",
         "Run `make stage-4` to send them work.",
     ]
-    show(as_json, {"url": url, "invite": invite}, lines)
+    show(as_json, result, lines)
 
 
 @studio.command()
 def stop(as_json: AsJson = False) -> None:
     """Stop it. Accounts and answers are kept."""
-    from ..annotation.studio import server
-    from ..core.project import open_project
+    from ..workflows.studio import stop_studio
 
-    with open_project(Path(), "read") as project:
-        stopped = server.stop(project)
+    stopped = stop_studio(HERE)
     show(as_json, {"stopped": stopped}, ["Stopped Label Studio." if stopped else "Label Studio was not running."])
 
 
 @app.command()
 def quality(as_json: AsJson = False) -> None:
     """Show agreement in each round and task, and how each reviewer works."""
-    from ..core.project import open_project
-    from ..core.project.quality import quality
+    from ..workflows.curating.reviewing import review_quality
 
-    def figure(value: float | None, style: str) -> str:
-        return "-" if value is None else format(value, style)
+    result = review_quality(HERE)
+    show(as_json, result, _quality_lines(result))
 
-    with open_project(Path(), "read") as project:
-        result = quality(project)
-    rounds = [[row.round, row.task or "(all)", row.overlapping, figure(row.alpha, ".2f")] for row in result.rounds]
+
+def _reviewed_lines(result: "Reviewed") -> Iterator[str]:
+    if result.recorded:
+        yield recorded_line(result.recorded)
+    if result.replacements:
+        yield from drafted_lines(result.replacements)
+    if result.not_replaced:
+        yield result.not_replaced
+    totals = f"{result.approved:,} approved, {result.rejected:,} rejected, {result.in_review:,} in review"
+    yield f"{totals}, {result.unwritten:,} unwritten." if result.unwritten else f"{totals}."
+    yield from round_lines(result.rounds)
+    if result.sheet and result.page:
+        again = "`make stage-4` again" if result.sheet == _SHEET else f"`editwright review --import {result.sheet}`"
+        yield f"Look at {result.page.resolve()}, fill in `verdict` in {result.sheet.resolve()}, and run {again}."
+        if not result.imported:
+            yield "For a team, `make studio` starts Label Studio."
+
+
+def _quality_lines(result: "Quality") -> Iterator[str]:
+    if not result.reviewers:
+        yield "Nobody has reviewed anything yet. Run `make stage-4`."
+        return
+    rounds = [[row.round, row.task or "(all)", row.overlapping, _figure(row.alpha, ".2f")] for row in result.rounds]
+    yield from table([["round", "task", "judged twice", "alpha"], *rounds], 2)
+    yield ""
     people = [
         [
             row.reviewer,
             row.decisions,
-            figure(row.acceptance_rate, ".0%"),
-            figure(row.median_seconds, ".1f"),
-            f"{figure(row.expert_agreement, '.0%')} of {row.compared_with_experts}",
+            _figure(row.acceptance_rate, ".0%"),
+            _figure(row.median_seconds, ".1f"),
+            f"{_figure(row.expert_agreement, '.0%')} of {row.compared_with_experts}",
             f"{row.known_bad_accepted} of {row.known_bad_seen}",
         ]
         for row in result.reviewers
     ]
-    lines = [
-        *table([["round", "task", "judged twice", "alpha"], *rounds], 2),
-        " ",
-        *table([["reviewer", "decisions", "accepts", "median s", "as experts did", "known-bad accepted"], *people]),
-    ]
-    show(as_json, asdict(result), lines if people else ["Nobody has reviewed anything yet. Run `make stage-4`."])
+    yield from table(
+        [["reviewer", "decisions", "accepts", "median s", "as experts did", "known-bad accepted"], *people]
+    )
+
+
+def _figure(value: float | None, style: str) -> str:
+    return "-" if value is None else format(value, style)

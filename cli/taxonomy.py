@@ -1,14 +1,20 @@
 """The commands for stage 1: taxonomy, and taxonomy mine."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 from itertools import groupby
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .app import AsJson, app, count, show, table, working
+from ..core.formats.words import count
+from .app import HERE, app
+from .options import AsJson
+from .printing import show, table
+
+if TYPE_CHECKING:
+    from ..taxonomy.mining import Mined
+    from ..workflows.curating.taxonomy import TaskProgress
 
 taxonomy = typer.Typer(rich_markup_mode=None, invoke_without_command=True)
 app.add_typer(taxonomy, name="taxonomy")
@@ -21,18 +27,11 @@ def check(context: typer.Context, as_json: AsJson = False) -> None:
     """Stage 1: check taxonomy.yaml, and show its tree with quotas and progress."""
     if context.invoked_subcommand:
         return
-    from ..core.project.status import State, sample_statuses
+    from ..workflows.curating.taxonomy import check_taxonomy
 
-    with working() as project:
-        tasks, live = project.tasks().values(), [status for status in sample_statuses(project) if status.live]
-    rows = []
-    for task in tasks:
-        own = [status for status in live if status.sample.task == task.id]
-        progress = len(own), sum(bool(s.sample.revision) for s in own), sum(s.state == State.APPROVED for s in own)
-        described = task.model_dump(include={"name", "subset", "category", "id", "protocol", "images", "quota"})
-        rows.append(described | dict(zip(_COUNTS[1:], progress, strict=True)))
-    total = f"{count(len(rows), 'task')}, {count(sum(task.quota for task in tasks), 'sample')} wanted."
-    show(as_json, {"tasks": rows}, [*table([["", "protocol", "images", *_COUNTS], *_tree(rows)], 2), total])
+    tasks = check_taxonomy(HERE).rows
+    total = f"{count(len(tasks), 'task')}, {count(sum(task.quota for task in tasks), 'sample')} wanted."
+    show(as_json, {"tasks": tasks}, [*table([["", "protocol", "images", *_COUNTS], *_tree(tasks)], 2), total])
 
 
 @taxonomy.command()
@@ -46,32 +45,37 @@ def mine(
     as_json: AsJson = False,
 ) -> None:
     """Match real requests to the tasks, and propose tasks for the themes that none covers."""
-    from ..taxonomy.mining import mine
-    from .quotas import vlm_of
+    from ..workflows.curating.taxonomy import mine_requests
 
-    with working() as project:
-        result = mine(project, vlm_of(project), requests, column, out, min_size, match, open_set=open_set)
-    idle = [id for id, number in result.by_task.items() if not number]
-    lines = [
-        f"The tasks cover {result.covered:,} of {result.requests:,} requests ({result.covered / result.requests:.0%}).",
-        *table([[f"  {id}", number] for id, number in result.by_task.items() if number]),
-        f"No request for: {', '.join(idle)}." * bool(idle),
-        *(f'New theme {theme.id} ({len(theme.requests):,}), such as "{theme.requests[0]}"' for theme in result.themes),
-        f"{len(result.unmatched):,} fit nothing. Each request's match is in {result.report}.",
-        f"To accept the proposals, edit {result.proposals} and list it under `extends` in taxonomy.yaml."
-        * bool(result.proposals),
-    ]
-    show(as_json, asdict(result), lines)
+    result = mine_requests(HERE, requests, column=column, out=out, min_size=min_size, match=match, open_set=open_set)
+    show(as_json, result, _mined_lines(result))
 
 
-def _tree(rows: Sequence[dict[str, Any]]) -> Iterator[list[object]]:
-    def total(label: str, own: Sequence[dict[str, Any]]) -> list[object]:
-        return [label, "", "", *(sum(row[key] for row in own) for key in _COUNTS)]
+def _tree(tasks: Sequence["TaskProgress"]) -> Iterator[list[object]]:
+    """A row for each subset, category and task."""
 
-    for subset, in_subset in groupby(rows, lambda row: row["subset"]):
-        yield total(subset, in_subset := list(in_subset))
-        for category, tasks in groupby(in_subset, lambda row: row["category"]):
-            yield total(f"  {category}", tasks := list(tasks))
-            yield from (
-                [f"    {row['id']}", row["protocol"], row["images"], *(row[key] for key in _COUNTS)] for row in tasks
-            )
+    def sums(group: Sequence["TaskProgress"]) -> list[int]:
+        return [sum(getattr(task, column) for task in group) for column in _COUNTS]
+
+    for subset, grouped in groupby(tasks, lambda task: task.subset):
+        in_subset = list(grouped)
+        yield [subset, "", "", *sums(in_subset)]
+        for category, grouped_again in groupby(in_subset, lambda task: task.category):
+            in_category = list(grouped_again)
+            yield [f"  {category}", "", "", *sums(in_category)]
+            for task in in_category:
+                yield [f"    {task.id}", task.protocol, task.images, *sums([task])]
+
+
+def _mined_lines(result: "Mined") -> Iterator[str]:
+    share = result.covered / result.requests
+    yield f"The tasks cover {result.covered:,} of {result.requests:,} requests ({share:.0%})."
+    yield from table([[f"  {id}", number] for id, number in result.by_task.items() if number])
+    unwanted = [id for id, number in result.by_task.items() if not number]
+    if unwanted:
+        yield f"No request for: {', '.join(unwanted)}."
+    for theme in result.themes:
+        yield f'New theme {theme.id} ({len(theme.requests):,}), such as "{theme.requests[0]}"'
+    yield f"{len(result.unmatched):,} fit nothing. Each request's match is in {result.report}."
+    if result.proposals:
+        yield f"To accept the proposals, edit {result.proposals} and list it under `extends` in taxonomy.yaml."

@@ -8,9 +8,12 @@ from typing import Annotated, Any, Literal
 import typer
 
 from ..core.errors import EditwrightError
-from .app import AsJson, app, count, shares, show, table
+from ..core.formats.words import count
+from ..workflows.locating import find_release
+from .app import HERE, app
 from .evaluating import Brief, Budget, JudgeModel, Judges, JudgeUrl, Outputs, Release, outputs_folder, own_settings
-from .releasing import find_release
+from .options import AsJson
+from .printing import shares, show, table
 from .validating import OutputsLicense, SetLicense, written_lines
 
 Edit = Literal["add", "remove", "replace", "colour", "material", "size", "reference", "local", "person", "global"]
@@ -52,7 +55,7 @@ def pairs(
     from ..training.pairs.pair_set import HouseRules, build_pair_set
     from ..training.pairs.pairing import DIMENSION
 
-    manifest, place = trusted_manifest(folder := find_release(release)), outputs_folder(outputs)
+    manifest, place = trusted_manifest(folder := find_release(HERE, release)), outputs_folder(outputs)
     chosen = choose_judges(manifest["judging"]["judges"], judge_url or (), judge_model or (), judges, brief=brief)
     given = {"lpips": lpips, "dino": dino, "depth": depth, "detector": detector}
     names, rules = Names(**{job: name for job, name in given.items() if name}), HouseRules()

@@ -9,9 +9,12 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from ..core.errors import EditwrightError
-from .app import AsJson, app, count, shares, show, working
+from ..core.formats.words import count
+from ..workflows.opening import working
+from .app import HERE, app
 from .evaluating import RESULTS, Budget, ResultsFolder, own_settings
-from .waiting import Every, Wait, keep_syncing
+from .options import AsJson, Every, Wait
+from .printing import round_lines, shares, show
 
 if TYPE_CHECKING:
     from ..core.project import OpenProject
@@ -50,7 +53,7 @@ def audit(
     write_csv(results / "audit.csv", list(audit.Flag.__annotations__), rows)
     sent, changed = [], []
     if send_back:
-        with working() as project:
+        with working(HERE) as project:
             sent, changed = audit.send_back(project, found, flags)
     kinds, samples = Counter(flag.kind for flag in flags), len({flag.sample for flag in flags})
     lines = [
@@ -133,16 +136,18 @@ def study(
     as_json: AsJson = False,
 ) -> None:
     """Have people compare or rate outputs blindly in Label Studio, and measure the judge against them."""
+    from types import SimpleNamespace
+
     from ..annotation.studio.server import URL
     from ..annotation.studio.sync import Sync
     from ..evaluation.results import read_results
     from ..evaluation.validation.study import Study
     from ..evaluation.validation.study_results import release_study
-    from .review_in_studio import waiting_in, waiting_lines
+    from ..workflows.studio import hand_out, keep_syncing
 
     found = read_results(results)
     if release:
-        with working() as project:
+        with working(HERE) as project:
             written = release_study(project, found, release, outputs_license, license)
         return show(as_json, asdict(written), written_lines(written))
 
@@ -152,12 +157,13 @@ def study(
         sync, board = Sync(project), Study(project, kind)
         board.extend(found, size, dimension, quorum)
         recorded = sync.pull(board)
-        waiting = waiting_in(sync, sync.push(board))
+        waiting = hand_out(sync, board)
         values = {"recorded": recorded.total(), "rounds": [waiting], **_against_people(project, found)}
-        lines = [f"Recorded {count(recorded.total(), 'answer')}.", *waiting_lines(waiting), *_agreement_lines(values)]
-        return values, lines
+        lines = [f"Recorded {count(recorded.total(), 'answer')}.", *round_lines([waiting]), *_agreement_lines(values)]
+        return SimpleNamespace(values=values, lines=lines, rounds=[waiting])
 
-    keep_syncing(sync_once, every if wait else None, as_json)
+    result = keep_syncing(HERE, sync_once, every if wait else None)
+    show(as_json, result.values, result.lines)
 
 
 def written_lines(written: "Written") -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Errors that a user can act on."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Generator, Iterable, Mapping, Sequence
+from contextlib import contextmanager
 from difflib import get_close_matches
 from typing import Any
 
@@ -9,8 +10,42 @@ class EditwrightError(Exception):
     """A failure whose message names the cause and the fix. The command line prints it alone."""
 
 
+class RowsNotRecorded(EditwrightError):
+    """Some rows of a sheet are faulty. The others were recorded, and `result` is what the stage would have returned."""
+
+    def __init__(self, result: object, problems: Sequence[str]) -> None:
+        rows = "1 row" if len(problems) == 1 else f"{len(problems):,} rows"
+        super().__init__("\n".join([*problems, f"{rows} not recorded. Correct and run this again."]))
+        self.result = result
+
+
 class Malformed(Exception):
     """What a reviewer sent cannot be used. The message goes back to them."""
+
+
+@contextmanager
+def plain_errors() -> Generator[None]:
+    """Raise what the machine refuses, such as a full disk, as an `EditwrightError` that says what to do."""
+    try:
+        yield
+    except EditwrightError:
+        raise
+    except Exception as error:
+        advice = _advice_for(error)
+        if advice is None:
+            raise
+        raise EditwrightError(advice) from error
+
+
+def _advice_for(error: Exception) -> str | None:
+    if isinstance(error, OSError) and error.strerror:
+        where = f"{error.filename}: " if error.filename else ""
+        return f"{where}{error.strerror}. Check the path, its permissions and the free space, then run this again."
+    if type(error).__name__ in ("OutOfMemoryError", "MemoryError"):  # The first is PyTorch's.
+        return "There is not enough memory. Free some, or use a smaller model; finished work is kept."
+    if "disk is full" in str(error):
+        return "The disk is full. Free some space and run this again; finished work is kept."
+    return None
 
 
 def check_format(what: str, found: object, supported: int) -> None:

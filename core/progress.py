@@ -1,5 +1,6 @@
-"""Progress bars and notices, on standard error."""
+"""Notices and progress. They go to the logger `editwright`, or to standard error while a command runs."""
 
+import logging
 import os
 import threading
 import time
@@ -8,26 +9,44 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from datetime import timedelta
 from itertools import islice
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from rich.console import Console
+if TYPE_CHECKING:
+    from rich.console import Console
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_LOG_EVERY = 20.0
-_console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+_SECONDS_BETWEEN_LINES = 20.0
+_logger = logging.getLogger("editwright")
+_console: "Console | None" = None
+
+
+@contextmanager
+def on_standard_error() -> Generator[None]:
+    """Show notices and progress there, with bars if it is a terminal."""
+    from rich.console import Console
+
+    global _console
+    _console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+    try:
+        yield
+    finally:
+        _console = None
 
 
 def notice(text: str) -> None:
-    _console.print(text)
+    if _console:
+        _console.print(text)
+    else:
+        _logger.info(text)
 
 
 @contextmanager
 def progress(label: str, total: int) -> Generator[Callable[[int], None]]:
     """Yields a function that takes the number of items just finished."""
-    if total == 0 or not _console.is_terminal:
-        yield _log_lines(label, total)
+    if total == 0 or not (_console and _console.is_terminal):
+        yield _as_notices(label, total)
         return
     from rich import progress as bars
 
@@ -37,14 +56,14 @@ def progress(label: str, total: int) -> Generator[Callable[[int], None]]:
         yield lambda count: bar.advance(task, count)
 
 
-def _log_lines(label: str, total: int) -> Callable[[int], None]:
+def _as_notices(label: str, total: int) -> Callable[[int], None]:
     start = last = time.monotonic()
     done = 0
 
     def advance(count: int) -> None:
         nonlocal done, last
         done += count
-        if 0 < done < total and time.monotonic() - last > _LOG_EVERY:
+        if 0 < done < total and time.monotonic() - last > _SECONDS_BETWEEN_LINES:
             last = time.monotonic()
             left = timedelta(seconds=round((last - start) / done * (total - done)))
             notice(f"{label} {done}/{total}, {left} left")

@@ -10,33 +10,38 @@ from .screening.similarity import copies_of, links_among
 
 
 def withdraw(project: OpenProject, images: Sequence[str], reason: str) -> None:
-    text = "withdrawn" + f": {reason}" * bool(reason)
-    project.db.run_many("INSERT OR REPLACE INTO withdrawn VALUES (?, ?, ?)", ((image, image, text) for image in images))
+    """Take these images down, with their near-duplicates."""
+    with project.db.transaction():
+        for image in images:
+            project.catalog.withdraw(image, f"withdrawn: {reason}" if reason else "withdrawn")
     spread_withdrawals(project)
 
 
 def reinstate(project: OpenProject, images: Sequence[str]) -> None:
-    """With the copies that went on their account. Stage 2 then takes them in again."""
-    project.db.run_many("DELETE FROM withdrawn WHERE original = ?", ((image,) for image in images))
-    spread_withdrawals(project)  # Some may be copies of another withdrawn image too.
+    """Undo a takedown, also for the copies that went on its account. Stage 2 then takes them in again."""
+    image_index = index_of_picks(project)
+    # In one step, since some may be copies of another withdrawn image too, and must not be free in between.
+    with project.db.transaction():
+        for image in images:
+            project.catalog.reinstate(image)
+        spread_withdrawals(project, image_index)
 
 
 def spread_withdrawals(
     project: OpenProject, image_index: ImageIndex | None = None, files: Sequence[SourceFile] | None = None
 ) -> None:
-    """A withdrawn image's measures stay in the workspace, so this works after its file is deleted."""
-    if not (originals := project.db.rows("SELECT image, reason FROM withdrawn WHERE image = original")):
+    """Withdraw the copies of withdrawn images. Their measures stay stored, so this works after a file is deleted."""
+    originals = project.catalog.withdrawn_originals()
+    if not originals:
         return
     files = project.catalog.files() if files is None else files
     image_index = image_index or index_of_picks(project)
     images = sorted({file.image for file in files if file.image and file.image in image_index.measures})
-    for original, reason in originals:
+    for original, reason in originals.items():
         copies = copies_of(project, image_index, original, images)
-        rows = (
-            (image, original, f"{reason} (a copy of the withdrawn image: {evidence})")
-            for image, evidence in copies.items()
-        )
-        project.db.run_many("INSERT OR IGNORE INTO withdrawn VALUES (?, ?, ?)", rows)
+        with project.db.transaction():
+            for image, evidence in copies.items():
+                project.catalog.withdraw_copy(image, original, f"{reason} (a copy of the withdrawn image: {evidence})")
 
 
 def copies_among_picks(project: OpenProject, images: Sequence[str]) -> list[tuple[str, str]]:
@@ -51,7 +56,7 @@ def copies_among_picks(project: OpenProject, images: Sequence[str]) -> list[tupl
 
 
 def index_of_picks(project: OpenProject) -> ImageIndex:
-    """Stage 2 embeds neither targets nor imported images."""
+    """The image index with every sample's images embedded, also targets and imports, which stage 2 leaves out."""
     embeddings = Embeddings(project)
     image_index = ImageIndex(project, embeddings)
     files = [*project.catalog.picked().values(), *(file for file in project.catalog.files() if file.source == IMPORTED)]

@@ -1,6 +1,6 @@
 """Every file seen in the sources, and what became of it."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -50,6 +50,26 @@ class Catalog:
     def withdrawn(self) -> dict[str, str]:
         """Each image that was taken down, with the reason."""
         return dict(self.db.rows("SELECT image, reason FROM withdrawn"))
+
+    def withdrawn_originals(self) -> dict[str, str]:
+        """The images that a takedown named itself, without their copies."""
+        return dict(self.db.rows("SELECT image, reason FROM withdrawn WHERE image = original"))
+
+    def withdrawn_with(self, originals: Collection[str]) -> set[str]:
+        """These withdrawn images, and the copies that went on their account."""
+        return {
+            image for image, original in self.db.rows("SELECT image, original FROM withdrawn") if original in originals
+        }
+
+    def withdraw(self, image: str, reason: str) -> None:
+        self.db.run("INSERT OR REPLACE INTO withdrawn VALUES (?, ?, ?)", image, image, reason)
+
+    def withdraw_copy(self, image: str, original: str, reason: str) -> None:
+        """An image that is withdrawn already keeps its reason."""
+        self.db.run("INSERT OR IGNORE INTO withdrawn VALUES (?, ?, ?)", image, original, reason)
+
+    def reinstate(self, original: str) -> None:
+        self.db.run("DELETE FROM withdrawn WHERE original = ?", original)
 
     def counts(self) -> dict[str, int]:
         found = dict(self.db.rows("SELECT status, count(*) FROM files WHERE source != ? GROUP BY status", IMPORTED))

@@ -33,7 +33,9 @@ def test_init_keeps_secrets_private_and_overwrites_nothing(curator, tmp_path):
 
 
 def test_init_says_when_it_falls_back_and_writes_the_choice_down(tmp_path, monkeypatch):
-    monkeypatch.setattr("editwright.cli.scaffold.can_download", lambda name, file: name != DEFAULT_EMBEDDER)
+    monkeypatch.setattr(
+        "editwright.workflows.curating.scaffold.can_download", lambda name, file: name != DEFAULT_EMBEDDER
+    )
     assert FALLBACK_EMBEDDER in editwright("init", tmp_path).err
     assert load_settings(tmp_path / "editwright.toml").collect.embedder == FALLBACK_EMBEDDER
 
@@ -57,7 +59,7 @@ def test_mistakes_get_a_message_and_the_right_exit_status(curator, tmp_path):
 
 
 def test_a_fault_of_ours_goes_to_a_log_and_not_to_the_screen(curator, monkeypatch):
-    monkeypatch.setattr("editwright.cli.funnel.project_status", lambda project: 1 / 0)
+    monkeypatch.setattr("editwright.workflows.curating.status.project_status", lambda project: 1 / 0)
     result = curator.attempt("status")
     assert result.code == 1 and "ZeroDivisionError" in result.err and "Traceback" not in result.err
 

@@ -67,7 +67,7 @@ def bytes_in(folder):
 class Curator:
     def __init__(self, root, embedder, url, photos=range(1, 7)):
         self.root = root
-        with patch("editwright.cli.scaffold.can_download", return_value=True):
+        with patch("editwright.workflows.curating.scaffold.can_download", return_value=True):
             assert editwright("init", root, "--license", "CC0-1.0").code == 0
         write_photos(root / "photos", photos)
         self.set(

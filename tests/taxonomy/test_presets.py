@@ -41,7 +41,7 @@ def test_a_preset_goes_from_init_to_a_preview_that_differs_as_its_paper_does(
 ):
     count, size, protocol = PAPERS[name]
     curator.root = tmp_path / name
-    with patch("editwright.cli.scaffold.can_download", return_value=True):
+    with patch("editwright.workflows.curating.scaffold.can_download", return_value=True):
         assert editwright("init", curator.root, "--preset", name, "--license", "CC0").code == 0
     tasks = curator.run("taxonomy")["tasks"]
     assert (len(tasks), sum(task["quota"] for task in tasks)) == (count, size)

@@ -1,0 +1,43 @@
+"""Arguments and options that several commands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would happen, and change nothing.")]
+
+# For Label Studio.
+Wait = Annotated[bool, typer.Option("--wait", help="Keep syncing until nothing waits for a person.")]
+Every = Annotated[float, typer.Option(metavar="SECONDS", min=0.1, help="The pause between syncs.")]
+
+# For the Batch API.
+Batch = Annotated[bool, typer.Option("--batch", help="Use OpenAI's Batch API.")]
+WaitForBatches = Annotated[bool, typer.Option("--wait", help="Keep going until no batch is open.")]
+BatchPause = Annotated[float, typer.Option(metavar="SECONDS", min=0.01, help="How often to look at batches.")]
+ForgetBatches = Annotated[bool, typer.Option("--forget-batches", help="Stop waiting for open batches.")]
+
+# For scoring.
+RESULTS = Path("results")
+Release = Annotated[
+    str | None, typer.Argument(help="A release's folder or version, or ORG/NAME@VERSION. Default: the latest.")
+]
+Outputs = Annotated[
+    Path | None, typer.Argument(help="A folder of MODEL/ID.png, or a JSONL index. Default: the project's outputs.")
+]
+ResultsFolder = Annotated[Path, typer.Argument(metavar="[RESULTS]", help="The --out folder of `evaluate`.")]
+JudgeUrl = Annotated[list[str] | None, typer.Option(metavar="URL", help="The judge's OpenAI-compatible endpoint.")]
+JudgeModel = Annotated[
+    list[str] | None, typer.Option(metavar="MODEL", help="Repeat it for several. With no URL, it runs in this process.")
+]
+Judges = Annotated[Path | None, typer.Option(metavar="FILE", help="A TOML file of [[judges]] blocks.")]
+Brief = Annotated[bool, typer.Option("--brief", help="Ask one question at a time, for a judge that cannot write JSON.")]
+Budget = Annotated[
+    float | None,
+    typer.Option(min=0, metavar="AMOUNT", help="This run's limit: money if the judges have prices, else calls."),
+]
+
+# For preference sets.
+OutputsLicense = Annotated[str | None, typer.Option(metavar="ID", help="The terms of the models' outputs.")]
+SetLicense = Annotated[str | None, typer.Option(metavar="ID", help="The set's licence. Default: the release's.")]

@@ -1,0 +1,1 @@
+"""Building a benchmark: from a new project to a published release."""

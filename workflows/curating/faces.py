@@ -1,0 +1,87 @@
+"""Swapping the faces in any folder, with no project, and getting the weights for it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...core.models.face_weights import KITS, best_installed, folder_of, lacking
+
+
+@dataclass(frozen=True)
+class TreatedFace:
+    """One face, and what was done to it."""
+
+    box: tuple[int, int, int, int]
+    action: str
+    reason: str  # why it was not swapped
+    person: int
+    distance: float  # from the original, by the recogniser
+
+
+@dataclass(frozen=True)
+class TreatedImage:
+    """One image of the folder. Its paths are relative to the source and to the target."""
+
+    path: str
+    output: str | None  # None if it was held back
+    reason: str
+    faces: list[TreatedFace]
+
+
+@dataclass(frozen=True)
+class TreatedFolder:
+    """Every image of a folder, after face swapping."""
+
+    backend: str
+    images: list[TreatedImage]
+
+
+@dataclass(frozen=True)
+class BackendState:
+    """Whether a face back end can run here."""
+
+    backend: str
+    ready: bool
+    folder: Path | None
+    lacking: str  # what to do before it can run
+
+
+def swap_folder(
+    source: Path,
+    target: Path,
+    *,
+    backend: str | None = None,
+    donors: Path | None = None,
+    hold: bool = False,
+    audit: Path | None = None,
+    overwrite: bool = False,
+) -> TreatedFolder:
+    """With `hold`, an image whose face cannot be swapped is left out, and not blurred."""
+    from ...anonymize.backends.loading import load_backend
+
+    loaded = load_backend(backend or best_installed() or "portable")
+
+    # These need OpenCV, whose absence `load_backend` has explained by now.
+    from ...anonymize.folder import check_places, treat_folder
+    from ...anonymize.swapping.treatment import Swapper
+
+    check_places(source, target, audit)
+    swapper = Swapper(loaded, donors, "hold" if hold else "blur")
+    images = []
+    for image in treat_folder(swapper, source, target, audit, overwrite=overwrite):
+        faces = [
+            TreatedFace(face.box, face.action, face.reason, face.person, face.distance) for face in image.outcome.faces
+        ]
+        images.append(TreatedImage(image.path, image.output, image.outcome.reason, faces))
+    return TreatedFolder(loaded.name, images)
+
+
+def fetch_weights(backend: str, source: Path | None = None, *, accepted: bool = False) -> BackendState:
+    """Download them, or copy them from `source`. `accepted` says that the user accepts their terms."""
+    from ...anonymize.backends.fetching import fetch
+
+    folder = fetch(backend, source, accepted=accepted)
+    return BackendState(backend, not lacking(backend), folder, lacking(backend))
+
+
+def backend_states() -> list[BackendState]:
+    return [BackendState(backend, not lacking(backend), folder_of(backend), lacking(backend)) for backend in KITS]

@@ -1,0 +1,202 @@
+"""One file's or sample's whole history."""
+
+import os
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...core.errors import EditwrightError
+from ...core.formats.versions import released_versions
+from ...core.project import OpenProject
+from ...core.project.status import SampleStatus, sample_statuses
+from ...core.samples.records import Content
+from ...core.workspace.catalog import SourceFile
+from ...curation.selection.suitability import reasons_passed_over
+from ...release.building.gates import closed_gates
+from ...release.contents.manifest import read_manifest
+from ..opening import reading
+
+
+@dataclass(frozen=True)
+class FileHistory:
+    """What stage 2 made of a source file."""
+
+    source: str
+    path: str
+    status: str
+    reason: str
+    duplicate_of: str | None
+    license: str
+    author: str
+    passed_over: dict[str, str]  # why, for each task that turned it down
+
+
+@dataclass(frozen=True)
+class SampleImage:
+    """Where one of a sample's images came from, and where the workspace keeps its copy."""
+
+    file: str | None  # None if it is no longer in the sources
+    copy: str
+
+
+@dataclass(frozen=True)
+class Event:
+    """Something that a stage noted about a sample."""
+
+    stage: str
+    text: str
+
+
+@dataclass(frozen=True)
+class PastRevision:
+    """One wording that a sample has had."""
+
+    id: str
+    current: bool
+    content: Content
+    origin: str
+    author: str
+    parent: str | None
+    flag: str
+
+
+@dataclass(frozen=True)
+class PastDecision:
+    """What one person said about a sample."""
+
+    round: str
+    subject: str
+    reviewer: str
+    verdict: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class SampleHistory:
+    """All that is recorded about a sample."""
+
+    id: str
+    task: str
+    state: str
+    reason: str
+    images: list[SampleImage]
+    events: list[Event]
+    revisions: list[PastRevision]
+    decisions: list[PastDecision]
+    gates: list[str]  # what keeps it from a full release
+    releases: list[str]
+
+
+@dataclass(frozen=True)
+class History:
+    """The files that have the name asked for, and the samples that have that id or use those files."""
+
+    files: list[FileHistory]
+    samples: list[SampleHistory]
+
+
+def history_of(root: Path, subject: str) -> History:
+    with reading(root) as project:
+        statuses = sample_statuses(project)
+        files = []
+        chosen = [status for status in statuses if status.sample.id == subject]
+        if not chosen:
+            files = files_named(project, subject)
+            images = {file.image for file in files}
+            chosen = [status for status in statuses if any(p.image in images for p in status.sample.pictures)]
+        if not (chosen or files):
+            raise EditwrightError(
+                f'"{subject}" is neither a sample id nor a file that stage 2 has seen. '
+                "Give the file's name or path, or run `make stage-2` if it is new."
+            )
+        released = {_label(project, release): samples_in(release) for release in written_releases(project)}
+        return History(
+            [_file_history(project, file) for file in files],
+            [_sample_history(project, status, released) for status in chosen],
+        )
+
+
+def files_named(project: OpenProject, name: str) -> list[SourceFile]:
+    """The files with this full path if there are any, and otherwise those whose path ends so."""
+    files = project.catalog.files()
+    folders = {source: project.resolve(source).resolve() for source in {file.source for file in files}}
+    paths = [(_one_spelling(f"{folders[file.source]}/{file.path}"), file) for file in files]
+    full = _one_spelling(str(Path(name).parent.resolve() / Path(name).name))
+    ending = "/" + _one_spelling(name if "://" in name else os.path.normpath(name))
+    return [file for path, file in paths if path == full] or [file for path, file in paths if path.endswith(ending)]
+
+
+def written_releases(project: OpenProject) -> list[Path]:
+    """The folders of all releases, and then those of their held-out parts."""
+    return [
+        folder / str(version)
+        for folder in (project.releases, project.held_out)
+        for version in released_versions(folder)
+    ]
+
+
+def samples_in(release: Path) -> set[str]:
+    return {sample["id"] for sample in read_manifest(release)["samples"]}
+
+
+def _label(project: OpenProject, release: Path) -> str:
+    return f"{release.name} (held out)" if release.parent == project.held_out else release.name
+
+
+def _one_spelling(path: str) -> str:
+    return unicodedata.normalize("NFC", path.replace("\\", "/"))
+
+
+def _file_history(project: OpenProject, file: SourceFile) -> FileHistory:
+    return FileHistory(
+        source=file.source,
+        path=file.path,
+        status=file.status,
+        reason=file.reason,
+        duplicate_of=file.duplicate_of,
+        license=file.license,
+        author=file.author,
+        passed_over=reasons_passed_over(project, file.image) if file.image else {},
+    )
+
+
+def _sample_history(project: OpenProject, status: SampleStatus, released: Mapping[str, set[str]]) -> SampleHistory:
+    sample = status.sample
+    files = project.catalog.picked()
+    images = [
+        SampleImage(
+            file=files[picture.image].path if picture.image in files else None,
+            copy=project.assets.path(picture.asset).relative_to(project.root).as_posix(),
+        )
+        for picture in sample.pictures
+    ]
+    revisions = [
+        PastRevision(
+            id=id,
+            current=id == sample.revision,
+            content=revision.content,
+            origin=revision.origin.value,
+            author=revision.author,
+            parent=revision.parent,
+            flag=revision.flag,
+        )
+        for id, revision in project.ledger.revisions_of(sample.id).items()
+    ]
+    decisions = [
+        PastDecision(decision.round, decision.subject, decision.reviewer, decision.verdict.value, decision.reason)
+        for decision in project.ledger.decisions()
+        if decision.sample == sample.id
+    ]
+    return SampleHistory(
+        id=sample.id,
+        task=sample.task,
+        state=status.state.value,
+        reason=status.reason,
+        images=images,
+        events=[Event(stage, text) for stage, text in project.ledger.events(sample.id)],
+        revisions=revisions,
+        decisions=decisions,
+        gates=closed_gates(status, files, preview=False) if status.live else [],
+        releases=[label for label, ids in released.items() if sample.id in ids],
+    )

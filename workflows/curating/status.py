@@ -1,0 +1,117 @@
+"""How far a project has come, and what to do next."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ...core.formats.versions import released_versions
+from ...core.models.spending import total_usage
+from ...core.project import OpenProject
+from ...core.project.status import SampleStatus, State, sample_statuses
+from ...core.samples.tasks import Task
+from ...release.building.build import is_released
+from ...release.building.gates import FIXES, closed_gates
+from ...taxonomy.tree import FILE_NAME, load_taxonomy
+from ..opening import reading
+from ..tables import frame_of
+
+if TYPE_CHECKING:
+    import polars as pl
+
+FUNNEL_STEPS = ("quota", "picked", "skipped", "drafted", "rejected", "approved", "held_back", "cleared")
+
+
+@dataclass(frozen=True)
+class Funnel:
+    """How many of one task's samples have reached each step, and how many are in each state."""
+
+    id: str
+    quota: int
+    picked: int
+    drafted: int
+    undrafted: int
+    unwritten: int
+    failed: int
+    in_review: int
+    approved: int
+    skipped: int
+    rejected: int
+    held_back: int
+    cleared: int  # passed by stage 5
+
+
+@dataclass(frozen=True)
+class Status:
+    """How far a project has come."""
+
+    name: str
+    files: dict[str, int]
+    """The number of source files with each status: `ok`, `duplicate`, `rejected` and `skipped`."""
+    usage: dict[str, float | None]
+    """The `calls`, `input_tokens`, `output_tokens` and `cost` of all stored replies."""
+    latest_release: str | None
+    """Its path within the project."""
+    next: str
+    """What to do next."""
+    funnels: list[Funnel] = field(repr=False)
+
+    @property
+    def tasks(self) -> "pl.DataFrame":
+        """A row for each task, with the number of samples that are `picked`, `drafted`, `approved` and so on."""
+        return frame_of(self.funnels, Funnel)
+
+    def _repr_html_(self) -> str:
+        from ..notebook.pages import project_html
+
+        return project_html(
+            self.name, self.files, self.tasks.select("id", *FUNNEL_STEPS), self.latest_release, self.next
+        )
+
+
+def project_status(root: Path) -> Status:
+    with reading(root) as project:
+        tasks = {task.id: task for task in load_taxonomy(project.root / FILE_NAME)}
+        statuses = sample_statuses(project, tasks)
+        versions = released_versions(project.releases)
+        return Status(
+            name=project.settings.name,
+            files=project.catalog.counts(),
+            usage=total_usage(project.db),
+            latest_release=f"releases/{versions[-1]}" if versions else None,
+            next=_next_step(project, statuses, taxonomy_changed=tasks != project.tasks()),
+            funnels=[_funnel(task, statuses) for task in tasks.values()],
+        )
+
+
+def _funnel(task: Task, statuses: Sequence[SampleStatus]) -> Funnel:
+    picked = [status for status in statuses if status.sample.task == task.id and status.state != State.SET_ASIDE]
+    states = Counter(status.state for status in picked)
+    return Funnel(
+        id=task.id,
+        quota=task.quota,
+        picked=len(picked),
+        drafted=sum(status.sample.revision is not None for status in picked),
+        cleared=sum(status.live and status.cleared for status in picked),
+        **{state.value: states[state] for state in State if state != State.SET_ASIDE},
+    )
+
+
+def _next_step(project: OpenProject, statuses: Sequence[SampleStatus], *, taxonomy_changed: bool) -> str:
+    if taxonomy_changed:
+        then = "`make stage-2` and `make stage-3`" if statuses else "`make stage-2`"
+        return f"run `make stage-1` to check the taxonomy, then {then}"
+    if not statuses:
+        return "run `make stage-2` to pick images"
+    live = [status for status in statuses if status.live]
+    if not live:
+        return "add photos, then run `make stage-2`"
+    files = project.catalog.picked()
+    closed = Counter(gate for status in live for gate in closed_gates(status, files, preview=False))
+    for gate, fix in FIXES.items():
+        if gate in closed:
+            return f"{closed[gate]:,} {gate}: {fix}"
+    if not is_released(project):
+        return "run `make stage-6` to release"
+    return "nothing is due. `make stage-7` scores models. To grow, add photos or raise a quota, then run `make all`"

@@ -1,0 +1,75 @@
+"""Stage 1: checking the taxonomy, and mining real requests for tasks that it lacks."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ...core.project.status import State, sample_statuses
+from ..opening import working
+from ..tables import frame_of
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from ...taxonomy.mining import Mined
+
+
+@dataclass(frozen=True)
+class TaskProgress:
+    """A task's place in the taxonomy, and how many of its samples have come how far."""
+
+    id: str
+    name: str
+    quota: int
+    images: int
+    protocol: str
+    subset: str
+    category: str
+    picked: int
+    drafted: int
+    approved: int
+
+
+@dataclass(frozen=True)
+class Taxonomy:
+    """A taxonomy that passed its checks."""
+
+    rows: list[TaskProgress] = field(repr=False)
+
+    @property
+    def tasks(self) -> "pl.DataFrame":
+        """A row for each task, with its `quota` and how many samples are `picked`, `drafted` and `approved`."""
+        return frame_of(self.rows, TaskProgress)
+
+    def _repr_html_(self) -> str:
+        from ..notebook.pages import table_html
+
+        return table_html(self.tasks, limit=None)
+
+
+def check_taxonomy(root: Path) -> Taxonomy:
+    with working(root) as project:
+        tasks = project.tasks()
+        live = [status for status in sample_statuses(project) if status.live]
+    rows = []
+    for task in tasks.values():
+        statuses = [status for status in live if status.sample.task == task.id]
+        rows.append(
+            TaskProgress(
+                **task.model_dump(include={"id", "name", "quota", "images", "protocol", "subset", "category"}),
+                picked=len(statuses),
+                drafted=sum(status.sample.revision is not None for status in statuses),
+                approved=sum(status.state == State.APPROVED for status in statuses),
+            )
+        )
+    return Taxonomy(rows)
+
+
+def mine_requests(
+    root: Path, requests: Path, *, column: str, out: Path, min_size: int | None, match: float, open_set: bool
+) -> "Mined":
+    from ...taxonomy.mining import mine
+    from .drafting import drafter_of
+
+    with working(root) as project:
+        return mine(project, drafter_of(project), requests, column, out, min_size, match, open_set=open_set)

@@ -1,0 +1,1 @@
+"""How projects, samples and results show in a notebook."""

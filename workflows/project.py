@@ -1,0 +1,193 @@
+"""A curator's project as one Python object."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from ..annotation.drafting.forecast import Forecast
+from ..core.errors import plain_errors
+from ..curation.collect import Collected
+from ..curation.importing.intake import Imported, Request
+from ..release.building.build import Released
+from .arguments import AnyPath, as_path, check_at_least, optional_path
+from .curating import anonymizing, collecting, drafting, history, releasing, reviewing, scaffold, status, taxonomy
+from .curating.samples import sample_table
+from .notebook.pages import table_html
+from .opening import reading
+
+_SYNC_PAUSE = 20
+_BATCH_PAUSE = 60
+
+
+@dataclass(frozen=True)
+class Project:
+    """A folder in which a benchmark is built, with a method for each stage.
+
+    Every call reads `editwright.toml` and `taxonomy.yaml` afresh and does only what is due, so calls can be repeated,
+    and mixed with commands. Get one from `Project.create` or `Project.open`.
+    """
+
+    path: Path
+    """The project's folder."""
+
+    @classmethod
+    @plain_errors()
+    def create(
+        cls, path: AnyPath, *, preset: str = "starter", images: AnyPath | None = None, license: str = ""
+    ) -> "Project":
+        """Write a new project's settings, taxonomy and Makefile.
+
+        Args:
+            path: A folder that is not a project yet.
+            preset: The taxonomy to start from: `starter`, `cpi`, `gedit`, `creval`, `grade` or `wegen`.
+            images: A folder, archive or Parquet file of photos. The default is `photos` in the project.
+            license: The photos' licence as an SPDX id, where no `metadata.csv` gives one.
+        """
+        scaffold.create_project(as_path(path), preset, optional_path(images), license)
+        return cls.open(path)
+
+    @classmethod
+    @plain_errors()
+    def open(cls, path: AnyPath = ".") -> "Project":
+        """Open a project, and check its settings."""
+        with reading(as_path(path)) as project:
+            return cls(project.root)
+
+    @plain_errors()
+    def taxonomy(self) -> taxonomy.Taxonomy:
+        """Stage 1: check `taxonomy.yaml`. The other stages do this too."""
+        return taxonomy.check_taxonomy(self.path)
+
+    @plain_errors()
+    def collect(self, *, executor: collecting.Executor = "local") -> Collected:
+        """Stage 2: screen and embed the photos, and pick a varied set for each task.
+
+        Args:
+            executor: `ray` spreads the work over the cluster that `RAY_ADDRESS` names.
+        """
+        return collecting.collect(self.path, executor)
+
+    @plain_errors()
+    def import_samples(
+        self,
+        source: AnyPath,
+        *,
+        layout: str | None = None,
+        columns: Mapping[str, str] | None = None,
+        task: str | None = None,
+        images: AnyPath | None = None,
+        license: str = "",
+        select: bool = False,
+    ) -> Imported:
+        """Bring in existing samples, which then go through review, anonymisation and release like any other.
+
+        Args:
+            source: A table, its folder, or `hf:ORG/NAME`.
+            layout: `cpi`, `gedit`, `creval`, `grade` or `plain`. By default the columns decide.
+            columns: The column of each field that is not where the layout has it.
+            task: The task of every row.
+            images: The folder that image paths are relative to.
+            license: The images' licence, where no column gives it.
+            select: Take only a varied set that fills each quota.
+        """
+        mapping = [f"{field}={column}" for field, column in (columns or {}).items()]
+        request = Request(str(as_path(source)), layout, mapping, task, optional_path(images), license, select)
+        return collecting.import_samples(self.path, request)
+
+    @plain_errors()
+    def forecast(self, *, batch: bool = False) -> Forecast:
+        """Estimate the calls, tokens and cost of `draft`. This sends and writes nothing."""
+        return drafting.forecast_draft(self.path, batch=batch)
+
+    @plain_errors()
+    def draft(
+        self, *, budget: float | None = None, batch: bool = False, wait: bool = False, skip_failed: bool = False
+    ) -> drafting.Drafted:
+        """Stage 3: write an instruction and a checklist for each sample, and replace those that drop out.
+
+        Args:
+            budget: Stop before this call costs more.
+            batch: Use OpenAI's Batch API.
+            wait: Return only when no batch is open.
+            skip_failed: Replace samples for which no reply came, and do not try them again.
+        """
+        check_at_least("budget", budget, 0)
+        pause = _BATCH_PAUSE if wait else None
+        return drafting.draft(self.path, budget=budget, batch=batch, pause=pause, skip_failed=skip_failed)
+
+    @plain_errors()
+    def review(
+        self,
+        *,
+        import_from: AnyPath | None = None,
+        export_to: AnyPath | None = None,
+        reviewer: str | None = None,
+        budget: float | None = None,
+        wait: bool = False,
+    ) -> reviewing.Reviewed:
+        """Stage 4: take in decisions, replace rejected samples, and hand out what is due.
+
+        With no sheet named, this uses Label Studio if `.env` names one, and the project's `review.csv` otherwise.
+
+        Args:
+            import_from: A sheet whose verdicts to record.
+            export_to: A sheet to write, for someone to fill in.
+            reviewer: Whose sheet it is, where a row names nobody. The default is your login.
+            budget: The most that this call spends on drafting replacements.
+            wait: Keep syncing with Label Studio until nothing waits for a person.
+        """
+        check_at_least("budget", budget, 0)
+        return reviewing.review(
+            self.path,
+            import_from=optional_path(import_from),
+            export_to=optional_path(export_to),
+            reviewer=reviewer,
+            budget=budget,
+            pause=_SYNC_PAUSE if wait else None,
+        )
+
+    @plain_errors()
+    def anonymize(self, *, reviewer: str | None = None, wait: bool = False) -> anonymizing.FacesChecked:
+        """Stage 5: give every face a synthetic identity, and have a person check it.
+
+        Args:
+            reviewer: Who filled in the project's `faces.csv`. The default is your login.
+            wait: Keep syncing with Label Studio until nothing waits for a person.
+        """
+        return anonymizing.anonymize(self.path, reviewer=reviewer, pause=_SYNC_PAUSE if wait else None)
+
+    @plain_errors()
+    def release(self, *, preview: bool = False, version: str | None = None) -> Released:
+        """Stage 6: write the samples that pass the gates as a new version, unless nothing has changed.
+
+        Args:
+            preview: Include unreviewed samples, and say so in the card.
+            version: A higher version than the change calls for.
+        """
+        return releasing.release(self.path, preview=preview, version=version)
+
+    @plain_errors()
+    def status(self) -> status.Status:
+        """Each task's funnel, and the next step."""
+        return status.project_status(self.path)
+
+    @plain_errors()
+    def samples(self) -> pl.DataFrame:
+        """Every sample as a row, with thumbnails in a notebook.
+
+        The columns are `id`, `task`, `instruction`, `state`, its `reason`, the paths `source_images` and
+        `target_image`, and `anonymized`. Where that is false, the images are the originals with their real faces.
+        """
+        return sample_table(self.path)
+
+    @plain_errors()
+    def why(self, subject: AnyPath) -> history.History:
+        """The whole history of a sample, by its id, or of a source file, by its name or path."""
+        return history.history_of(self.path, str(subject))
+
+    def _repr_html_(self) -> str:
+        samples = self.samples().filter(pl.col("state").is_in(["skipped", "set_aside"]).not_())
+        shown = samples.select("id", "task", "instruction", "state", "source_images")
+        return self.status()._repr_html_() + (table_html(shown, limit=6) if len(shown) else "")

@@ -1,0 +1,1 @@
+"""Using a benchmark: running and scoring models, testing the judge, and training."""
