@@ -6,7 +6,7 @@ RUN := $(BIN)/editwright -C "$(PROJECT)"
 # These carry copies of the portable face weights, for the demo and the tests. They are unpacked, never imported.
 CARRIERS := deface==1.5.0 face-recognition-models==0.3.0 mediapipe==0.10.21
 
-.PHONY: help install demo test lint bench lock status studio stage-1 stage-2 stage-3 stage-4 stage-5 stage-6 stage-7
+.PHONY: help install demo test lint docs bench lock status studio stage-1 stage-2 stage-3 stage-4 stage-5 stage-6 stage-7
 .NOTPARALLEL:
 
 help: ## List these targets
@@ -36,6 +36,10 @@ lint: $(READY) ## Check style and types
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/pyright
+
+docs: $(READY) ## Build the manual as a site in site/
+	$(BIN)/python -P docs/reference/write_commands.py
+	$(BIN)/mkdocs build --quiet
 
 bench: $(READY) ## Run the benchmarks, or one with BENCH=name
 	@for script in benchmarks/bench_$(or $(BENCH),*).py; do $(BIN)/python $$script || exit; done

@@ -30,6 +30,8 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def shared():
     """Other people's images and published data, which are not part of this repository."""
+    if os.environ.get("EDITWRIGHT_TEST_DATA") == "none":
+        pytest.skip("EDITWRIGHT_TEST_DATA is none")
     folder = Path(os.environ.get("EDITWRIGHT_TEST_DATA", CHECKOUT.parent / "shared"))
     if not (folder / "corpus").is_dir():
         reason = f"no test data in {folder}; set EDITWRIGHT_TEST_DATA"
