@@ -1,20 +1,10 @@
 """Reading text as people save it, and writing files that are whole or absent."""
 
-import codecs
 import os
-import re
 import tempfile
 from pathlib import Path
 
 from ..errors import EditwrightError
-
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 
 def write_atomically(path: Path, data: bytes | str, mode: int = 0o644) -> None:
@@ -32,7 +22,7 @@ def write_atomically(path: Path, data: bytes | str, mode: int = 0o644) -> None:
 
 
 def shared_cache() -> Path:
-    """What all of a user's projects share."""
+    """The folder for downloads and exports that all of a user's projects share."""
     home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     return Path(os.environ.get("EDITWRIGHT_CACHE") or home / "editwright")
 
@@ -45,28 +35,27 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path, data: bytes | None = None) -> str:
-    """`data` is the file's content, if that was read already."""
+    """Read a text file in any common encoding. `data` is its content, if that was read already."""
+    if data is None:
+        data = read_bytes(path)
     try:
-        return decode_text(read_bytes(path) if data is None else data)
-    except UnicodeDecodeError as error:
+        return decode_text(data)
+    except UnicodeError as error:
         raise EditwrightError(f"{path}: cannot tell how this text is encoded. Save it as UTF-8.") from error
 
 
-def decode_text(data: bytes, western: str = "cp1252") -> str:
-    """UTF-8, UTF-16, UTF-32, GBK, or else the `western` code page."""
-    return data.decode(_encoding_of(data, western))
+def decode_text(data: bytes) -> str:
+    """Decode bytes in the encoding that chardet finds. Raises `UnicodeError` if they are not text."""
+    import chardet
 
-
-def _encoding_of(data: bytes, western: str) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    if data[:200].count(0) > len(data[:200]) // 4:
-        return "utf-16-le" if data[1:200:2].count(0) > data[:200:2].count(0) else "utf-16-be"
-    try:
-        data.decode("utf-8")
-    except UnicodeDecodeError:
-        # Common Chinese characters are two high bytes; an accent in a Western word is one.
-        paired = 2 * len(re.findall(rb"[\xa1-\xfe]{2}", data))
-        return "gb18030" if paired > 0.7 * len(re.findall(rb"[\x80-\xff]", data)) else western
-    return "utf-8"
+    encoding = chardet.detect(
+        data,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        # By default it reads 200 kB, and would miss an accent that first comes after them.
+        max_bytes=len(data) + 1,
+        prefer_superset=True,
+        compat_names=False,
+    )["encoding"]
+    if encoding is None:
+        raise UnicodeError("the bytes are not text")
+    return data.decode(encoding)

@@ -4,32 +4,23 @@ import re
 
 PUBLIC_DOMAIN = "LicenseRef-Public-Domain"
 
+# Names in common use that do not become an SPDX id when their words are joined by hyphens.
 _NAMED = {
     "cc0": "CC0-1.0",
-    "cc0 1.0": "CC0-1.0",
     "cc0 1.0 universal": "CC0-1.0",
     "cc 0": "CC0-1.0",
     "cc zero": "CC0-1.0",
     "publicdomain zero 1.0": "CC0-1.0",
     "publicdomain mark 1.0": "CC-PDM-1.0",
-    "cc pdm 1.0": "CC-PDM-1.0",
     "public domain mark": "CC-PDM-1.0",
     "public domain": PUBLIC_DOMAIN,
     "pd": PUBLIC_DOMAIN,
-    "mit": "MIT",
-    "apache 2.0": "Apache-2.0",
     "apache 2": "Apache-2.0",
-    "bsd 2 clause": "BSD-2-Clause",
-    "bsd 3 clause": "BSD-3-Clause",
-    "odc by 1.0": "ODC-By-1.0",
-    "odbl 1.0": "ODbL-1.0",
-    "cdla permissive 2.0": "CDLA-Permissive-2.0",
-    "unlicense": "Unlicense",
     "unsplash": "LicenseRef-Unsplash",
     "pexels": "LicenseRef-Pexels",
     "pixabay": "LicenseRef-Pixabay",
 }
-_SHORTER = (
+_ABBREVIATIONS = (
     (r"^(https?://)?(www\.)?creativecommons\.org/(licenses/)?|/(deed|legalcode)\S*$", " "),
     (r"[\s_/,()\u2010-\u2015-]+", " "),
     (r"creative commons", "cc"),
@@ -39,20 +30,45 @@ _SHORTER = (
     (r"no ?deriv\w*", "nd"),
     (r"\b(licen[cs]e|international|generic|unported|version)\b|\bv(?=\d)", ""),
 )
-_CREATIVE_COMMONS = re.compile(r"(?:cc ?)?by( nc)?( sa| nd)? ?(1(?:\.0)?|2\.5|[234](?:\.0)?)")
+_CREATIVE_COMMONS = re.compile(
+    r"(?:cc ?)?by(?P<conditions>( nc)?( sa| nd)?) ?(?P<version>2\.5|[1-4](\.0)?)(?P<port>( [a-z]+)?)"
+)
 
 HOW_TO_NAME = "Use an SPDX id such as CC0-1.0 or CC-BY-4.0, or LicenseRef-NAME for terms of your own."
 
 
 def spdx_id(name: str) -> str | None:
-    """None when the name does not say which terms apply, as with `CC BY` without a version."""
-    if re.fullmatch(r"LicenseRef-[A-Za-z0-9.-]+", name.strip()):
-        return name.strip()
-    words = name.strip().lower()
-    for pattern, replacement in _SHORTER:
-        words = re.sub(pattern, replacement, words)
-    words = " ".join(words.split())
+    """The SPDX id that a licence's name, id or URL stands for.
+
+    None when the name does not fix one set of terms, as with `CC BY` without a version, or `MIT OR Apache-2.0`.
+    """
+    if exact := _canonical_id(name.strip()):
+        return exact
+    words = _abbreviated(name)
+    if words in _NAMED:
+        return _NAMED[words]
     if match := _CREATIVE_COMMONS.fullmatch(words):
-        terms = [term.strip().upper() for term in match.groups()[:2] if term]
-        return "-".join(["CC", "BY", *terms, f"{float(match[3]):.1f}"])
-    return _NAMED.get(words)
+        words = f"cc by{match['conditions']} {float(match['version']):.1f}{match['port']}"
+    if words.startswith("licenseref"):  # Any words may follow this prefix, so joining them would invent an id.
+        return None
+    return _canonical_id(words.replace(" ", "-"))
+
+
+def _canonical_id(text: str) -> str | None:
+    """`text` in SPDX's letter case, if it is one valid id and not an expression of several."""
+    if not re.fullmatch(r"[A-Za-z0-9.+-]+", text):
+        return None
+    from packaging.licenses import InvalidLicenseExpression, canonicalize_license_expression
+
+    try:
+        return canonicalize_license_expression(text)
+    except InvalidLicenseExpression:
+        return None
+
+
+def _abbreviated(name: str) -> str:
+    """Lower-case words without filler: "Creative Commons Attribution 4.0 International" is "cc by 4.0"."""
+    words = name.strip().lower()
+    for pattern, replacement in _ABBREVIATIONS:
+        words = re.sub(pattern, replacement, words)
+    return " ".join(words.split())

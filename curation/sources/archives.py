@@ -24,25 +24,26 @@ _Member = tuple[str, str, int, Callable[[], IO[bytes] | None] | None]
 
 
 def list_archive(path: Path, kind: str) -> list[Item]:
-    """What comes before any damage is kept. Names are those within the archive."""
+    """List an archive's members under their names within it. What comes before any damage is kept."""
     items: dict[str, Item] = {}
-    small: dict[str, bytes] = {}
+    metadata_files: dict[str, bytes] = {}
     damage = []
     try:
         for name, part, size, opener in _zip_members(path) if kind == "zip" else _tar_members(path):
             try:
-                item = _item(name, part, size, opener, small)
+                item = _item(name, part, size, opener, metadata_files)
             except DAMAGE as error:
                 item = Item(name, part=part, status="rejected", reason=f"cannot be read from the archive ({error})")
             items[item.name if item.name not in items else part] = item
     except DAMAGE as error:
         damage = [Item("", status="rejected", reason=f"the archive is damaged or truncated ({error})")]
-    return with_metadata(list(items.values()), path, lambda item: small[item.part]) + damage
+    return with_metadata(list(items.values()), path, lambda item: metadata_files[item.part]) + damage
 
 
 def _item(
-    name: str, part: str, size: int, opener: Callable[[], IO[bytes] | None] | None, small: dict[str, bytes]
+    name: str, part: str, size: int, opener: Callable[[], IO[bytes] | None] | None, metadata_files: dict[str, bytes]
 ) -> Item:
+    """Say what a member is. The bytes of a table or sidecar are put in `metadata_files`."""
     name = name.replace("\\", "/")
     if re.match(r"/|[A-Za-z]:", name) or ".." in name.split("/"):
         # The dots are spelt out so that nothing that joins this name to a folder can leave it.
@@ -55,12 +56,13 @@ def _item(
         return item._replace(status="skipped", reason="a link or a special file")
     if size > MAX_BYTES:
         return item._replace(status="rejected", reason=TOO_LARGE)
-    if (kind := kind_by_name(name)) == "image":
+    kind = kind_by_name(name)
+    if kind == "image":
         return item
     stream = opener()
     assert stream
     if kind == "table" or name.endswith(tuple(SIDECARS)):
-        small[part] = stream.read(None if kind == "table" else 1_000_000)  # pyright: ignore[reportArgumentType]
+        metadata_files[part] = stream.read(None if kind == "table" else 1_000_000)  # pyright: ignore[reportArgumentType]
     elif looks_like_image(stream.read(12)):
         return item
     reason = {"table": "a metadata table", "other": "not an image"}.get(kind, "an archive within an archive")
@@ -76,12 +78,12 @@ def _zip_members(path: Path) -> Iterator[_Member]:
 
 
 def _zip_name(info: zipfile.ZipInfo) -> str:
-    """macOS and Chinese Windows write their own encodings and do not say so."""
+    """A member's name. macOS and Windows write their own encodings and do not say so; zipfile reads them as cp437."""
     if info.flag_bits & 0x800 or info.filename.isascii():
         return info.filename
     try:
-        return decode_text(info.filename.encode("cp437"), western="cp437")
-    except UnicodeError:
+        return decode_text(info.filename.encode("cp437"))
+    except UnicodeError:  # One odd name must not cost the archive.
         return info.filename
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from ...core.errors import EditwrightError
+from ...core.formats.files import decode_text
 from ...core.formats.licenses import spdx_id
 from ...core.formats.tables import cell_text, column_name, read_table
 from ...core.progress import notice
@@ -24,7 +25,7 @@ _LONGEST_VALUE = 1000
 
 
 def columns_of(values: Mapping[str, object]) -> dict[str, str]:
-    """Short plain values only: a column of embeddings or EXIF is of no use here."""
+    """The short, plain values under their usual names. A column of embeddings or EXIF is of no use here."""
     cells = (
         (column_name(key), cell_text(value))
         for key, value in values.items()
@@ -33,69 +34,83 @@ def columns_of(values: Mapping[str, object]) -> dict[str, str]:
     return {ALIASES.get(name, name): text[:_LONGEST_VALUE] for name, text in cells if text}
 
 
-def with_metadata(items: Sequence[Item], place: Path, read: Callable[[Item], bytes]) -> list[Item]:
-    """A table names files relative to its own folder, and overrides a sidecar. `place` is for messages."""
-    found = _from_sidecars(items, read)
+def with_metadata(items: Sequence[Item], root: Path, read: Callable[[Item], bytes]) -> list[Item]:
+    """The items with the columns that tables and sidecars give them.
+
+    A table names files relative to its own folder, and overrides a sidecar. `root` is for messages.
+    """
+    columns = _from_sidecars(items, read)
     tables = [item for item in items if item.reason == "a metadata table" and _is_at_hand(item)]
-    index = _Index([item.name for item in items if item.status != "skipped"] if tables else [])
+    index = _NameIndex([item.name for item in items if item.status != "skipped"] if tables else [])
     given: dict[str, tuple[tuple[str, ...], str]] = {}
     for table in tables:
-        path, unmatched = place / table.name, []
+        path = root / table.name
+        folder = posixpath.dirname(table.name)
+        unmatched = []
         for row in read_table(path, ["file_name"], ALIASES, data=read(table)):
-            if not (name := index.find(posixpath.dirname(table.name), row["file_name"])):
+            name = index.find(folder, row["file_name"])
+            if not name:
                 unmatched.append(row)
                 continue
             credit = spdx_id(row["license"]) or row["license"], row["author"], row["url"]
-            if (earlier := given.setdefault(name, (credit, f"{path}:{row.line}")))[0] != credit:
+            first_credit, first_row = given.setdefault(name, (credit, f"{path}:{row.line}"))
+            if first_credit != credit:
                 raise EditwrightError(
-                    f"{path}:{row.line}: {row['file_name']} has other credits at {earlier[1]}. Keep one row."
+                    f"{path}:{row.line}: {row['file_name']} has other credits at {first_row}. Keep one row."
                 )
-            found[name] |= columns_of({key: value for key, value in row.cells.items() if key != "file_name"})
+            columns[name] |= columns_of({key: value for key, value in row.cells.items() if key != "file_name"})
             if row["target"]:
-                found[name]["target"] = index.find(posixpath.dirname(table.name), row["target"]) or row["target"]
+                columns[name]["target"] = index.find(folder, row["target"]) or row["target"]
         if unmatched:
             notice(
                 f'{path}:{unmatched[0].line}: there is no file "{unmatched[0]["file_name"]}". '
                 f"{len(unmatched)} row(s) match no file and are not used."
             )
     return [
-        item._replace(columns={**item.columns, **found[item.name]}) if item.name in found else item for item in items
+        item._replace(columns={**item.columns, **columns[item.name]}) if item.name in columns else item
+        for item in items
     ]
 
 
 def _from_sidecars(items: Sequence[Item], read: Callable[[Item], bytes]) -> dict[str, dict[str, str]]:
-    """As WebDataset and img2dataset write them: `001.json` and `001.txt` beside `001.jpg`."""
-    found: dict[str, dict[str, str]] = defaultdict(dict)
+    """Columns from the files that WebDataset and img2dataset write: `001.json` and `001.txt` beside `001.jpg`."""
+    columns: dict[str, dict[str, str]] = defaultdict(dict)
     sidecars = [
         item
         for item in items
         if item.reason == "not an image" and _is_at_hand(item) and item.name.endswith(tuple(SIDECARS))
     ]
+    if not sidecars:
+        return columns
     images = defaultdict(list)
-    for item in items if sidecars else ():
+    for item in items:
         if item.status == "ok":
             images[item.name.rpartition(".")[0]].append(item.name)
     for item in sidecars:
         stem, suffix = posixpath.splitext(item.name)
         if stem not in images:
             continue
-        text = read(item).decode("utf-8-sig", errors="replace")
+        try:
+            text = decode_text(read(item))
+        except UnicodeError:
+            notice(f"{item.name} is not text, so it is not used.")
+            continue
         try:
             values = {SIDECARS[suffix]: text} if SIDECARS[suffix] else {**json.loads(text)}
         except (ValueError, TypeError):
             notice(f"{item.name} is not a JSON object, so it is not used.")
             continue
         for name in images[stem]:
-            found[name] |= columns_of(values)
-    return found
+            columns[name] |= columns_of(values)
+    return columns
 
 
 def _is_at_hand(item: Item) -> bool:
-    """Not so for what lies in an archive within a folder, whose own listing has applied it."""
+    """False for what lies in an archive within a folder, since that archive's own listing has applied it."""
     return not (item.file and item.part)
 
 
-class _Index:
+class _NameIndex:
     """Finds a file by the closest spelling that fits just one."""
 
     def __init__(self, names: Sequence[str]) -> None:
@@ -105,16 +120,22 @@ class _Index:
                 self._names[key].append(name)
 
     def find(self, folder: str, name: str) -> str | None:
-        for key in enumerate(_spellings(posixpath.join(folder, name.replace("\\", "/")), stored=False) if name else ()):
-            if matches := self._names.get(key):
+        if not name:
+            return None
+        path = posixpath.join(folder, name.replace("\\", "/"))
+        for key in enumerate(_spellings(path, stored=False)):
+            matches = self._names.get(key)
+            if matches:
                 return matches[0] if len(matches) == 1 else None
         return None
 
 
 def _spellings(name: str, *, stored: bool) -> Iterator[str]:
-    """A spreadsheet turns the name 007 into the number 7."""
-    yield (name := unicodedata.normalize("NFC", posixpath.normpath(name)))
-    yield (name := name.casefold())
+    """Ever looser spellings: exact, in any case, without the suffix, and with 007 as a spreadsheet's 7."""
+    name = unicodedata.normalize("NFC", posixpath.normpath(name))
+    yield name
+    name = name.casefold()
+    yield name
     folder, stem = posixpath.split(posixpath.splitext(name)[0] if stored else name)
     yield f"{folder}/{stem}"
     yield f"{folder}/{stem.lstrip('0') if stem.isdigit() else stem}"
