@@ -10,27 +10,29 @@ from ..core.samples.records import Clearance, Sample
 
 
 def exclude_people(project: OpenProject, vlm: Vlm, samples: Sequence[Sample]) -> None:
-    """A sample for which no reply comes gets no clearance, and is tried again on the next run."""
-
-    marks = project.ledger.marks()
+    """Clear or hold back each sample. One for which no reply comes is tried again on the next run."""
+    ledger = project.ledger
+    marks = ledger.marks()
 
     def first_sign(sample: Sample) -> str | None:
         if any(mark.kind == "missed" for mark in marks_on(sample, marks)):
             return "a person marked a face in it"
-        return next(filter(None, (sign_of_person(vlm, picture.asset) for picture in sample.pictures)), None)
+        for picture in sample.pictures:
+            sign = sign_of_person(vlm, picture.asset)
+            if sign:
+                return sign
+        return None
 
-    recipe, ledger = privacy_recipe(project), project.ledger
+    recipe = privacy_recipe(project)
     with vlm.each("Looking for people", first_sign, samples) as results:
         for sample, sign in results:
             if isinstance(sign, CallFailed):
                 ledger.log(sample.id, "anonymize", f"failed: {sign}")
                 continue
             outputs = None if sign else tuple(picture.asset for picture in sample.pictures)
+            method = f"exclude:{vlm.backend.name}"
+            known_marks = digest_of(marks_on(sample, marks))
+            event = f"held back: {sign}" if sign else "passed: the model sees no person"
             with project.db.transaction():
-                method, seen = f"exclude:{vlm.backend.name}", digest_of(marks_on(sample, marks))
-                ledger.save_clearance(Clearance(sample.id, recipe, method, outputs, sign or "", marks=seen))
-                ledger.log(
-                    sample.id,
-                    "anonymize",
-                    f"held back: {sign}" if sign else "passed: the model sees no person",
-                )
+                ledger.save_clearance(Clearance(sample.id, recipe, method, outputs, sign or "", marks=known_marks))
+                ledger.log(sample.id, "anonymize", event)

@@ -16,7 +16,7 @@ from ..core.images import UnreadableImage, decode, load_image
 from ..core.progress import progress
 from ..core.workspace.assets import Assets
 from .detection.faces import Pixels
-from .detection.photos import Photo, see
+from .detection.photos import Photo, detect
 from .review.audit import Case, Pair, write_audit
 from .swapping.gate import Gate
 from .swapping.outcomes import Outcome
@@ -26,13 +26,16 @@ _SUFFIXES = {".png": (".png",), ".jpg": (".jpg", ".jpeg", ".jfif")}
 
 
 @dataclass(frozen=True)
-class Done:
+class TreatedFile:
+    """What became of one image in the folder. `output` is None if it was held back."""
+
     path: str
     output: str | None
     outcome: Outcome
 
 
 def check_places(source: Path, target: Path, audit: Path | None) -> None:
+    """Refuse folders in which original faces would end up among the new ones."""
     if not source.is_dir():
         raise EditwrightError(f"{source} is not a folder. Name a folder of images.")
     if target.resolve().is_relative_to(source.resolve()) or source.resolve().is_relative_to(target.resolve()):
@@ -41,39 +44,30 @@ def check_places(source: Path, target: Path, audit: Path | None) -> None:
         raise EditwrightError(f"The audit shows the original faces, so it cannot be in {target}. Choose another place.")
 
 
-def treat_folder(swapper: Swapper, source: Path, target: Path, audit: Path | None, *, overwrite: bool) -> list[Done]:
+def treat_folder(
+    swapper: Swapper, source: Path, target: Path, audit: Path | None, *, overwrite: bool
+) -> list[TreatedFile]:
+    """Write each image in `source` to `target` with its faces swapped or blurred."""
     paths = [source / entry.name for entry in walk(source) if not entry.skip]
     if not paths:
         raise EditwrightError(f"{source} holds no images. Name another folder.")
-    _ = swapper.donors
-    photos: dict[Path, Photo] = {}
-    outcomes: dict[Path, Outcome] = {}
-    with progress("Finding faces", len(paths)) as advance:
-        for path in paths:
-            try:
-                decoded = decode(path)
-                faces = see(swapper.backend, np.asarray(decoded.image))
-                photos[path] = Photo(digest_file(path), partial(_pixels, path), decoded.lossless, decoded.size, faces)
-            except UnreadableImage as error:
-                outcomes[path] = Outcome(output=None, reason=error.reason)
-            advance(1)
-    gate = Gate(swapper.backend, [seen.embedding for photo in photos.values() for seen in photo.faces])
+    _ = swapper.donors  # A wrong folder should stop the run before the long search.
+    photos, outcomes = _read_photos(swapper, paths)
+    gate = Gate(swapper.backend, [detection.embedding for photo in photos.values() for detection in photo.faces])
     target.mkdir(parents=True, exist_ok=True)
     # Tries that fail the gate are stored too, so they must not lie in the target.
     with tempfile.TemporaryDirectory() as scratch, progress("Swapping faces", len(photos)) as advance:
         assets = Assets(Path(scratch))
-        outcomes |= zip(photos, swapper.treat(list(photos.values()), gate, 0, assets.add, advance), strict=True)
+        outcomes.update(zip(photos, swapper.treat(list(photos.values()), gate, 0, assets.add, advance), strict=True))
         names = _output_names([path.relative_to(source) for path in paths], [outcomes[path] for path in paths])
-        files = {target / name: outcomes[path].output or "" for path, name in zip(paths, names, strict=True) if name}
-        for file, asset in files.items():
-            if file.exists() and not overwrite and digest_file(file) != Path(asset).stem:
-                raise EditwrightError(f"{file} exists and differs. Choose an empty folder, or add --overwrite.")
-        for file, asset in files.items():
-            write_atomically(file, assets.read(asset))
-        done = {
-            path: Done(shown(path.relative_to(source).as_posix()), name and shown(name.as_posix()), outcomes[path])
-            for path, name in zip(paths, names, strict=True)
-        }
+        done = {}
+        files = {}
+        for path, name in zip(paths, names, strict=True):
+            output = shown(name.as_posix()) if name else None
+            done[path] = TreatedFile(shown(path.relative_to(source).as_posix()), output, outcomes[path])
+            if name:
+                files[target / name] = outcomes[path].output or ""
+        _write_outputs(files, assets, overwrite=overwrite)
         if audit:
             cases = [
                 Case(item.path, "", item.outcome.reason, [Pair("Image", partial(load_image, path), item.outcome)])
@@ -82,6 +76,31 @@ def treat_folder(swapper: Swapper, source: Path, target: Path, audit: Path | Non
             ]
             write_audit(audit, cases, assets.open)
     return list(done.values())
+
+
+def _read_photos(swapper: Swapper, paths: Sequence[Path]) -> tuple[dict[Path, Photo], dict[Path, Outcome]]:
+    """The readable images with their faces, and an outcome for each of the others."""
+    photos = {}
+    unreadable = {}
+    with progress("Finding faces", len(paths)) as advance:
+        for path in paths:
+            try:
+                decoded = decode(path)
+                faces = detect(swapper.backend, np.asarray(decoded.image))
+                photos[path] = Photo(digest_file(path), partial(_pixels, path), decoded.lossless, decoded.size, faces)
+            except UnreadableImage as error:
+                unreadable[path] = Outcome(output=None, reason=error.reason)
+            advance(1)
+    return photos, unreadable
+
+
+def _write_outputs(files: dict[Path, str], assets: Assets, *, overwrite: bool) -> None:
+    """Write each asset to its file, or none of them if one would replace something else."""
+    for file, asset in files.items():
+        if file.exists() and not overwrite and digest_file(file) != Path(asset).stem:
+            raise EditwrightError(f"{file} exists and differs. Choose an empty folder, or add --overwrite.")
+    for file, asset in files.items():
+        write_atomically(file, assets.read(asset))
 
 
 def _pixels(path: Path) -> Pixels:

@@ -22,14 +22,17 @@ def face_hider(project: OpenProject) -> Callable[[str], str]:
             key = f"hidden:{asset}:{policy_of(project)}:{digest_of(missed)}"
             stored = project.db.fact(key)
             if not (stored and project.assets.path(stored).exists()):
-                project.db.set_fact(key, stored := _blurred(project, asset, missed))
+                stored = _blurred(project, asset, missed)
+                project.db.set_fact(key, stored)
             return stored
 
     return hide
 
 
 def _blurred(project: OpenProject, asset: str, missed: Sequence[Mark]) -> str:
-    if not (name := best_installed() if policy_of(project) == "exclude" else policy_of(project)):
+    policy = policy_of(project)
+    name = best_installed() if policy == "exclude" else policy
+    if not name:
         raise EditwrightError(f"`hide_faces` needs a face back end, so nothing was sent: {lacking('portable')}.")
     backend = load_backend(name)
 
@@ -40,9 +43,10 @@ def _blurred(project: OpenProject, asset: str, missed: Sequence[Mark]) -> str:
     from .detection.detections import photo_of
     from .swapping.blur import blur_face
 
-    if not (faces := photo_of(project, backend, asset, missed, None).faces):
+    faces = photo_of(project, backend, asset, missed, None).faces
+    if not faces:
         return asset
     image = np.array(project.assets.open(asset))
-    for seen in faces:
-        blur_face(image, seen.face)
+    for detection in faces:
+        blur_face(image, detection.face)
     return project.assets.add(encode(Image.fromarray(image), lossless=False))

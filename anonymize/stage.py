@@ -18,6 +18,8 @@ from .swapping.store import donor_files
 
 @dataclass(frozen=True)
 class Anonymized:
+    """Where the samples stand after stage 5, and how many of their faces were swapped or blurred."""
+
     policy: str
     passed: int
     held_back: int
@@ -29,39 +31,50 @@ class Anonymized:
 
 
 def anonymize(project: OpenProject) -> Anonymized:
-    vlm, policy = Vlm(project.drafter, face_hider(project)), policy_of(project)
-    live = [status for status in sample_statuses(project) if status.live and status.sample.revision]
+    vlm = Vlm(project.drafter, face_hider(project))
+    policy = policy_of(project)
+    live = _live_samples(project)
     if policy == "exclude":
-        if (wanted := project.settings.anonymize.policy) != "exclude":
+        wanted = project.settings.anonymize.policy
+        if wanted != "exclude":
             steps = lacking("portable" if wanted == "auto" else wanted)
             notice(f"No face weights are installed, so images of people are held back. To swap faces, {steps}.")
         exclude_people(project, vlm, [status.sample for status in live if status.clearance is None])
     else:
         _swap(project, policy, vlm, live)
-    found = [status for status in sample_statuses(project) if status.sample.revision]
-    cleared = [status.clearance for status in found if status.live and status.clearance]
+    statuses = [status for status in sample_statuses(project) if status.sample.revision]
+    cleared = [status.clearance for status in statuses if status.live and status.clearance]
     return Anonymized(
         policy=policy,
         passed=len(cleared),
-        held_back=sum(s.state == State.HELD_BACK for s in found),
-        failed=sum(s.live and s.clearance is None for s in found),
+        held_back=sum(status.state == State.HELD_BACK for status in statuses),
+        failed=sum(status.live and status.clearance is None for status in statuses),
         model_calls=vlm.calls,
         swapped=sum(clearance.swapped for clearance in cleared),
         blurred=sum(clearance.blurred for clearance in cleared),
-        unchecked=sum(s.waits_for_face_check for s in found),
+        unchecked=sum(status.waits_for_face_check for status in statuses),
     )
 
 
+def _live_samples(project: OpenProject) -> list[SampleStatus]:
+    return [status for status in sample_statuses(project) if status.live and status.sample.revision]
+
+
+def _has_its_outputs(project: OpenProject, status: SampleStatus) -> bool:
+    if not status.clearance:
+        return False
+    return all(project.assets.path(asset).exists() for asset in status.clearance.outputs or ())
+
+
 def _swap(project: OpenProject, policy: str, vlm: Vlm, live: Sequence[SampleStatus]) -> None:
-    """With nothing new, no model is loaded."""
+    """Swap the faces in the live samples. With nothing new, no model is loaded."""
     picks = {picture.asset for sample in project.ledger.samples() for picture in sample.pictures}
     needed = {picture.asset for status in live for picture in status.sample.pictures}
     assets = sorted(asset for asset in picks if asset in needed or project.assets.path(asset).exists())
     folder = project.settings.anonymize.donors
     inputs = digest(assets, list(donor_files(project.resolve(folder) if folder else None)))
     checked = digest(inputs, [status.sample.id for status in live])
-    outputs = [asset for s in live if s.clearance for asset in s.clearance.outputs or ()]
-    whole = all(s.clearance for s in live) and all(project.assets.path(asset).exists() for asset in outputs)
+    whole = all(_has_its_outputs(project, status) for status in live)
     if not live or (whole and project.db.fact("faces-checked") == checked):
         return
     backend = load_backend(policy)
@@ -69,6 +82,4 @@ def _swap(project: OpenProject, policy: str, vlm: Vlm, live: Sequence[SampleStat
     from .swapping.samples import swap_faces
 
     swap_faces(project, backend, vlm, live, assets)
-    project.db.set_fact(
-        "faces-checked", digest(inputs, [s.sample.id for s in sample_statuses(project) if s.live and s.sample.revision])
-    )
+    project.db.set_fact("faces-checked", digest(inputs, [status.sample.id for status in _live_samples(project)]))

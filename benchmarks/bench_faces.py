@@ -21,7 +21,7 @@ from scipy.spatial.transform import Rotation
 
 from editwright.anonymize.backends.loading import load_backend
 from editwright.anonymize.detection.faces import Face, Pixels
-from editwright.anonymize.detection.photos import Photo, see, small_patch
+from editwright.anonymize.detection.photos import Photo, detect, small_patch
 from editwright.anonymize.detection.search import find_faces
 from editwright.anonymize.swapping import treatment
 from editwright.anonymize.swapping.gate import Gate
@@ -96,7 +96,7 @@ def portable(donors: Path | None) -> Method:
 
     def method(path: Path) -> tuple[Pixels, list[Box]]:
         image = images[path]
-        photo = Photo(path.name, lambda: image, False, image.shape[1::-1], see(backend, image))
+        photo = Photo(path.name, lambda: image, False, image.shape[1::-1], detect(backend, image))
         (outcome,) = swapper.treat([photo], Gate(backend, [seen.embedding for seen in photo.faces]), 0, lambda _: "-")
         detected[path] = [*detected[path], *(Face.drawn(face.box) for face in outcome.faces[len(photo.faces) :])]
         return raw[0], [face.box for face in outcome.faces if face.action == "swapped"]
@@ -117,11 +117,11 @@ def deface() -> Method:
     sys.modules["imageio_ffmpeg"] = Mock()  # Only for videos.
     from deface.deface import anonymize_frame
 
-    detect = deface_detector()
+    find_boxes = deface_detector()
 
     def method(path: Path) -> tuple[Pixels, list[Box]]:
         image = images[path].copy()
-        anonymize_frame(detect(image, 0.2)[0], image, 1.3, "blur", True, False, None, 20)
+        anonymize_frame(find_boxes(image, 0.2)[0], image, 1.3, "blur", True, False, None, 20)
         return image, []
 
     return method

@@ -31,6 +31,8 @@ _UPRIGHT = {
 
 
 class UnreadableImage(EditwrightError):
+    """A file gives no pixels. `reason` says why, without the path."""
+
     def __init__(self, path: object, reason: str) -> None:
         super().__init__(f"{path}: {reason}. Replace or remove the file.")
         self.reason = reason
@@ -38,6 +40,8 @@ class UnreadableImage(EditwrightError):
 
 @dataclass(frozen=True)
 class Decoded:
+    """An image's pixels, and what its file was like."""
+
     image: Image.Image
     size: tuple[int, int]  # upright, before any reduction
     lossless: bool
@@ -53,9 +57,10 @@ def decode(source: str | os.PathLike[str] | bytes, max_side: int | None = None) 
     _set_up_pillow()
     path = "The image" if isinstance(source, bytes) else source
     try:
-        if not (source if isinstance(source, bytes) else os.path.getsize(source)):
+        length = len(source) if isinstance(source, bytes) else os.path.getsize(source)
+        if not length:
             raise UnreadableImage(path, "the file is empty")
-        with io.BytesIO(source) if isinstance(source, bytes) else open(source, "rb") as stream, _open(stream) as opened:
+        with _stream_of(source) as stream, _open(stream) as opened:
             if opened.width * opened.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
             size = opened.size
@@ -63,7 +68,8 @@ def decode(source: str | os.PathLike[str] | bytes, max_side: int | None = None) 
                 opened.draft(None, tuple(max(1, side * max_side // max(size)) for side in size))  # pyright: ignore[reportArgumentType]
             opened.load()
             image = _to_srgb(opened)
-            if (turn := _turn_of(opened)) is not None:
+            turn = _turn_of(opened)
+            if turn is not None:
                 image = image.transpose(turn)
             if (image.width > image.height) != (size[0] > size[1]):
                 size = size[1], size[0]
@@ -104,6 +110,10 @@ def _set_up_pillow() -> None:
     warnings.filterwarnings("ignore", module=r"PIL\.(TiffImagePlugin|JpegImagePlugin)")
 
 
+def _stream_of(source: str | os.PathLike[str] | bytes) -> IO[bytes]:
+    return io.BytesIO(source) if isinstance(source, bytes) else open(source, "rb")
+
+
 def _open(stream: IO[bytes]) -> Image.Image:
     is_tiff = stream.read(4) in (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
     try:
@@ -134,7 +144,9 @@ def _turn_of(image: Image.Image) -> Image.Transpose | None:
 
 
 def _to_srgb(opened: Image.Image) -> Image.Image:
-    image = Image.fromarray(to_8_bits(np.asarray(opened))) if opened.mode[0] in "IF" else opened
+    image = opened
+    if opened.mode.startswith(("I", "F")):  # Grey of 16 or 32 bits, which `convert` would turn white.
+        image = Image.fromarray(to_8_bits(np.asarray(opened)))
     alpha = None
     if image.has_transparency_data:
         image = image.convert("LA" if image.mode in ("1", "L", "LA") else "RGBA")
@@ -142,7 +154,8 @@ def _to_srgb(opened: Image.Image) -> Image.Image:
         image = image.convert(image.mode[:-1])
     elif image.mode not in ("L", "RGB", "CMYK"):
         image = image.convert("RGB")
-    if profile := opened.info.get("icc_profile"):
+    profile = opened.info.get("icc_profile")
+    if profile:
         with suppress(ImageCms.PyCMSError, OSError, TypeError):  # A broken profile is taken as sRGB.
             source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
             target = ImageCms.createProfile("sRGB")

@@ -6,11 +6,14 @@ from collections.abc import Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 
-# Statuses below 500 that may not come again.
-PASSING = {408, 409, 425, 429}
+
+def is_transient(status: int) -> bool:
+    """Whether an HTTP error may not come again if the request is repeated."""
+    return status in (408, 409, 425, 429) or status >= 500
 
 
 def backoff(attempt: int) -> float:
+    """Seconds to wait after a failed attempt, counted from 0. The jitter keeps threads from retrying in step."""
     return min(30, 0.5 * 2**attempt) * random.uniform(0.75, 1)
 
 

@@ -1,4 +1,4 @@
-"""editwright.toml."""
+"""The settings in editwright.toml: a class for each of its tables, and errors that name the line."""
 
 import re
 import tomllib
@@ -50,6 +50,8 @@ Url = Annotated[str, AfterValidator(_url)]
 
 
 class Source(Record):
+    """[[sources]]: a folder, archive, Hub dataset or list of URLs that holds images."""
+
     path: str = ""
     dataset: str = ""
     urls: str = ""
@@ -64,12 +66,15 @@ class Source(Record):
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
-        if sum(map(bool, (self.path, self.dataset, self.urls))) != 1:
+        given = [location for location in (self.path, self.dataset, self.urls) if location]
+        if len(given) != 1:
             raise ValueError("A source needs just one of `path`, `dataset` and `urls`. Give each its own [[sources]].")
         return self
 
 
 class Download(Record):
+    """[download]: limits on fetching the images in a list of URLs."""
+
     concurrency: int = Field(default=16, ge=1, le=512)
     timeout: float = Field(default=20, gt=0)
     retries: int = Field(default=2, ge=0)
@@ -77,6 +82,8 @@ class Download(Record):
 
 
 class Collect(Record):
+    """[collect]: how stage 2 screens, embeds and picks images."""
+
     embedder: Text = DEFAULT_EMBEDDER
     min_side: int = Field(default=256, ge=1)
     max_aspect: float = Field(default=3, ge=1)
@@ -117,15 +124,20 @@ class Client(Record):
     @property
     def public_name(self) -> str:
         """Local servers name a model by its path, which must not reach a release."""
-        return PureWindowsPath(self.model).name if re.match(r"[/~.\\]|[A-Za-z]:[/\\]", self.model) else self.model
+        is_path = re.match(r"[/~.\\]|[A-Za-z]:[/\\]", self.model)
+        return PureWindowsPath(self.model).name if is_path else self.model
 
 
 class VlmSettings(Client):
+    """[vlm]: the model that drafts samples and looks for people."""
+
     max_side: int = Field(default=1024, ge=64)
     hide_faces: bool = False
 
 
 class Judge(Client):
+    """[[judges]]: a model that scores edits."""
+
     brief: bool = False
 
     @property
@@ -135,6 +147,8 @@ class Judge(Client):
 
 
 class Draft(Record):
+    """[draft]: how stage 3 writes instructions and checklists."""
+
     mode: Literal["auto", "free", "templates"] = "auto"
     candidates: int = Field(default=3, ge=1, le=10)
     verify: bool = True
@@ -142,6 +156,8 @@ class Draft(Record):
 
 
 class Round(Record):
+    """[[review.rounds]]: who reviews in one round, how many must agree, and what share of samples it sees."""
+
     name: Slug
     by: Literal["annotators", "experts"] = "annotators"
     quorum: int = Field(default=1, ge=1)
@@ -149,6 +165,8 @@ class Round(Record):
 
 
 class Review(Record):
+    """[review]: the rounds of stage 4, and who counts as an expert."""
+
     experts: tuple[Annotated[Text, AfterValidator(person)], ...] = ()
     solo: bool = False
     known_bad: float = Field(default=0, ge=0, le=1)
@@ -164,9 +182,12 @@ class Review(Record):
 
     @model_validator(mode="after")
     def _rounds_can_finish(self) -> Self:
-        if twice := [name for name, n in Counter(round.name for round in self.rounds).items() if n > 1]:
+        names = Counter(round.name for round in self.rounds)
+        twice = [name for name, count in names.items() if count > 1]
+        if twice:
             raise ValueError(f'Two rounds are named "{twice[0]}". Rename one.')
-        if taken := {"authoring", "faces"} & {round.name for round in self.rounds}:
+        taken = {"authoring", "faces"} & names.keys()
+        if taken:
             raise ValueError(f'"{taken.pop()}" is the name of a built-in round. Choose another.')
         if not any(round.share == 1 for round in self.active_rounds):
             raise ValueError("No round sees every sample. Give an annotators' round `share = 1.0`.")
@@ -180,6 +201,8 @@ class Review(Record):
 
 
 class Anonymize(Record):
+    """[anonymize]: what stage 5 does about faces."""
+
     policy: Literal["auto", "insightface", "portable", "exclude"] = "auto"
     donors: str = ""
     fallback: Literal["blur", "hold"] = "blur"
@@ -187,6 +210,8 @@ class Anonymize(Record):
 
 
 class Release(Record):
+    """[release]: the licence and description of what stage 6 builds."""
+
     license: License = "CC-BY-4.0"
     description: str = ""
     link_originals: bool = False
@@ -198,6 +223,8 @@ class Release(Record):
 
 
 class Evaluate(Record):
+    """[evaluate]: where stage 7 finds models' outputs, and how it asks about them."""
+
     outputs: Text = "outputs"
     missing: Literal["lowest", "unscored"] = "lowest"
     questions: Literal["together", "singly"] = "together"
@@ -206,6 +233,8 @@ class Evaluate(Record):
 
 
 class Settings(Record):
+    """The whole of editwright.toml."""
+
     format: Literal[1]
     name: Text
     seed: int = 0
@@ -224,6 +253,7 @@ class Settings(Record):
 
     @property
     def active_judges(self) -> tuple[Judge, ...]:
+        """The judges that are named, or else the drafting model."""
         return self.judges or (Judge(**self.vlm.model_dump(include=set(Client.model_fields))),)
 
 
@@ -249,23 +279,31 @@ def load_toml(path: Path, shape: type[Loaded]) -> Loaded:
         return shape.model_validate(values)
     except ValidationError as error:
         keys = keys_of(shape.model_json_schema())
-        problems = (f"{path.name}:{_line_of(text, p['loc'])}: {describe(p, keys)}" for p in error.errors())
+        problems = []
+        for problem in error.errors():
+            problems.append(f"{path.name}:{_line_of(text, problem['loc'])}: {describe(problem, keys)}")
         raise EditwrightError("\n".join(problems)) from error
 
 
 def _line_of(text: str, location: Sequence[str | int]) -> int:
-    """The line that shares the most of `location`. tomllib keeps no positions."""
+    """The number of the line that best matches a setting's `location`. tomllib keeps no positions."""
     table: tuple[str | int, ...] = ()
     seen: Counter[str] = Counter()
-    best = 0, 1
+    best_line = 1
+    best_depth = 0
     for number, line in enumerate(text.splitlines(), 1):
         if header := re.match(r"\s*\[(\[)?\s*([\w.-]+)\s*\]", line):
-            table = here = (*header[2].split("."), *([seen[header[2]]] if header[1] else []))
-            seen[header[2]] += 1
+            repeatable, name = header.groups()
+            table = tuple(name.split("."))
+            if repeatable:  # The location of a [[table]] includes which one it is.
+                table = (*table, seen[name])
+            seen[name] += 1
+            here = table
         elif key := re.match(r"\s*([\w.-]+)\s*=", line):
             here = (*table, *key[1].split("."))
         else:
             continue
-        if tuple(location[: len(here)]) == here and len(here) > best[0]:
-            best = len(here), number
-    return best[1]
+        if tuple(location[: len(here)]) == here and len(here) > best_depth:
+            best_line = number
+            best_depth = len(here)
+    return best_line

@@ -10,42 +10,43 @@ from ..core.models import Vlm
 from ..core.project import OpenProject
 from ..core.project.status import sample_statuses, vacancies
 from .embedding.store import Embeddings
-from .report import kind_of, write_report
 from .screening.executors import EXECUTORS
 from .screening.image_index import ImageIndex
 from .screening.intake import take_in
 from .selection.picks import restore_copies, select
 from .selection.pools import Pools
+from .selection.report import rejection_kind, write_report
 
 
 @dataclass(frozen=True)
 class Collected:
-    files: dict[str, int]
-    rejections: dict[str, int]
-    unlicensed: int
-    embedded: int
-    added: int
-    short: dict[str, int]
+    """What a run of stage 2 came to."""
+
+    files: dict[str, int]  # by status
+    rejections: dict[str, int]  # by kind of reason
+    unlicensed: int  # usable images whose licence is unknown
+    embedded: int  # in this run
+    added: int  # new samples
+    short: dict[str, int]  # how many samples each task still lacks
     report: Path | None
 
 
 def collect(project: OpenProject, vlm: Vlm, executor: str = "local") -> Collected:
     embeddings = Embeddings(project)
-    before, image_index = len(embeddings), ImageIndex(project, embeddings, EXECUTORS[executor])
+    before = len(embeddings)
+    image_index = ImageIndex(project, embeddings, EXECUTORS[executor])
     files = take_in(project, image_index)
     embedded = len(embeddings) - before
     licenses = Counter(file.license for file in files if file.status == "ok")
-    rejections = Counter(kind_of(file.reason) for file in files if file.status == "rejected")
+    rejections = Counter(rejection_kind(file.reason) for file in files if file.status == "rejected")
     if not licenses and not rejections and any(sample.imported for sample in project.ledger.samples()):
         restore_copies(project)
         return Collected(project.catalog.counts(), {}, 0, 0, 0, {}, None)
+    if not licenses and not rejections:
+        raise EditwrightError("The sources hold no images. Add photos, or correct [[sources]] in editwright.toml.")
     if not licenses:
         causes = ", ".join(f"{count} {reason}" for reason, count in rejections.most_common())
-        raise EditwrightError(
-            f"No image passed screening ({causes}). Add photos, or relax the limits under [collect]."
-            if rejections
-            else "The sources hold no images. Add photos, or correct [[sources]] in editwright.toml."
-        )
+        raise EditwrightError(f"No image passed screening ({causes}). Add photos, or relax the limits under [collect].")
     restore_copies(project)
     pools = Pools(project, image_index, files)
     added = select(project, vlm, pools)

@@ -16,11 +16,13 @@ from .screening.intake import take_in
 
 
 def scan(path: Path, embedder: str | None, min_side: int | None, executor: str = "local") -> list[SourceFile]:
-    """With no embedder, copies are found by their hashes alone and nothing is downloaded."""
+    """Give each file a status. With no embedder, copies are found by their hashes alone and nothing is downloaded."""
     if not path.exists():
         raise EditwrightError(f"{path} does not exist. Name a folder or an archive of images.")
-    if embedder and (folder := Path(embedder.removeprefix("local-dir:")).expanduser()).is_dir():
-        embedder = str(folder.resolve())
+    if embedder:
+        folder = Path(embedder.removeprefix("local-dir:")).expanduser()
+        if folder.is_dir():
+            embedder = str(folder.resolve())
     given = {name: value for name, value in {"embedder": embedder, "min_side": min_side}.items() if value}
     settings = Settings(
         format=1, name="scan", sources=(Source(path=str(path.resolve())),), collect=Collect.model_validate(given)

@@ -15,8 +15,9 @@ from ...core.progress import notice, progress
 
 
 def fetch(backend: str, source: Path | None, *, accepted: bool) -> Path:
-    """Files that are there and sound are kept. One that fails its checksum is never installed."""
-    kit, folder = KITS[backend], model_folders()[0] / backend
+    """Install a back end's weights. Sound files are kept, and one that fails its checksum is never installed."""
+    kit = KITS[backend]
+    folder = model_folders()[0] / backend
     if kit.terms and not (accepted or (folder / ACCEPTED).exists()):
         raise EditwrightError(f"{kit.terms} If that fits your use, add --accept-licence. Otherwise fetch `portable`.")
     if source and not source.is_dir():
@@ -25,8 +26,8 @@ def fetch(backend: str, source: Path | None, *, accepted: bool) -> Path:
     with tempfile.TemporaryDirectory(dir=folder, prefix=".partial-") as scratch:
         for weights in kit.weights:
             if not _is_sound(folder / weights.file, weights):
-                found = _in_folder(source, weights, Path(scratch)) if source else _downloaded(weights, Path(scratch))
-                found.replace(folder / weights.file)
+                checked = _in_folder(source, weights, Path(scratch)) if source else _downloaded(weights, Path(scratch))
+                checked.replace(folder / weights.file)
     if kit.terms:
         write_atomically(folder / ACCEPTED, kit.terms + "\n")
     return folder
@@ -51,33 +52,36 @@ def _published_name(weights: Weights) -> str:
 def _in_folder(source: Path, weights: Weights, scratch: Path) -> Path:
     named = [path for name in {weights.file, _published_name(weights)} for path in source.rglob(name)]
     for path in sorted(named):
-        if _is_sound(unpacked := _unpacked(path, weights, scratch), weights):
+        unpacked = _unpacked(path, weights, scratch)
+        if _is_sound(unpacked, weights):
             return unpacked
     problem = f"{named[0]} fails its checksum" if named else f"{source} has no {weights.file}"
     raise EditwrightError(f"{problem}. Get it from {weights.url}, put it there, and run this again.")
 
 
-def _downloaded(weights: Weights, scratch: Path) -> Path:
+def _download(url: str, target: Path) -> None:
     import httpx
 
+    notice(f"Downloading {url}")
+    try:
+        with httpx.stream("GET", url, follow_redirects=True, timeout=60) as reply, target.open("wb") as out:
+            reply.raise_for_status()
+            with progress("Bytes", int(reply.headers.get("content-length", 0))) as advance:
+                for part in reply.iter_bytes(1 << 20):
+                    advance(out.write(part))
+    except httpx.HTTPError as error:
+        raise EditwrightError(
+            f"Cannot download {url} ({first_line(error)}). "
+            "Try again, or get the file another way and add --from FOLDER."
+        ) from error
+
+
+def _downloaded(weights: Weights, scratch: Path) -> Path:
     archive = scratch / f"download-{_published_name(weights)}"
-    if not archive.exists():
-        notice(f"Downloading {weights.url}")
-        try:
-            with (
-                httpx.stream("GET", weights.url, follow_redirects=True, timeout=60) as reply,
-                archive.open("wb") as out,
-            ):
-                reply.raise_for_status()
-                with progress("Bytes", int(reply.headers.get("content-length", 0))) as advance:
-                    for part in reply.iter_bytes(1 << 20):
-                        advance(out.write(part))
-        except httpx.HTTPError as error:
-            raise EditwrightError(
-                f"Cannot download {weights.url} ({first_line(error)}). "
-                "Try again, or get the file another way and add --from FOLDER."
-            ) from error
-    if not _is_sound(unpacked := _unpacked(archive, weights, scratch), weights):
+    if not archive.exists():  # One archive may hold several of the files.
+        _download(weights.url, archive)
+    unpacked = _unpacked(archive, weights, scratch)
+    if not _is_sound(unpacked, weights):
         raise EditwrightError(
             f"{weights.file} from {weights.url} fails its checksum, so it was not installed. "
             "Try again; if it fails again, the file was changed there, and Editwright needs an update."
@@ -86,7 +90,7 @@ def _downloaded(weights: Weights, scratch: Path) -> Path:
 
 
 def _unpacked(path: Path, weights: Weights, scratch: Path) -> Path:
-    """A damaged archive gives a file that fails its checksum."""
+    """Unpack or copy the weights into `scratch`. A damaged archive gives a file that fails its checksum."""
     target = scratch / weights.file
     with path.open("rb") as stream, target.open("wb") as out:
         try:
@@ -94,9 +98,11 @@ def _unpacked(path: Path, weights: Weights, scratch: Path) -> Path:
                 archive = zipfile.ZipFile(stream)
                 names = [name for name in archive.namelist() if PurePosixPath(name).name == weights.file]
                 shutil.copyfileobj(archive.open(names[0]), out)
+            elif path.suffix == ".bz2":
+                shutil.copyfileobj(bz2.BZ2File(stream), out)
             else:
-                shutil.copyfileobj(bz2.open(stream) if path.suffix == ".bz2" else stream, out)  # noqa: SIM115
+                shutil.copyfileobj(stream, out)
         except (zipfile.BadZipFile, IndexError, EOFError, OSError) as error:
-            if getattr(error, "errno", None):
+            if getattr(error, "errno", None):  # The disk is at fault, not the archive.
                 raise
     return target

@@ -23,9 +23,12 @@ _WIDTH = 512
 
 
 class Insight:
+    """The face back end that runs InsightFace's models."""
+
     name = "insightface"
     # Distances between unit vectors: cosines of 0.3 and 0.2.
-    match, margin = 1.183, 1.265
+    match = 1.183
+    margin = 1.265
     candidates = 4
 
     def __init__(self, folder: Path) -> None:
@@ -55,8 +58,11 @@ class Insight:
 
 
 class InsightCanvas:
+    """One face, ready for inswapper."""
+
     def __init__(self, backend: Insight, patch: Patch) -> None:
-        self._backend, self._patch = backend, patch
+        self._backend = backend
+        self._patch = patch
         x0, y0, x1, y1 = patch.face.box
         self.traits = np.array([*tone_of(patch), (x1 - x0) / (y1 - y0) / 0.08])
 
@@ -67,8 +73,10 @@ class InsightCanvas:
         return 0
 
     def wear(self, identity: Identity) -> tuple[Pixels, Pixels]:
-        patch, size = self._patch, self._patch.pixels.shape[1::-1]
-        target, source = Subject(kps=patch.face.points.astype(np.float32)), Subject(embedding=identity.look)
+        patch = self._patch
+        size = patch.pixels.shape[1::-1]
+        target = Subject(kps=patch.face.points.astype(np.float32))
+        source = Subject(embedding=identity.look)
         face, matrix = self._backend.swapper.get(_flipped(patch.pixels), target, source, paste_back=False)
         edge = ramp(1 - abs(np.linspace(-1, 1, len(face))), 0.03, 0.2)
         back = cv2.invertAffineTransform(matrix)
@@ -78,7 +86,7 @@ class InsightCanvas:
 
 
 def _flipped(pixels: Pixels) -> Pixels:
-    """Between RGB and BGR."""
+    """Convert RGB to BGR, or back."""
     return np.ascontiguousarray(pixels[..., ::-1], dtype=np.uint8)
 
 

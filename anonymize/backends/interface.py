@@ -14,12 +14,16 @@ FEATURES = 12
 
 @dataclass(frozen=True, eq=False)
 class Donor:
+    """A generated face, from which synthetic identities are blended."""
+
     traits: Vector  # skin tone and shape, scaled so that distances between faces compare
     look: Vector  # what is blended: a texture or an embedding
 
 
 @dataclass(frozen=True, eq=False)
 class Identity:
+    """A synthetic person: a weighted blend of donors, and changes to the face's proportions."""
+
     donors: Sequence[Donor]
     weights: Vector
     features: Vector
@@ -46,6 +50,8 @@ class Canvas(Protocol):
 
 
 class Backend(Protocol):
+    """A set of models that detects, recognises and swaps faces."""
+
     name: str
     match: float  # embeddings nearer than this are one person
     margin: float  # a swap must be at least this far from its original
@@ -59,10 +65,14 @@ class Backend(Protocol):
         """A second opinion on a weak detection."""
         ...
 
-    def embed(self, patch: Patch) -> Vector: ...
-
-    def canvas(self, patch: Patch) -> Canvas | None:
-        """None for a face that cannot be swapped well."""
+    def embed(self, patch: Patch) -> Vector:
+        """The recogniser's vector, which is near those of the same person's other photos."""
         ...
 
-    def invent(self, random: np.random.Generator) -> Donor: ...
+    def canvas(self, patch: Patch) -> Canvas | None:
+        """Prepare a face for swapping. None if it cannot be swapped well."""
+        ...
+
+    def invent(self, random: np.random.Generator) -> Donor:
+        """Make a donor from random numbers."""
+        ...

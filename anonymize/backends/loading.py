@@ -14,8 +14,10 @@ if TYPE_CHECKING:
 
 
 def load_backend(name: str) -> "Backend":
-    """Call this before importing a module that needs OpenCV."""
-    if (steps := lacking(name)) or not (folder := folder_of(name)):
+    """Load a back end, once in a process. Call this before importing a module that needs OpenCV."""
+    steps = lacking(name)
+    folder = folder_of(name)
+    if steps or not folder:
         raise EditwrightError(f"The face back end {name} is not installed: {steps}.")
     return _loaded(name, folder)
 

@@ -20,12 +20,15 @@ _USUAL_POINTS = np.array([[0.3, 0.4], [0.7, 0.4], [0.5, 0.58], [0.34, 0.75], [0.
 
 @dataclass(frozen=True, eq=False)
 class Face:
+    """Where a face is in an image, and how sure the detector is of it."""
+
     box: Box
     points: Vector  # 5 × 2: the eyes, the nose, the corners of the mouth
     score: float
 
     @classmethod
     def drawn(cls, box: Box) -> "Face":
+        """An upright face that fills a box. Its score is 0, since no detector found it."""
         return cls(box, box[:2] + _USUAL_POINTS * (box[2] - box[0], box[3] - box[1]), 0)
 
     @property
@@ -38,12 +41,12 @@ class Face:
 
     @property
     def roll(self) -> float:
-        """In radians, from the line between eyes and mouth, which stays long in a profile."""
+        """The tilt in radians, from the line between eyes and mouth, which stays long in a profile."""
         x, y = self.points[3:].mean(axis=0) - self.points[:2].mean(axis=0)
         return float(np.arctan2(-x, y))
 
     def moved(self, matrix: Vector) -> "Face":
-        """Under a similarity transform. The box keeps its sides, rather than growing as it turns."""
+        """The face under a similarity transform. The box keeps its sides, rather than growing as it turns."""
         linear = matrix[:, :2]
         half = np.diff(np.reshape(self.box, (2, 2)), axis=0)[0] / 2
         half = np.sqrt(linear**2 @ half**2)
@@ -54,7 +57,8 @@ class Face:
 
 def similarity(centre: Vector, span: float, roll: float, side: int) -> Vector:
     """The transform that turns `span` pixels around `centre` into an upright square of `side` pixels."""
-    cos, sin = side / span * np.cos(roll), side / span * np.sin(roll)
+    cos = side / span * np.cos(roll)
+    sin = side / span * np.sin(roll)
     linear = np.array([[cos, sin], [-sin, cos]])
     return np.column_stack([linear, (side - 1) / 2 - linear @ centre])
 
@@ -66,10 +70,12 @@ def resample(pixels: Pixels, matrix: Vector, size: tuple[int, int], border: int 
     limit = np.array(pixels.shape[1::-1])
     start = np.clip(corners.min(axis=0) - 4 / min(scale, 1), 0, limit - 1).astype(int)
     end = np.clip(corners.max(axis=0) + 4 / min(scale, 1), start + 1, limit).astype(int)
-    part, step = pixels[start[1] : end[1], start[0] : end[0]], np.ones(2)
+    part = pixels[start[1] : end[1], start[0] : end[0]]
+    step = np.ones(2)
     if scale < 0.8:
         reduced = np.maximum(np.round((end - start) * scale * 1.2), 1).astype(int)
-        part, step = cv2.resize(part, tuple(reduced), interpolation=cv2.INTER_AREA), (end - start) / reduced
+        part = cv2.resize(part, tuple(reduced), interpolation=cv2.INTER_AREA)
+        step = (end - start) / reduced
     shift = matrix[:, :2] @ (start + (step - 1) / 2) + matrix[:, 2]
     return cv2.warpAffine(
         part, np.column_stack([matrix[:, :2] * step, shift]), size, flags=cv2.INTER_CUBIC, borderMode=border
@@ -78,13 +84,15 @@ def resample(pixels: Pixels, matrix: Vector, size: tuple[int, int], border: int 
 
 @dataclass(frozen=True, eq=False)
 class Patch:
+    """A square cut from an image around one face, turned so that the face is upright."""
+
     pixels: Pixels
     face: Face  # in the patch
     matrix: Vector  # from the image to the patch
 
     @classmethod
     def around(cls, image: Pixels, face: Face, smallest: int, largest: int) -> "Patch":
-        """A little finer than the image where the limits on its side allow, so that no detail is lost."""
+        """Cut a patch, a little finer than the image where the limits on its side allow, so that no detail is lost."""
         span = _CONTEXT * face.size
         side = int(np.clip(1.25 * span, smallest, largest))
         matrix = similarity(face.centre, span, face.roll, side)
@@ -92,7 +100,8 @@ class Patch:
 
     def paste(self, image: Pixels, pixels: Pixels, alpha: Pixels) -> None:
         """Lay new pixels for this patch over `image`, which stays as it is wherever `alpha` is 0."""
-        back, side = cv2.invertAffineTransform(self.matrix), len(alpha)
+        back = cv2.invertAffineTransform(self.matrix)
+        side = len(alpha)
         corners = np.array([[0, 0, 1], [side, 0, 1], [0, side, 1], [side, side, 1]]) @ back.T
         start, end = np.clip([corners.min(axis=0), corners.max(axis=0) + 1], 0, image.shape[1::-1]).astype(int)
         if (end <= start).any():

@@ -1,4 +1,4 @@
-"""An image with the faces that were seen in it, and which of those are one person."""
+"""An image with the faces that were detected in it, and which of those are one person."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -10,23 +10,29 @@ from ..backends.interface import Backend
 from .faces import Face, Patch, Pixels, Vector
 from .search import find_faces
 
-# A face's place among some photos: the photo's index, and the face's within it.
-Place = tuple[int, int]
+# Which face among some photos: the photo's index, and the face's within it.
+FaceIndex = tuple[int, int]
+
+_CERTAIN = -1.0  # in place of a distance, for two faces that are known to be one person
 
 
 @dataclass(frozen=True, eq=False)
-class Seen:
+class Detection:
+    """A face in an image, with the recogniser's embedding of it."""
+
     face: Face
     embedding: Vector
 
 
 @dataclass(frozen=True, eq=False)
 class Photo:
+    """An image whose faces are known. Its pixels are loaded only when needed."""
+
     key: str  # a hash of its content
     load: Callable[[], Pixels]
     lossless: bool
     size: tuple[int, int]
-    faces: Sequence[Seen]
+    faces: Sequence[Detection]
     spared: Sequence[Box] = ()  # what a person said is no face
     edit_of: int | None = None  # the photo of which this is the target
 
@@ -35,47 +41,64 @@ def small_patch(image: Pixels, face: Face) -> Patch:
     return Patch.around(image, face, 256, 256)
 
 
-def see(backend: Backend, image: Pixels, faces: Sequence[Face] | None = None) -> list[Seen]:
-    found = find_faces(backend, image) if faces is None else faces
-    return [Seen(face, backend.embed(small_patch(image, face))) for face in found]
+def detect(backend: Backend, image: Pixels) -> list[Detection]:
+    """Find and embed every face in an image."""
+    return embed_faces(backend, image, find_faces(backend, image))
 
 
-def persons(photos: Sequence[Photo], match: float) -> list[list[Place]]:
-    """Join the most alike faces first. Two in one photo are taken for one person only if they are very alike."""
-    places = [(p, f) for p, photo in enumerate(photos) for f in range(len(photo.faces))]
-    if not places:
+def embed_faces(backend: Backend, image: Pixels, faces: Sequence[Face]) -> list[Detection]:
+    return [Detection(face, backend.embed(small_patch(image, face))) for face in faces]
+
+
+def persons(photos: Sequence[Photo], match: float) -> list[list[FaceIndex]]:
+    """Group the faces by person, joining the most alike first."""
+    faces = [(index, number) for index, photo in enumerate(photos) for number in range(len(photo.faces))]
+    if not faces:
         return []
-    embeddings = np.array([photos[p].faces[f].embedding for p, f in places])
-    number = {place: index for index, place in enumerate(places)}
-    links = [(-1.0, number[first], number[second]) for first, second in _in_the_same_spot(photos)]
-    for index, embedding in enumerate(embeddings):
-        distances = np.linalg.norm(embeddings[:index] - embedding, axis=1)
-        links += [(float(distances[other]), index, int(other)) for other in np.flatnonzero(distances < match)]
-    group_of = {index: [index] for index in range(len(places))}
-    for distance, first, second in sorted(links):
-        ours, theirs = group_of[first], group_of[second]
-        if ours is theirs:
-            continue
-        together = not {places[i][0] for i in ours}.isdisjoint(places[i][0] for i in theirs)
+    embeddings = np.array([photos[index].faces[number].embedding for index, number in faces])
+    row_of = {face: row for row, face in enumerate(faces)}
+    links = [(_CERTAIN, row_of[first], row_of[second]) for first, second in _in_the_same_spot(photos)]
+    for row, embedding in enumerate(embeddings):
+        distances = np.linalg.norm(embeddings[:row] - embedding, axis=1)
+        links += [(float(distances[other]), row, int(other)) for other in np.flatnonzero(distances < match)]
+
+    def are_one_person(ours: list[int], theirs: list[int], distance: float) -> bool:
+        if distance == _CERTAIN:
+            return True
+        shared_photos = {faces[row][0] for row in ours} & {faces[row][0] for row in theirs}
+        if shared_photos:  # Two faces in one photo are seldom one person.
+            return distance < match / 2
         # The mean over all pairs keeps a chain of lookalikes from becoming one person.
         apart = np.linalg.norm(embeddings[ours[:20], None] - embeddings[theirs[:20]], axis=2).mean()
-        if distance < 0 or (distance < match / 2 if together else apart < 1.1 * match):
+        return apart < 1.1 * match
+
+    group_of = {row: [row] for row in range(len(faces))}
+    for distance, first, second in sorted(links):
+        ours, theirs = group_of[first], group_of[second]
+        if ours is not theirs and are_one_person(ours, theirs, distance):
             ours += theirs
             group_of.update(dict.fromkeys(theirs, ours))
-    return sorted(sorted(places[i] for i in group) for index, group in group_of.items() if index == group[0])
+    groups = [group for row, group in group_of.items() if row == group[0]]
+    return sorted(sorted(faces[row] for row in group) for group in groups)
 
 
-def _in_the_same_spot(photos: Sequence[Photo]) -> list[tuple[Place, Place]]:
-    """An edit may age or restyle a face past recognition, but leaves it where it was."""
+def _in_the_same_spot(photos: Sequence[Photo]) -> list[tuple[FaceIndex, FaceIndex]]:
+    """Pair a source's faces with its target's. An edit may restyle a face past recognition, but leaves it in place."""
 
     def boxes(photo: Photo) -> list[Box]:
-        return [tuple(np.divide(seen.face.box, photo.size * 2)) for seen in photo.faces]
+        return [tuple(np.divide(detection.face.box, photo.size * 2)) for detection in photo.faces]
 
-    return [
-        ((photo.edit_of, before), (index, after))
-        for index, photo in enumerate(photos)
-        if photo.edit_of is not None
-        for before, old in enumerate(boxes(photos[photo.edit_of]))
-        for after, new in enumerate(boxes(photo))
-        if overlap(old, new) > 0.5
-    ]
+    pairs = []
+    for index, photo in enumerate(photos):
+        if photo.edit_of is None:
+            continue
+        for before, old in enumerate(boxes(photos[photo.edit_of])):
+            for after, new in enumerate(boxes(photo)):
+                if overlap(old, new) > 0.5:
+                    pairs.append(((photo.edit_of, before), (index, after)))
+    return pairs
+
+
+# The names under which modules outside this package import these.
+Seen = Detection
+see = detect

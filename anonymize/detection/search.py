@@ -9,7 +9,8 @@ from ...core.boxes import overlap
 from ..backends.interface import Backend
 from .faces import Face, Patch, Pixels
 
-_TILE, _TILE_OVERLAP = 1280, 256
+_TILE = 1280
+_TILE_OVERLAP = 256
 _SCALE_STEP = 2.5
 _SMALLEST_VIEW = 128
 _ENLARGE_UP_TO = 1400
@@ -20,20 +21,24 @@ _LIKELY = 0.5
 
 
 def find_faces(backend: Backend, image: Pixels) -> list[Face]:
-    """From left to right."""
-    found: list[Face] = []
-    for group in _groups([face for view in _views(image) for face in _in_view(backend, *view)]):
-        if (face := _confirmed(backend, image, group)) and face.size >= _SMALLEST_FACE:
-            found.append(face)
-    return sorted((group[0] for group in _groups(found)), key=lambda face: face.box)
+    """Every face in an image, of any size and any way up, from left to right."""
+    candidates = [face for view in _views(image) for face in _in_view(backend, *view)]
+    confirmed: list[Face] = []
+    for group in _groups(candidates):
+        face = _confirmed(backend, image, group)
+        if face and face.size >= _SMALLEST_FACE:
+            confirmed.append(face)
+    return sorted((group[0] for group in _groups(confirmed)), key=lambda face: face.box)
 
 
 def look_again(backend: Backend, image: Pixels, face: Face) -> Face | None:
     """The face as the detector sees it upright and at its favourite size."""
     patch = Patch.around(image, face, _CHECK_SIDE, _CHECK_SIDE)
-    seen = [other for other in backend.detect(patch.pixels) if overlap(other.box, patch.face.box) > 0.3]
-    best = max(seen, key=lambda other: other.score, default=None)
-    return best and best.moved(cv2.invertAffineTransform(patch.matrix))
+    nearby = [other for other in backend.detect(patch.pixels) if overlap(other.box, patch.face.box) > 0.3]
+    if not nearby:
+        return None
+    best = max(nearby, key=lambda other: other.score)
+    return best.moved(cv2.invertAffineTransform(patch.matrix))
 
 
 def _views(image: Pixels) -> Iterator[tuple[Pixels, float, int, int]]:
@@ -60,6 +65,7 @@ def _starts(length: int) -> range:
 
 
 def _in_view(backend: Backend, view: Pixels, scale: float, left: int, top: int) -> Iterator[Face]:
+    """Detect in a tile turned each of four ways, and give the faces in the image's coordinates."""
     back = np.array([[1, 0, left], [0, 1, top], [0, 0, scale]]) / scale
     for _ in range(4):
         yield from (face.moved(back[:2]) for face in backend.detect(view))
@@ -71,7 +77,8 @@ def _groups(faces: Sequence[Face]) -> list[list[Face]]:
     """Detections of the same face, the strongest first."""
     groups: list[list[Face]] = []
     for face in sorted(faces, key=lambda face: -face.score):
-        if group := next((group for group in groups if _same(group[0], face)), None):
+        group = next((group for group in groups if _same(group[0], face)), None)
+        if group:
             group.append(face)
         else:
             groups.append([face])
@@ -86,7 +93,7 @@ def _same(first: Face, second: Face) -> bool:
 
 
 def _confirmed(backend: Backend, image: Pixels, group: Sequence[Face]) -> Face | None:
-    """A detector also fires on a face that is upside down, so check each way up that it reported."""
+    """The best detection of a group, if it holds up. Detectors also fire upside down, so each way up is checked."""
     ways: list[Face] = []
     for face in group:
         if all(np.cos(face.roll - other.roll) < 0.7 for other in ways):
@@ -98,6 +105,10 @@ def _confirmed(backend: Backend, image: Pixels, group: Sequence[Face]) -> Face |
         agreed = backend.is_face(Patch.around(image, best, _CHECK_SIDE, _CHECK_SIDE))
         score = max(face.score, best.score)
         upright = np.cos(face.roll) > 0.5
-        if score >= _SURE or (again and score >= _LIKELY and (agreed or (upright and again.score >= _LIKELY))):
-            judged.append((agreed + (face.score + best.score) / 2, Face(best.box, best.points, score)))
+        likely = again is not None and score >= _LIKELY and (agreed or (upright and again.score >= _LIKELY))
+        if score >= _SURE or likely:
+            merit = (face.score + best.score) / 2
+            if agreed:
+                merit += 1
+            judged.append((merit, Face(best.box, best.points, score)))
     return max(judged, key=lambda pair: pair[0])[1] if judged else None

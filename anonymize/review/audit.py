@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from statistics import median
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ...core.formats.files import write_atomically
 from ...core.formats.templates import render
 from ...core.project import OpenProject
 from ...core.project.privacy import marks_on
 from ...core.project.status import SampleStatus
-from ..swapping.outcomes import Outcome
+from ..swapping.outcomes import FaceResult, Outcome
 from ..swapping.store import stored_outcomes, treatment_key
 from .board import labels_of
 
@@ -26,6 +26,8 @@ _PAGE = Path(__file__).with_name("pages") / "audit.html"
 
 @dataclass(frozen=True)
 class Pair:
+    """One image before its treatment, and what came of it."""
+
     label: str
     before: Callable[[], "Image.Image"]
     outcome: Outcome
@@ -33,14 +35,26 @@ class Pair:
 
 @dataclass(frozen=True)
 class Case:
+    """One entry on the audit page: a sample or a file, with its images."""
+
     title: str
     text: str
     state: str
     pairs: Sequence[Pair]
 
 
+@dataclass(frozen=True)
+class _Thumbnails:
+    """A pair as the page shows it, in data URLs. Those of a held-back image's result are empty."""
+
+    label: str
+    before: str
+    after: str
+    faces: Sequence[tuple[FaceResult, str, str]]  # each with its crops before and after
+
+
 def write_audit(path: Path, cases: Sequence[Case], read: Callable[[str], "Image.Image"], sheet: str = "") -> None:
-    """The figures cover all cases, and the pictures the first of them."""
+    """Write the page. Its figures cover all cases, and its pictures the first `PAGE_SIZE`."""
     faces = [face for case in cases for pair in case.pairs for face in pair.outcome.faces]
     swapped = [face for face in faces if face.action == "swapped"]
     distances = [face.distance for face in swapped]
@@ -58,31 +72,44 @@ def write_audit(path: Path, cases: Sequence[Case], read: Callable[[str], "Image.
     write_atomically(path, page, 0o600)
 
 
-def cases_of(project: OpenProject, found: Sequence[SampleStatus]) -> list[Case]:
-    marks, cases = project.ledger.marks(), []
-    for status in found:
-        sample, clearance = status.sample, status.clearance
+def cases_of(project: OpenProject, statuses: Sequence[SampleStatus]) -> list[Case]:
+    """A case for each of these samples that has been through a swapping policy."""
+    marks = project.ledger.marks()
+    cases = []
+    for status in statuses:
+        sample = status.sample
         outcomes = stored_outcomes(project, treatment_key(project, sample, marks_on(sample, marks)))
-        if clearance and outcomes:
+        if status.clearance and outcomes:
             loaders = (partial(project.assets.open, picture.asset) for picture in sample.pictures)
             pairs = [Pair(*parts) for parts in zip(labels_of(sample), loaders, outcomes, strict=True)]
             text = project.ledger.current(sample).content.instruction
-            state = "waits for the check" if status.faces.due else "approved"
-            state = status.reason if not status.live else "; ".join(filter(None, (state, clearance.reason)))
-            cases.append(Case(sample.id, text, state, pairs))
+            cases.append(Case(sample.id, text, _state_of(status), pairs))
     return cases
 
 
-def _pictures(pair: Pair, read: Callable[[str], "Image.Image"]) -> dict[str, Any]:
+def _state_of(status: SampleStatus) -> str:
+    if not status.live:
+        return status.reason
+    state = "waits for the check" if status.faces.due else "approved"
+    if status.clearance and status.clearance.reason:
+        state += f"; {status.clearance.reason}"
+    return state
+
+
+def _pictures(pair: Pair, read: Callable[[str], "Image.Image"]) -> _Thumbnails:
     before = pair.before()
     after = read(pair.outcome.output) if pair.outcome.output else None
 
     def crop(image: "Image.Image | None", box: Sequence[int]) -> str:
-        x, y, half = (box[0] + box[2]) // 2, (box[1] + box[3]) // 2, int(0.7 * max(box[2] - box[0], box[3] - box[1]))
-        return _link(image and image.crop((x - half, y - half, x + half + 1, y + half + 1)), 200)
+        if image is None:
+            return ""
+        left, top, right, bottom = box
+        x, y = (left + right) // 2, (top + bottom) // 2
+        half = int(0.7 * max(right - left, bottom - top))
+        return _link(image.crop((x - half, y - half, x + half + 1, y + half + 1)), 200)
 
     faces = [(face, crop(before, face.box), crop(after, face.box)) for face in pair.outcome.faces]
-    return {"label": pair.label, "before": _link(before, 800), "after": _link(after, 800), "faces": faces}
+    return _Thumbnails(pair.label, _link(before, 800), _link(after, 800), faces)
 
 
 def _link(image: "Image.Image | None", side: int) -> str:

@@ -8,51 +8,63 @@ from typing import Any
 from ...core.errors import Malformed
 from ...core.formats.templates import render
 from ...core.project import OpenProject
-from ...core.project.privacy import FACES, face_subject
 from ...core.project.status import SampleStatus, sample_statuses
 from ...core.reviews.boards import Ballot, Fields, Form
+from ...core.reviews.faces import FACES, face_subject
 from ...core.samples.records import MAX_IMAGES, Decision, Mark, Sample, Verdict
 
 _LAYOUT = Path(__file__).with_name("layouts") / "faces.xml"
 _SLOTS = range(1, MAX_IMAGES + 2)
-ACCEPT, MISSED, RETRY, SPARE = "accept", "missed face", "try another face", "not a face"
+ACCEPT = "accept"
+MISSED = "missed face"
+RETRY = "try another face"
+SPARE = "not a face"
 _VERDICTS = (ACCEPT, MISSED, RETRY, SPARE, "reject: instruction no longer applies", "reject: other")
 
 
 class FaceBoard:
+    """The face check as a review round: a person compares each image before and after its swap."""
+
     name = FACES
 
     def __init__(self, project: OpenProject) -> None:
-        self._project, self.quorum = project, project.settings.anonymize.quorum
+        self._project = project
+        self.quorum = project.settings.anonymize.quorum
         self.layout = render(_LAYOUT, slots=_SLOTS, verdicts=_VERDICTS)
         self._due: dict[str, SampleStatus] = {}
 
     def ballots(self) -> list[Ballot]:
-        found = sample_statuses(self._project)
-        self._due = {face_subject(s.sample, s.clearance): s for s in found if s.waits_for_face_check and s.clearance}
-        return [
-            Ballot(subject, s.sample.id, s.sample.task, s.faces.due) for subject, s in self._due.items() if s.faces.due
-        ]
+        self._due = {}
+        ballots = []
+        for status in sample_statuses(self._project):
+            if status.live and status.faces.due and status.clearance:
+                subject = face_subject(status.sample, status.clearance)
+                self._due[subject] = status
+                ballots.append(Ballot(subject, status.sample.id, status.sample.task, status.faces.due))
+        return ballots
 
     def form(self, ballot: Ballot) -> Form:
-        sample, clearance = self._due[ballot.subject].sample, self._due[ballot.subject].clearance
+        sample = self._due[ballot.subject].sample
+        clearance = self._due[ballot.subject].clearance
         assert clearance and clearance.outputs
         done = f"Faces swapped: {clearance.swapped}. Blurred: {clearance.blurred}."
         texts = {
             "heading": " / ".join(self._project.ledger.current(sample).content.instructions.values()),
             "guidance": f"{done} Look closely: {clearance.reason}." if clearance.reason else done,
         }
-        shown = list(
-            zip(labels_of(sample), (picture.asset for picture in sample.pictures), clearance.outputs, strict=True)
-        )
+        originals = [picture.asset for picture in sample.pictures]
+        shown = list(zip(labels_of(sample), originals, clearance.outputs, strict=True))
         images = {}
-        for n, (label, before, after) in zip(_SLOTS, shown + [("", "", "")] * len(_SLOTS), strict=False):
-            texts |= {f"label_before{n}": label and f"{label}, before", f"label_after{n}": label and f"{label}, after"}
-            images |= {f"before{n}": before, f"after{n}": after}
+        for slot in _SLOTS:
+            label, before, after = shown[slot - 1] if slot <= len(shown) else ("", "", "")
+            texts[f"label_before{slot}"] = f"{label}, before" if label else ""
+            texts[f"label_after{slot}"] = f"{label}, after" if label else ""
+            images[f"before{slot}"] = before
+            images[f"after{slot}"] = after
         return Form(texts, images)
 
     def receive(self, decision: Decision, fields: Fields) -> Decision:
-        """A box counts as a missed face even under "accept", since someone saw something there."""
+        """Record an answer. A box counts as a missed face even under "accept", since someone saw something there."""
         if len(fields.get("verdict", [])) != 1:
             raise Malformed("no verdict was chosen")
         verdict, _, fault = str(fields["verdict"][0]).partition(": ")
@@ -61,8 +73,8 @@ class FaceBoard:
         sample = self._project.ledger.sample(decision.sample)
         marks = [
             Mark(decision.key, sample.id, "spare" if verdict == SPARE else "missed", picture.asset, _box(box))
-            for n, picture in enumerate(sample.pictures, 1)
-            for box in fields.get(f"box{n}", [])
+            for slot, picture in enumerate(sample.pictures, 1)
+            for box in fields.get(f"box{slot}", [])
         ]
         if verdict not in (ACCEPT, MISSED, RETRY, SPARE, "reject"):
             raise Malformed(f'"{verdict}" is not one of the verdicts')
@@ -86,12 +98,17 @@ class FaceBoard:
 
 
 def labels_of(sample: Sample) -> list[str]:
-    numbered = [f"Image {n}" for n in range(1, len(sample.sources) + 1)] if len(sample.pictures) > 1 else ["Image"]
-    return numbered + ["Target"] * (sample.target is not None)
+    """A caption for each of a sample's pictures."""
+    if len(sample.pictures) == 1:
+        return ["Image"]
+    labels = [f"Image {number}" for number in range(1, len(sample.sources) + 1)]
+    if sample.target:
+        labels.append("Target")
+    return labels
 
 
 def _box(drawn: Any) -> tuple[float, float, float, float]:
-    """From percentages to shares of the image."""
+    """Convert a drawn box from percentages to shares of the image."""
     try:
         x, y, width, height = (float(drawn[key]) / 100 for key in ("x", "y", "width", "height"))
     except (KeyError, TypeError, ValueError):

@@ -11,9 +11,9 @@ from ...core.errors import Malformed
 from ...core.formats.hashing import digest
 from ...core.formats.tables import Row, read_table, write_csv
 from ...core.project import OpenProject
-from ...core.project.privacy import FACES, face_subject
 from ...core.project.status import SampleStatus, sample_statuses
 from ...core.reviews.boards import Fields
+from ...core.reviews.faces import FACES, face_subject
 from ...core.samples.records import Decision, Verdict
 from ...core.settings import person
 from .board import ACCEPT, MISSED, RETRY, SPARE, FaceBoard
@@ -25,38 +25,44 @@ _BOX = re.compile(r"(\d):\s*([\d.]+)\s+([\d.]+)\s+([\d.]+)\s+([\d.]+)")
 
 @dataclass
 class Checked:
+    """What reading the sheet came to: the verdicts that were recorded, and the rows that were not."""
+
     verdicts: Counter[Verdict] = field(default_factory=Counter)
     left: list[tuple[Row, str]] = field(default_factory=list)  # rows that were not recorded, each with any problem
 
 
 def import_checks(project: OpenProject, path: Path, reviewer: str) -> Checked:
-    board, result = FaceBoard(project), Checked()
+    """Record the sheet's new verdicts. Reading the same sheet again records nothing."""
+    board = FaceBoard(project)
+    result = Checked()
     current = {
-        face_subject(s.sample, s.clearance): s.sample
-        for s in sample_statuses(project)
-        if s.clearance and s.has_face_check
+        face_subject(status.sample, status.clearance): status.sample
+        for status in sample_statuses(project)
+        if status.clearance and status.has_face_check
     }
     decisions = [decision for decision in project.ledger.decisions() if decision.round == FACES]
     for row in read_table(path, ["shown", "verdict"]):
         name = person(row["reviewer"] or reviewer)
         said = digest(row["shown"], name, row["verdict"], row["reason"], row["boxes"])
-        earlier = [d for d in decisions if (d.subject, d.reviewer) == (row["shown"], name)]
+        earlier = [decision for decision in decisions if (decision.subject, decision.reviewer) == (row["shown"], name)]
         if not row["verdict"]:
             result.left.append((row, ""))
         elif not (earlier and earlier[-1].key.endswith(said)):
             try:
-                if not (sample := current.get(row["shown"])):
+                sample = current.get(row["shown"])
+                if not sample:
                     raise Malformed("its images or text have changed since; clear the verdict and look again")
-                key, raw = f"sheet:{len(earlier)}:{said}", json.dumps(row.cells)
-                blank = Decision(key, FACES, row["shown"], sample.id, name, Verdict.IGNORED, raw=raw)
-                result.verdicts[board.receive(blank, _fields(row, len(sample.pictures))).verdict] += 1
+                key = f"sheet:{len(earlier)}:{said}"
+                blank = Decision(key, FACES, row["shown"], sample.id, name, Verdict.IGNORED, raw=json.dumps(row.cells))
+                recorded = board.receive(blank, _fields(row, len(sample.pictures)))
+                result.verdicts[recorded.verdict] += 1
             except Malformed as problem:
                 result.left.append((row, str(problem)))
     return result
 
 
 def export_checks(path: Path, waiting: Sequence[SampleStatus], earlier: Checked) -> None:
-    """Keeps whatever was typed and not recorded."""
+    """Write the sheet of samples that wait, keeping whatever was typed and not recorded."""
     rows = {}
     for status in waiting:
         assert status.clearance
@@ -65,7 +71,10 @@ def export_checks(path: Path, waiting: Sequence[SampleStatus], earlier: Checked)
     for row, problem in earlier.left:
         if problem or (row["shown"], "") in rows:
             rows[row["shown"], row["reviewer"]] = row.cells | {"problem": problem}
-    write_csv(path, list(dict.fromkeys([*_COLUMNS, *(key for row in rows.values() for key in row)])), rows.values())
+    columns = list(_COLUMNS)
+    for cells in rows.values():
+        columns += [column for column in cells if column not in columns]
+    write_csv(path, columns, rows.values())
 
 
 def _fields(row: Row, images: int) -> Fields:
@@ -75,9 +84,9 @@ def _fields(row: Row, images: int) -> Fields:
         raise Malformed(f'the verdict must be accept, missed, retry, not a face or reject, not "{row["verdict"]}"')
     fields: dict[str, list[object]] = {"verdict": [verdict], "note": [row["reason"]]}
     for text in filter(None, map(str.strip, re.split(r"[;\n]", row["boxes"]))):
-        if not (box := _BOX.fullmatch(text)) or not 1 <= int(box[1]) <= images:
+        match = _BOX.fullmatch(text)
+        if not match or not 1 <= int(match[1]) <= images:
             raise Malformed(f'the box "{text}" must read like "1: 40 20 10 15", as the page gives it')
-        fields.setdefault(f"box{box[1]}", []).append(
-            dict(zip(("x", "y", "width", "height"), box.groups()[1:], strict=True))
-        )
+        slot, x, y, width, height = match.groups()
+        fields.setdefault(f"box{slot}", []).append({"x": x, "y": y, "width": width, "height": height})
     return fields

@@ -10,7 +10,7 @@ _CELLS = 7  # across the patch, which leaves about three across the face
 
 
 def blur_face(image: Pixels, face: Face, *, flat: bool = False) -> None:
-    """Averaging over a few cells discards the detail, where a Gaussian alone could be partly undone."""
+    """Blur a face in place. Averaging over a few cells discards detail, where a Gaussian could be partly undone."""
     patch = Patch.around(image, face, _SIDE, _SIDE)
     y, x = (np.mgrid[:_SIDE, :_SIDE] - (_SIDE - 1) / 2) / (_SIDE / 4)
     alpha = ramp(((abs(x) / 0.95) ** 2.6 + abs(y) ** 2.6) ** (1 / 2.6), 1.3, 1.05)

@@ -19,20 +19,22 @@ _SMALLEST_FACE = 64
 
 
 class Donors:
+    """The donors that a project can use: those in its folder, or else invented ones."""
+
     def __init__(self, backend: Backend, folder: Path | None) -> None:
         self._backend = backend
-        self._read = _read(backend, folder) if folder else []
+        self._from_folder = _read(backend, folder) if folder else []
         self.digest = digest(list(donor_files(folder)))
 
     def near(self, traits: Vector, count: int, random: np.random.Generator) -> Sequence[Donor]:
         """A few that suit a face. Invented ones take the face's own tone, so any will do."""
-        if not self._read:
+        if not self._from_folder:
             return [self._backend.invent(random) for _ in range(count)]
-        return sorted(self._read, key=lambda donor: float(np.linalg.norm(donor.traits - traits)))[:count]
+        return sorted(self._from_folder, key=lambda donor: float(np.linalg.norm(donor.traits - traits)))[:count]
 
 
 def _read(backend: Backend, folder: Path) -> list[Donor]:
-    """Photos of one person count once, or a folder of them would put that person's face in."""
+    """Read a folder of donors. Photos of one person count once, or they would put that person's face in."""
     if not folder.is_dir():
         raise EditwrightError(f"The donor folder {folder} does not exist. Name a folder of generated faces, or none.")
     files = list(donor_files(folder).values())
@@ -48,7 +50,8 @@ def _read(backend: Backend, folder: Path) -> list[Donor]:
                 continue
             face = _main_face(backend, image)
             patch = Patch.around(image, face, 384, 512) if face and face.size >= _SMALLEST_FACE else None
-            if not (patch and (canvas := backend.canvas(patch))):
+            canvas = backend.canvas(patch) if patch else None
+            if not (patch and canvas):
                 unused.append(f"{path.name} (no clear face of {_SMALLEST_FACE} px or more)")
                 continue
             embedding = backend.embed(patch)
@@ -63,13 +66,15 @@ def _read(backend: Backend, folder: Path) -> list[Donor]:
             "or more. Add generated portraits of different people, or name no donor folder."
         )
     if unused:
-        notice(f"Using {len(donors)} donors. Not used: {', '.join(unused[:3])}{' and others' * (len(unused) > 3)}.")
+        more = " and others" if len(unused) > 3 else ""
+        notice(f"Using {len(donors)} donors. Not used: {', '.join(unused[:3])}{more}.")
     return donors
 
 
 def _main_face(backend: Backend, image: Pixels) -> Face | None:
     height, width = image.shape[:2]
     guess = Face.drawn((0.22 * width, 0.18 * height, 0.78 * width, 0.88 * height))
-    if (face := look_again(backend, image, guess)) and face.score > 0.8:
+    face = look_again(backend, image, guess)
+    if face and face.score > 0.8:
         return face
     return max(find_faces(backend, image), key=lambda face: face.size, default=None)

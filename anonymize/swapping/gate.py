@@ -12,7 +12,7 @@ from ..backends.interface import Backend
 from ..detection.faces import Face, Vector
 from ..detection.photos import Photo, small_patch
 from ..detection.search import find_faces
-from .identity_search import clearance
+from .identity_search import headroom
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,9 +26,12 @@ class Finding:
 
 
 class Gate:
+    """Checks that a treated face no longer matches its original, nor any other photo of that person."""
+
     def __init__(self, backend: Backend, gallery: Sequence[Vector]) -> None:
         """`gallery` holds the embeddings of all original faces in the project."""
-        self._backend, self._gallery = backend, np.array(gallery)
+        self._backend = backend
+        self._gallery = np.array(gallery)
 
     def others(self, original: Vector) -> Vector:
         """The faces that may be the same person."""
@@ -37,17 +40,18 @@ class Gate:
 
     def passes(self, embeddings: Vector, original: Vector) -> bool:
         others = self.others(original)
-        return all(clearance(self._backend, embedding, original, others) >= 0 for embedding in embeddings)
+        return all(headroom(self._backend, embedding, original, others) >= 0 for embedding in embeddings)
 
     def inspect(self, photo: Photo, data: bytes) -> tuple[list[Finding], list[Face]]:
         """A finding for each known face, and any face that shows only now."""
         image = np.asarray(Image.open(io.BytesIO(data)))
-        found = find_faces(self._backend, image)
+        detected = find_faces(self._backend, image)
         findings = []
-        for seen in photo.faces:
-            again = [face for face in found if overlap(face.box, seen.face.box) > 0.35]
-            embeddings = np.array([self._backend.embed(small_patch(image, face)) for face in (seen.face, *again)])
-            distance = float(np.linalg.norm(embeddings - seen.embedding, axis=1).min())
-            findings.append(Finding(bool(again), embeddings, distance, self.passes(embeddings, seen.embedding)))
-        known = [*(seen.face.box for seen in photo.faces), *photo.spared]
-        return findings, [face for face in found if all(overlap(face.box, box, of_smaller=True) < 0.5 for box in known)]
+        for detection in photo.faces:
+            again = [face for face in detected if overlap(face.box, detection.face.box) > 0.35]
+            embeddings = np.array([self._backend.embed(small_patch(image, face)) for face in (detection.face, *again)])
+            distance = float(np.linalg.norm(embeddings - detection.embedding, axis=1).min())
+            findings.append(Finding(bool(again), embeddings, distance, self.passes(embeddings, detection.embedding)))
+        known = [*(detection.face.box for detection in photo.faces), *photo.spared]
+        new = [face for face in detected if all(overlap(face.box, box, of_smaller=True) < 0.5 for box in known)]
+        return findings, new

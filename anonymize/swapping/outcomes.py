@@ -6,6 +6,8 @@ from ...core.samples.records import Record
 
 
 class FaceResult(Record):
+    """What was done to one face, and what the gate measured afterwards."""
+
     box: tuple[int, int, int, int]
     action: Literal["swapped", "blurred"]
     reason: str  # why it was not swapped
@@ -18,6 +20,8 @@ class FaceResult(Record):
 
 
 class Outcome(Record):
+    """What became of one image: its treated copy, or the reason why it is held back."""
+
     output: str | None  # an asset; None if the image is held back
     faces: tuple[FaceResult, ...] = ()
     reason: str = ""

@@ -22,15 +22,19 @@ from .treatment import Swapper
 def swap_faces(
     project: OpenProject, backend: Backend, vlm: Vlm, live: Sequence[SampleStatus], assets: Sequence[str]
 ) -> None:
-    """`assets` are all of the project's picks. Samples that passed before must still pass against them."""
-    settings, marks = project.settings.anonymize, project.ledger.marks()
+    """Treat the live samples and record their clearances.
+
+    `assets` are all of the project's picks. Samples that passed before must still pass against them.
+    """
+    settings = project.settings.anonymize
+    marks = project.ledger.marks()
     swapper = Swapper(backend, project.resolve(settings.donors) if settings.donors else None, settings.fallback)
     _ = swapper.donors  # A wrong folder should stop the run before the long search.
     pin_backend(project, backend.name)
     gallery = []
     with progress("Finding faces", len(assets)) as advance:
         for asset in assets:
-            gallery += [seen.embedding for seen in seen_in(project, backend, asset)]
+            gallery += [detection.embedding for detection in seen_in(project, backend, asset)]
             advance(1)
     gate = Gate(backend, gallery)
     treated: dict[Sample, list[Outcome]] = {}
@@ -43,9 +47,15 @@ def swap_faces(
             advance(1)
 
     def doubt(sample: Sample) -> str | None:
-        outcomes = treated[sample] if _outputs(treated[sample]) else []
-        bare = [outcome.output for outcome in outcomes if outcome.output and not outcome.faces]
-        return next(filter(None, (sign_of_face(vlm, asset) for asset in bare)), None)
+        """Why the model thinks that an image in which the detector found no face has one."""
+        if not _outputs(treated[sample]):
+            return None
+        for outcome in treated[sample]:
+            if outcome.output and not outcome.faces:
+                sign = sign_of_face(vlm, outcome.output)
+                if sign:
+                    return sign
+        return None
 
     recipe = privacy_recipe(project)
     with vlm.each("Looking for missed faces", doubt, list(treated)) as results:
@@ -53,18 +63,17 @@ def swap_faces(
             if isinstance(sign, CallFailed):
                 project.ledger.log(sample.id, "anonymize", f"failed: {sign}")
             else:
-                _record(
-                    project, _clearance(sample, recipe, backend.name, treated[sample], marks_on(sample, marks), sign)
-                )
+                clearance = _clearance(sample, recipe, backend.name, treated[sample], marks_on(sample, marks), sign)
+                _record(project, clearance)
 
 
 def _outcomes(
     project: OpenProject, swapper: Swapper, gate: Gate, sample: Sample, marks: Sequence[Mark]
 ) -> list[Outcome]:
-    key, donors = treatment_key(project, sample, marks), swapper.donors.digest
-    if (stored := stored_outcomes(project, key, donors)) and all(
-        _still_good(project, gate, outcome) for outcome in stored
-    ):
+    key = treatment_key(project, sample, marks)
+    donors = swapper.donors.digest
+    stored = stored_outcomes(project, key, donors)
+    if stored and all(_still_good(project, gate, outcome) for outcome in stored):
         return stored
     photos = [
         photo_of(project, swapper.backend, picture.asset, marks, 0 if index == len(sample.sources) else None)
@@ -86,6 +95,7 @@ def _still_good(project: OpenProject, gate: Gate, outcome: Outcome) -> bool:
 
 
 def _outputs(outcomes: Sequence[Outcome]) -> tuple[str, ...] | None:
+    """The treated images, or None if any is held back."""
     outputs = tuple(outcome.output for outcome in outcomes if outcome.output)
     return outputs if len(outputs) == len(outcomes) else None
 
@@ -94,33 +104,38 @@ def _clearance(
     sample: Sample, recipe: str, backend: str, outcomes: Sequence[Outcome], marks: Sequence[Mark], doubt: str | None
 ) -> Clearance:
     actions = [face.action for outcome in outcomes for face in outcome.faces]
-    # Only a person can say that what a person boxed was dealt with.
-    unsure = doubt or any(mark.box for mark in marks)
-    held = next((outcome.reason for outcome in outcomes if outcome.reason), "")
+    if doubt or any(mark.box for mark in marks):  # Only a person can say that what a person boxed was dealt with.
+        check = "doubt"
+    elif actions or marks:
+        check = "faces"
+    else:
+        check = ""
+    reason = next((outcome.reason for outcome in outcomes if outcome.reason), "")
+    if doubt and not reason:
+        reason = f"{doubt}, but the detector finds none"
     return Clearance(
         sample.id,
         recipe,
         f"{'swap' if actions else 'no-face'}:{backend}",
         _outputs(outcomes),
-        held or (f"{doubt}, but the detector finds none" if doubt else ""),
-        check="doubt" if unsure else "faces" if actions or marks else "",
+        reason,
+        check=check,
         swapped=actions.count("swapped"),
         blurred=actions.count("blurred"),
         marks=digest_of(marks),
     )
 
 
+def _summary(clearance: Clearance) -> str:
+    if clearance.outputs is None:
+        return f"held back: {clearance.reason}"
+    done = "no face found"
+    if clearance.swapped or clearance.blurred:
+        done = f"{clearance.swapped} swapped and {clearance.blurred} blurred"
+    return f"{done}; {clearance.reason}" if clearance.reason else done
+
+
 def _record(project: OpenProject, clearance: Clearance) -> None:
-    done = (
-        f"{clearance.swapped} swapped and {clearance.blurred} blurred"
-        if clearance.swapped + clearance.blurred
-        else "no face found"
-    )
-    text = (
-        f"held back: {clearance.reason}"
-        if clearance.outputs is None
-        else "; ".join(filter(None, (done, clearance.reason)))
-    )
     with project.db.transaction():
         project.ledger.save_clearance(clearance)
-        project.ledger.log(clearance.sample, "anonymize", text)
+        project.ledger.log(clearance.sample, "anonymize", _summary(clearance))

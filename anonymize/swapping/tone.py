@@ -15,7 +15,8 @@ def tone_of(patch: Patch) -> Vector:
         parts = np.vstack([cv2.getRectSubPix(patch.pixels, (side, side), (float(x), float(y))) for x, y in centres])
         return np.median(cv2.cvtColor(parts.astype(np.float32) / 255, cv2.COLOR_RGB2Lab), axis=(0, 1))
 
-    cheeks, chin = colour((eyes + mouth) / 2), colour(mouth + 0.35 * (mouth - eyes))
+    cheeks = colour((eyes + mouth) / 2)
+    chin = colour(mouth + 0.35 * (mouth - eyes))
     # The brightest things nearby tell dark skin from a dark photo.
     white = max(float(np.percentile(patch.pixels.max(axis=2), 99)) / 255, 0.3)
     return np.array([*(cheeks / white / (10, 10, 12)), (cheeks[0] - chin[0]) / (cheeks[0] + 10) / 0.2])

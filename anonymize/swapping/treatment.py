@@ -13,7 +13,7 @@ from ...core.formats.hashing import digest
 from ...core.images import encode
 from ..backends.interface import Backend, Canvas, Identity
 from ..detection.faces import Patch, Pixels
-from ..detection.photos import Photo, Place, persons, see, small_patch
+from ..detection.photos import FaceIndex, Photo, embed_faces, persons, small_patch
 from .blur import blur_face
 from .donors import Donors
 from .gate import Finding, Gate
@@ -30,15 +30,21 @@ _PASSES = 8
 
 @dataclass
 class _Person:
-    places: list[Place]
+    """The faces that are one person, and the identity that replaces them all."""
+
+    faces: list[FaceIndex]
     identity: Identity | None = None
     searches: int = 0
-    hard: list[Place] = field(default_factory=list)  # where an earlier identity failed
+    hard: list[FaceIndex] = field(default_factory=list)  # where an earlier identity failed
 
 
 class Swapper:
+    """Gives the faces in photos synthetic identities, with one back end and one set of donors."""
+
     def __init__(self, backend: Backend, donors: Path | None, fallback: Fallback) -> None:
-        self.backend, self.fallback, self._folder = backend, fallback, donors
+        self.backend = backend
+        self.fallback = fallback
+        self._folder = donors
 
     @cached_property
     def donors(self) -> Donors:
@@ -52,129 +58,147 @@ class Swapper:
         store: Callable[[bytes], str],
         advance: Callable[[int], None] = lambda count: None,
     ) -> list[Outcome]:
-        """A person who is in several of the photos gets one new identity in them all."""
+        """Treat the photos and `store` the results. A person who is in several gets one new identity in them all."""
         return _Treatment(self, list(photos), gate, seed, store).run(advance)
 
 
 class _Treatment:
+    """One run over some photos. It renders them again and again, trying harder on each face that fails the gate."""
+
     def __init__(
         self, swapper: Swapper, photos: list[Photo], gate: Gate, seed: object, store: Callable[[bytes], str]
     ) -> None:
-        self._swapper, self._backend = swapper, swapper.backend
-        self._photos, self._gate, self._seed, self._store = photos, gate, seed, store
-        self._people = [_Person(places) for places in persons(photos, self._backend.match)]
-        self._person_at = {place: n for n, person in enumerate(self._people) for place in person.places}
-        self._blurred: dict[Place, str] = {}
-        self._flat: set[Place] = set()
+        self._swapper = swapper
+        self._backend = swapper.backend
+        self._photos = photos
+        self._gate = gate
+        self._seed = seed
+        self._store = store
+        self._people = [_Person(faces) for faces in persons(photos, self._backend.match)]
+        self._person_of = {face: number for number, person in enumerate(self._people) for face in person.faces}
+        self._blurred: dict[FaceIndex, str] = {}  # each with the reason
+        self._flat: set[FaceIndex] = set()  # those for which a blur was not enough
 
     def run(self, advance: Callable[[int], None]) -> list[Outcome]:
         outcomes: dict[int, Outcome] = {}
         due = set(range(len(self._photos)))
         for attempt in range(_PASSES):
-            failed: list[Place] = []
-            grown = set()
+            failed: list[FaceIndex] = []
+            grown = set()  # photos in which the gate found a further face
             for index in sorted(due):
                 known = len(self._photos[index].faces)
                 outcomes[index], findings = self._render(index)
-                failed += [(index, f) for f, finding in enumerate(findings) if self._fails((index, f), finding)]
-                grown |= {index} if len(self._photos[index].faces) > known else set()
-                advance(attempt == 0)
-            if not (due := grown | self._escalate(failed)):
+                failed += [
+                    (index, number) for number, finding in enumerate(findings) if self._fails((index, number), finding)
+                ]
+                if len(self._photos[index].faces) > known:
+                    grown.add(index)
+                if attempt == 0:
+                    advance(1)
+            due = grown | self._escalate(failed)
+            if not due:
                 break
         return [self._final(outcomes[index], settled=index not in due) for index in range(len(self._photos))]
 
     def _render(self, index: int) -> tuple[Outcome, list[Finding]]:
+        """Make and inspect one photo. A face that shows only now is added to it, for the next pass."""
         photo = self._photos[index]
         original = photo.load()
         data = encode(Image.fromarray(self._composed(index, original)), lossless=photo.lossless)
         findings, new = self._gate.inspect(photo, data) if photo.faces else ([], [])
         faces = []
-        for f, (seen, finding) in enumerate(zip(photo.faces, findings, strict=True)):
-            reason = self._blurred.get((index, f), "")
+        for number, (detection, finding) in enumerate(zip(photo.faces, findings, strict=True)):
+            reason = self._blurred.get((index, number), "")
             faces.append(
                 FaceResult(
-                    box=np.clip(seen.face.box, 0, photo.size * 2).round().astype(int).tolist(),
+                    box=np.clip(detection.face.box, 0, photo.size * 2).round().astype(int).tolist(),
                     action="blurred" if reason else "swapped",
                     reason=reason,
-                    person=self._person_at[index, f],
+                    person=self._person_of[index, number],
                     distance=round(finding.distance, 3),
                     detected=finding.detected,
-                    original=seen.embedding.tolist(),
+                    original=detection.embedding.tolist(),
                     embeddings=finding.embeddings.tolist(),
                 )
             )
-        self._photos[index] = replace(photo, faces=[*photo.faces, *see(self._backend, original, new)])
-        for f in range(len(photo.faces), len(self._photos[index].faces)):
-            self._person_at[index, f] = len(self._people)
-            self._people.append(_Person([(index, f)]))
+        self._photos[index] = replace(photo, faces=[*photo.faces, *embed_faces(self._backend, original, new)])
+        for number in range(len(photo.faces), len(self._photos[index].faces)):
+            self._person_of[index, number] = len(self._people)
+            self._people.append(_Person([(index, number)]))
         return Outcome(output=self._store(data), faces=tuple(faces)), findings
 
     def _composed(self, index: int, original: Pixels) -> Pixels:
-        """Each patch is cut from the image as it is by then, so that no swap brings back a neighbour's old face."""
+        """Swap and blur a photo's faces. Patches are cut from the image as it is by then, so no old face comes back."""
         image = original.copy()
-        faces = {(index, f): seen.face for f, seen in enumerate(self._photos[index].faces)}
-        for place, face in faces.items():
-            person = self._people[self._person_at[place]]
+        faces = {(index, number): detection.face for number, detection in enumerate(self._photos[index].faces)}
+        for face_index, face in faces.items():
+            person = self._people[self._person_of[face_index]]
             if person.identity is None:
-                self._cast(person)
-            if place not in self._blurred and person.identity:
+                self._find_identity(person)
+            if face_index not in self._blurred and person.identity:
                 patch = Patch.around(image, face, 256, 1536)
-                if canvas := self._canvas(place, patch):
+                canvas = self._canvas(face_index, patch)
+                if canvas:
                     patch.paste(image, *canvas.wear(person.identity))
-        for place, face in faces.items():
-            if place in self._blurred:
-                blur_face(image, face, flat=place in self._flat)
+        for face_index, face in faces.items():
+            if face_index in self._blurred:
+                blur_face(image, face, flat=face_index in self._flat)
         return image
 
-    def _canvas(self, place: Place, patch: Patch) -> Canvas | None:
-        """Marks the face for blurring if there is none."""
+    def _canvas(self, face_index: FaceIndex, patch: Patch) -> Canvas | None:
+        """Prepare a face for swapping, or else mark it for blurring."""
+        index, number = face_index
         if patch.face.score == 0:
-            self._blurred[place] = "a person boxed it, and the detector finds nothing new there"
-        elif self._photos[place[0]].faces[place[1]].face.size < _SMALLEST_SWAP:
-            self._blurred[place] = "it is too small to swap"
+            self._blurred[face_index] = "a person boxed it, and the detector finds nothing new there"
+        elif self._photos[index].faces[number].face.size < _SMALLEST_SWAP:
+            self._blurred[face_index] = "it is too small to swap"
         elif canvas := self._backend.canvas(patch):
             return canvas
         else:
-            self._blurred[place] = "it is turned away, covered or unclear"
+            self._blurred[face_index] = "it is turned away, covered or unclear"
         return None
 
-    def _cast(self, person: _Person) -> None:
+    def _find_identity(self, person: _Person) -> None:
         probes = []
-        for index, f in dict.fromkeys([*person.hard, *person.places]):
-            if (index, f) in self._blurred or len(probes) == _PROBES:
+        for index, number in dict.fromkeys([*person.hard, *person.faces]):
+            if (index, number) in self._blurred or len(probes) == _PROBES:
                 continue
-            seen = self._photos[index].faces[f]
-            patch = small_patch(self._photos[index].load(), seen.face)
-            if canvas := self._canvas((index, f), patch):
-                probes.append(Probe(patch, canvas, seen.embedding, self._gate.others(seen.embedding)))
+            detection = self._photos[index].faces[number]
+            patch = small_patch(self._photos[index].load(), detection.face)
+            canvas = self._canvas((index, number), patch)
+            if canvas:
+                probes.append(Probe(patch, canvas, detection.embedding, self._gate.others(detection.embedding)))
         if probes:
-            index, f = person.places[0]
-            random = np.random.default_rng(int(digest(self._seed, self._photos[index].key, f, person.searches), 16))
+            index, number = person.faces[0]
+            random = np.random.default_rng(
+                int(digest(self._seed, self._photos[index].key, number, person.searches), 16)
+            )
             person.identity = search_identity(self._backend, self._swapper.donors, probes, random, person.searches)
             person.searches += 1
 
-    def _fails(self, place: Place, finding: Finding) -> bool:
+    def _fails(self, face_index: FaceIndex, finding: Finding) -> bool:
         # One flat colour holds nothing of a face, though its embedding may be near a tiny, featureless one's.
-        return not finding.passed and (place not in self._flat or finding.detected)
+        return not finding.passed and (face_index not in self._flat or finding.detected)
 
-    def _escalate(self, failed: Sequence[Place]) -> set[int]:
-        """Another identity, then a blur, then one flat colour. Returns the photos to make again."""
+    def _escalate(self, failed: Sequence[FaceIndex]) -> set[int]:
+        """Try harder on faces that failed: another identity, a blur, then one colour. Returns the photos to redo."""
         due = {index for index, _ in failed}
-        for place in failed:
-            person = self._people[self._person_at[place]]
-            if place in self._blurred:
-                self._flat.add(place)
+        for face_index in failed:
+            person = self._people[self._person_of[face_index]]
+            if face_index in self._blurred:
+                self._flat.add(face_index)
             elif person.searches >= _SEARCHES:
-                self._blurred[place] = "every identity that was tried still matched"
+                self._blurred[face_index] = "every identity that was tried still matched"
             else:
                 person.identity = None
-                person.hard.insert(0, place)
-                due |= {index for index, _ in person.places}
+                person.hard.insert(0, face_index)
+                due |= {index for index, _ in person.faces}
         return due
 
     def _final(self, outcome: Outcome, *, settled: bool) -> Outcome:
         if not settled:
             return Outcome(output=None, faces=outcome.faces, reason="a face still matched after blurring")
-        if self._swapper.fallback == "hold" and (reasons := [face.reason for face in outcome.faces if face.reason]):
+        reasons = [face.reason for face in outcome.faces if face.reason]
+        if reasons and self._swapper.fallback == "hold":
             return Outcome(output=None, faces=outcome.faces, reason=f"a face could not be swapped: {reasons[0]}")
         return outcome

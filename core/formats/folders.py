@@ -20,6 +20,8 @@ _BRANDS = (b"WEBP", b"heic", b"heix", b"mif1", b"avif")
 
 
 class Entry(NamedTuple):
+    """One file in a folder, or a subfolder that was not entered."""
+
     name: str  # within the folder, with forward slashes
     kind: Kind = "other"
     stamp: str = ""  # size and change times
@@ -31,7 +33,9 @@ def is_hidden(name: str) -> bool:
 
 
 def kind_by_name(name: str) -> Kind:
-    if (name := name.rpartition("/")[2].lower()) in METADATA_NAMES:
+    """What a file is, judging by its name alone."""
+    name = name.rpartition("/")[2].lower()
+    if name in METADATA_NAMES:
         return "table"
     for kind, suffixes in _KINDS.items():
         if name.endswith(suffixes):
@@ -40,17 +44,17 @@ def kind_by_name(name: str) -> Kind:
 
 
 def looks_like_image(start: bytes) -> bool:
-    """From a file's first 12 bytes."""
+    """Whether a file's first 12 bytes are those of an image."""
     return start.startswith(_SIGNATURES) or start.endswith(_BRANDS)
 
 
 def shown(name: str) -> str:
-    """A file's name need not be valid text."""
+    """A file's name as printable text. The name itself may hold any bytes."""
     return name if name.isascii() else os.fsencode(name).decode(errors="backslashreplace")
 
 
 def walk(folder: Path, ours: Collection[Path] = ()) -> Iterator[Entry]:
-    """Every file in name order. Links are followed, each folder once; `ours` are the project's own."""
+    """List every file in name order. Links are followed, each folder once, and the folders in `ours` are skipped."""
     yield from _walk(str(folder), "", set(), {os.path.realpath(path) for path in ours})
 
 
@@ -58,9 +62,11 @@ def entry_of(path: str, name: str) -> Entry:
     try:
         if not os.path.isfile(path):
             return Entry(name, skip="a broken link or a special file")
-        if (kind := kind_by_name(name)) == "other":
+        kind = kind_by_name(name)
+        if kind == "other":
             with open(path, "rb") as stream:
-                kind = "image" if looks_like_image(stream.read(12)) else kind
+                if looks_like_image(stream.read(12)):
+                    kind = "image"
         stat = os.stat(path)
     except OSError as error:
         return Entry(name, skip=f"cannot be read ({error.strerror})")
@@ -69,9 +75,13 @@ def entry_of(path: str, name: str) -> Entry:
 
 
 def _walk(folder: str, prefix: str, seen: set[str], ours: set[str]) -> Iterator[Entry]:
-    own_name = prefix.rstrip("/") or "."
-    if (real := os.path.realpath(folder)) in ours or real in seen:
-        yield Entry(own_name, skip="the project's own folder" if real in ours else "a folder that was read already")
+    folder_name = prefix.rstrip("/") or "."
+    real = os.path.realpath(folder)
+    if real in ours:
+        yield Entry(folder_name, skip="the project's own folder")
+        return
+    if real in seen:
+        yield Entry(folder_name, skip="a folder that was read already")
         return
     seen.add(real)
     try:
@@ -79,12 +89,14 @@ def _walk(folder: str, prefix: str, seen: set[str], ours: set[str]) -> Iterator[
             # Real folders first, so that a link to one does not rename its files.
             children = sorted(listing, key=lambda child: (child.is_symlink(), child.name))
     except OSError as error:
-        yield Entry(own_name, skip=f"the folder cannot be read ({error.strerror})")
+        yield Entry(folder_name, skip=f"the folder cannot be read ({error.strerror})")
         return
     for child in children:
+        # Unlike `is_dir`, `isdir` does not raise on a link that leads back to itself.
+        is_folder = os.path.isdir(child.path) if child.is_symlink() else child.is_dir()
         if is_hidden(child.name):
             yield Entry(prefix + child.name, skip="a hidden or system file")
-        elif os.path.isdir(child.path) if child.is_symlink() else child.is_dir():
+        elif is_folder:
             yield from _walk(child.path, f"{prefix}{child.name}/", seen, ours)
         else:
             yield entry_of(child.path, prefix + child.name)

@@ -3,9 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Mapping, Sequence
-from itertools import count
 from pathlib import Path
-from typing import Any
 
 import yaml
 
@@ -15,22 +13,31 @@ _HEAD = "# Proposed tasks. Edit them, then accept them by listing this file unde
 
 
 def slug(name: str, taken: Collection[str]) -> str:
-    words = re.findall(r"[a-z0-9]+", unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower())
-    base = "-".join(words)[:50].strip("-")
-    base = base if base[:1].isalpha() else f"task-{base}".strip("-")
-    return next(id for n in count(1) if (id := base if n == 1 else f"{base}-{n}") not in taken)
+    """Make a task id from a name, numbered if that id is taken."""
+    unaccented = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+    base = "-".join(re.findall(r"[a-z0-9]+", unaccented.lower()))[:50].strip("-")
+    if not base[:1].isalpha():
+        base = f"task-{base}".strip("-")
+    id = base
+    number = 1
+    while id in taken:
+        number += 1
+        id = f"{base}-{number}"
+    return id
 
 
-def write_proposals(path: Path, subsets: Mapping[str, Sequence[Mapping[str, Any]]], category: str) -> Path:
-    """A file that differs may have been edited or accepted, so the new one gets another name."""
+def write_proposals(path: Path, subsets: Mapping[str, Sequence[Mapping[str, object]]], category: str) -> Path:
+    """Write the tasks, and return where. A file that differs may have been edited, so it is never overwritten."""
     tree = [
         {"name": name, "categories": [{"name": category, "tasks": list(tasks)}]}
         for name, tasks in subsets.items()
         if tasks
     ]
     text = _HEAD + yaml.safe_dump({"format": 1, "subsets": tree}, sort_keys=False, allow_unicode=True, width=116)
-    names = (path if n == 1 else path.with_stem(f"{path.stem}-{n}") for n in count(1))
-    write_atomically(
-        free := next(name for name in names if not name.exists() or name.read_bytes() == text.encode()), text
-    )
-    return free
+    target = path
+    number = 1
+    while target.exists() and target.read_bytes() != text.encode():
+        number += 1
+        target = path.with_stem(f"{path.stem}-{number}")
+    write_atomically(target, text)
+    return target

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from ..errors import EditwrightError
@@ -14,14 +15,17 @@ from .files import read_bytes, read_text, write_atomically
 
 _HEADER_WITHIN = 30
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_ITEM_START = re.compile(r"[^\s,]")
 
-Line = tuple[int, list[str]]
-Problems = list[tuple[int, str]]
-Reporter = Callable[[int, str, str], None]
+Line = tuple[int, list[str]]  # its number, and its cells
+Problems = list[tuple[int, str]]  # each with its line number
+Reporter = Callable[[int, str, str], None]  # takes a line number, a problem and its fix
 
 
 @dataclass(frozen=True)
 class Row:
+    """One row of a table. A column that it lacks reads as empty text."""
+
     line: int
     cells: dict[str, str]
 
@@ -45,28 +49,33 @@ def read_table(
 
     `data` is the file's content, if that was read already. With `problems`, a bad row is listed there and left out.
     """
-    data, suffix = read_bytes(path) if data is None else data, path.suffix.lower()
+    if data is None:
+        data = read_bytes(path)
+    suffix = path.suffix.lower()
 
     def name(heading: str) -> str:
         return (aliases or {}).get(column_name(heading), column_name(heading))
 
-    def bad(line: int, problem: str, fix: str) -> None:
+    def report(line: int, problem: str, fix: str) -> None:
         if problems is None:
             raise EditwrightError(f"{path}:{line}: {problem}. {fix}")
         problems.append((line, problem))
 
     if suffix in (".jsonl", ".json", ".parquet"):
-        rows = [Row(line, {name(k): cell_text(v) for k, v in item.items()}) for line, item in _objects(path, data, bad)]
+        rows = [
+            Row(line, {name(heading): cell_text(value) for heading, value in item.items()})
+            for line, item in _objects(path, data, report)
+        ]
         if not rows or any(set(required) <= row.cells.keys() for row in rows):
             return rows
     else:
-        for lines in (
-            _sheets(path, data) if data.startswith(b"PK\x03\x04") or suffix == ".xlsx" else _delimited(path, data)
-        ):
-            for _, (line, cells) in zip(range(_HEADER_WITHIN), lines, strict=False):
+        is_workbook = data.startswith(b"PK\x03\x04") or suffix == ".xlsx"
+        readings = _sheets(path, data) if is_workbook else _delimited(path, data)
+        for lines in readings:
+            for line, cells in islice(lines, _HEADER_WITHIN):
                 header = [name(cell) for cell in cells]
-                if set(required) <= set(header) and (required or sum(map(bool, header)) > 1):
-                    return _rows(path, line, header, lines, bad)
+                if _is_header(header, required):
+                    return _rows(path, line, header, lines, report)
     columns = " and ".join(f"`{column}`" for column in required) or "two or more columns"
     raise EditwrightError(f"{path}: found no header with {columns}. Name the columns so in the first row.")
 
@@ -86,24 +95,35 @@ def csv_text(columns: Sequence[str], rows: Iterable[Mapping[str, str]]) -> str:
     return stream.getvalue()
 
 
-def _rows(path: Path, header_line: int, header: list[str], lines: Iterator[Line], bad: Reporter) -> list[Row]:
-    if twice := sorted({column for column in header if column and header.count(column) > 1}):
-        raise EditwrightError(f"{path}:{header_line}: the column `{twice[0]}` appears twice. Remove one.")
+def _is_header(names: Sequence[str], required: Sequence[str]) -> bool:
+    if required:
+        return set(required) <= set(names)
+    return len([name for name in names if name]) > 1
+
+
+def _rows(path: Path, header_line: int, header: list[str], lines: Iterator[Line], report: Reporter) -> list[Row]:
+    repeated = sorted({column for column in header if column and header.count(column) > 1})
+    if repeated:
+        raise EditwrightError(f"{path}:{header_line}: the column `{repeated[0]}` appears twice. Remove one.")
     rows = []
     for line, cells in lines:
         if any(cell.strip() for cell in cells[len(header) :]):
-            bad(
+            report(
                 line,
                 f"this row has {len(cells)} cells but the header has {len(header)}",
                 "Put quotes around a cell that contains the separator.",
             )
         elif any(cell.strip() for cell in cells):
-            rows.append(Row(line, {c: _unescaped(v) for c, v in zip(header, cells, strict=False) if c}))
+            named = {column: _unescaped(cell) for column, cell in zip(header, cells, strict=False) if column}
+            rows.append(Row(line, named))
     return rows
 
 
 def _unescaped(cell: str) -> str:
-    return (cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell).strip()
+    """Undo the apostrophe that `csv_text` puts before a formula."""
+    if cell.startswith("'") and _FORMULA.match(cell):
+        cell = cell[1:]
+    return cell.strip()
 
 
 def cell_text(value: object) -> str:
@@ -115,6 +135,7 @@ def cell_text(value: object) -> str:
 
 
 def _delimited(path: Path, data: bytes) -> Iterator[Iterator[Line]]:
+    """The text's lines, once under each separator that it may have."""
     text = read_text(path, data)
     # A table with one required column parses under any separator, so try the likeliest first.
     head = re.sub(r'"[^"]*"', "", text[:20_000]).splitlines()[:_HEADER_WITHIN]
@@ -150,7 +171,7 @@ def _sheets(path: Path, data: bytes) -> Iterator[Iterator[Line]]:
         yield enumerate(([cell_text(value) for value in row] for row in sheet.iter_rows(values_only=True)), 1)
 
 
-def _objects(path: Path, data: bytes, bad: Reporter) -> Iterator[tuple[int, dict[str, object]]]:
+def _objects(path: Path, data: bytes, report: Reporter) -> Iterator[tuple[int, dict[str, object]]]:
     if path.suffix.lower() == ".parquet":
         import pyarrow as pa
         import pyarrow.parquet as pq
@@ -171,7 +192,9 @@ def _objects(path: Path, data: bytes, bad: Reporter) -> Iterator[tuple[int, dict
         if isinstance(item, dict):
             yield line, item
         else:
-            bad(line, "not a JSON object", "Write one whole object on each line, or a list of objects in a .json file.")
+            report(
+                line, "not a JSON object", "Write one whole object on each line, or a list of objects in a .json file."
+            )
 
 
 def _parsed(text: str) -> object:
@@ -180,11 +203,18 @@ def _parsed(text: str) -> object:
 
 
 def _array(path: Path, text: str) -> Iterator[tuple[int, object]]:
-    """Each item with the line on which it starts."""
-    between, decoder = re.compile(r"[\s,]*"), json.JSONDecoder()
-    end, counted, line = text.index("[") + 1, 0, 1
-    while (gap := between.match(text, end)) and not text.startswith("]", start := gap.end()):
-        line, counted = line + text.count("\n", counted, start), start
+    """The items of a JSON list, each with the line on which it starts."""
+    decoder = json.JSONDecoder()
+    end = text.index("[") + 1
+    previous_start = 0
+    line = 1
+    while True:
+        following = _ITEM_START.search(text, end)
+        start = following.start() if following else len(text)
+        if text.startswith("]", start):
+            return
+        line += text.count("\n", previous_start, start)
+        previous_start = start
         try:
             item, end = decoder.raw_decode(text, start)
         except json.JSONDecodeError as error:

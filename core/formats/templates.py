@@ -9,7 +9,7 @@ import jinja2
 
 
 def render(template: Path, **values: object) -> str:
-    """HTML and XML templates escape their values, and can extend `core/pages/page.html`."""
+    """Fill in a template. HTML and XML ones escape their values, and can extend `core/formats/pages/page.html`."""
     return _environment(template.parent).get_template(template.name).render(**values)
 
 

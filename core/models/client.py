@@ -23,7 +23,7 @@ _GIVE_UP_AFTER = 10
 
 
 class Vlm:
-    """Nothing is downloaded, loaded or contacted before the first request."""
+    """A vision-language model whose replies are stored. Nothing is loaded or contacted before the first request."""
 
     def __init__(
         self,
@@ -34,25 +34,28 @@ class Vlm:
         batch: bool = False,
         prompts: Prompts | None = None,
     ) -> None:
-        self.setup, self._settings = setup, setup.settings
+        self.setup = setup
+        self._settings = setup.settings
         # From an asset to the one that the model gets in its place.
-        self.shown_as = hide_faces if self._settings.url and self._settings.hide_faces else lambda asset: asset
-        self.prompts, self.budget = prompts or Prompts.of(setup.workspace.root), budget or Budget(None)
-        self.calls, self.usage = 0, Usage()
+        self.shown_as: Callable[[str], str] = lambda asset: asset
+        if self._settings.url and self._settings.hide_faces:
+            self.shown_as = hide_faces
+        self.prompts = prompts or Prompts.of(setup.workspace.root)
+        self.budget = budget or Budget(None)
+        self.calls = 0
+        self.usage = Usage()
         # For the Batch API: requests to send, and those that a finished batch did not answer.
         self.queued: dict[str, Request] = {}
         self.unanswered: dict[str, str] = {}
         self._batch = batch
         self.refusing: CallFailed | None = None  # raised for every request that has no stored reply
         self._backend: Backend | None = None
-        self.stop, self._lock = threading.Event(), threading.Lock()
+        self.stop = threading.Event()
+        self._lock = threading.Lock()
         self._slots = threading.Semaphore(self._settings.concurrency)
         self._in_flight: WeakValueDictionary[str, threading.Semaphore] = WeakValueDictionary()
-        if (
-            self.budget.limit is not None
-            and not self.budget.in_calls
-            and estimate(self._settings, Request((), ())).cost is None
-        ):
+        limits_money = self.budget.limit is not None and not self.budget.in_calls
+        if limits_money and estimate(self._settings, Request((), ())).cost is None:
             raise EditwrightError("A budget needs prices. Set `input_price` and `output_price` under [vlm].")
 
     @property
@@ -69,14 +72,19 @@ class Vlm:
             return self._backend
 
     def ask(self, request: Request) -> Reply:
-        """Raises `CallFailed`, which is `Postponed` if the request waits for a batch or for money."""
-        request, db = replace(request, images=tuple(map(self.shown_as, request.images))), self.setup.workspace.db
+        """Get the stored reply, or else send the request.
+
+        Raises `CallFailed`, which is `Postponed` if the request waits for a batch or for money.
+        """
+        db = self.setup.workspace.db
+        request = replace(request, images=tuple(self.shown_as(image) for image in request.images))
         described = described_for(self.backend, request)
         key = digest(described)
         with self._lock:
             turn = self._in_flight.setdefault(key, threading.Semaphore())
         with turn:
-            if stored := db.rows("SELECT raw FROM replies WHERE key = ?", key):
+            stored = db.rows("SELECT raw FROM replies WHERE key = ?", key)
+            if stored:
                 return Reply.parse(stored[0][0])
             if key in self.unanswered:
                 raise CallFailed(self.unanswered[key])
@@ -97,8 +105,9 @@ class Vlm:
             return self.keep(key, json.dumps(described), raw)
 
     def keep(self, key: str, described: str, raw: str, *, batch: bool = False) -> Reply:
-        """Store a reply with what it cost. Raises `CallFailed` if it is none."""
-        reply, usage = Reply.parse(raw), reported(self._settings, raw, batch=batch)
+        """Store a reply with what it cost. Raises `CallFailed` if `raw` is not a reply."""
+        reply = Reply.parse(raw)
+        usage = reported(self._settings, raw, batch=batch)
         counts = (usage.input_tokens, usage.output_tokens, usage.cost) if usage else (None, None, None)
         self.setup.workspace.db.run(
             "INSERT OR IGNORE INTO replies VALUES (?, ?, ?, ?, ?, ?, ?)",
@@ -128,13 +137,18 @@ class Vlm:
                 return failure
 
         def results() -> Generator[tuple[Item, Result | CallFailed]]:
-            failures, slots = 0, self.backend.concurrency if items else 1
+            failures = 0
+            slots = self.backend.concurrency if items else 1
             # Spare threads keep the slots full while others parse or wait their turn.
-            with closing(in_parallel(attempt, items, 2 * slots if slots > 1 else 1, self.stop)) as finished:
+            threads = 2 * slots if slots > 1 else 1
+            with closing(in_parallel(attempt, items, threads, self.stop)) as finished:
                 for item, result in finished:
                     yield item, result
                     advance(1)
-                    failures = failures + 1 if type(result) is CallFailed else 0
+                    if isinstance(result, CallFailed) and not isinstance(result, Postponed):
+                        failures += 1
+                    else:
+                        failures = 0
                     if failures >= _GIVE_UP_AFTER:
                         raise EditwrightError(
                             f"Stopped after {failures} failed requests in a row. The last: {result}. "

@@ -19,11 +19,11 @@ class Invalid(Exception):
 
 
 class Refused(Exception):
-    pass
+    """The model declined to answer."""
 
 
 def ask_json(vlm: Vlm, request: Request, parse: Callable[[dict[str, Any]], Parsed], reasks: int) -> Parsed:
-    """Raises `Refused`, or `Invalid` with every fault."""
+    """Ask, and send an unusable reply back up to `reasks` times. Raises `Refused`, or `Invalid` with every fault."""
     faults = []
     for _ in range(1 + reasks):
         reply = ask_unrefused(vlm, request)
@@ -38,25 +38,27 @@ def ask_json(vlm: Vlm, request: Request, parse: Callable[[dict[str, Any]], Parse
 
 
 def ask_unrefused(vlm: Vlm, request: Request) -> Reply:
-    if (reply := vlm.ask(request)).refusal:
+    reply = vlm.ask(request)
+    if reply.refusal:
         raise Refused(reply.refusal)
     return reply
 
 
 def _object_in(reply: Reply) -> dict[str, Any]:
-    """The largest one, whatever fence or chatter surrounds it."""
+    """The largest JSON object in a reply, whatever fence or chatter surrounds it."""
     if reply.cut_off:
         raise Invalid("the reply was cut off at the token limit, so it must be shorter")
     if not reply.text:
         raise Invalid("the reply was empty")
-    found, end = [], 0
+    objects = []
+    end = 0
     for brace in re.finditer(r"\{", reply.text):
         if brace.start() >= end:
             try:
                 values, end = json.JSONDecoder(strict=False).raw_decode(reply.text, brace.start())
-                found.append((end - brace.start(), values))
+                objects.append((end - brace.start(), values))
             except ValueError:
                 continue
-    if not found:
+    if not objects:
         raise Invalid(f"the reply is not the JSON that was asked for (it begins {reply.text[:60]!r})")
-    return max(found, key=lambda entry: entry[0])[1]
+    return max(objects, key=lambda entry: entry[0])[1]

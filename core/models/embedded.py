@@ -17,24 +17,34 @@ _KEPT_IMAGES = 32
 
 
 class Embedded:
+    """The back end that answers requests with a model loaded in this process."""
+
     concurrency = 1
 
     def __init__(self, setup: ModelSetup) -> None:
-        self._setup, self._settings = setup, setup.settings
+        self._setup = setup
+        self._settings = setup.settings
         self._pinned = pin(setup.workspace, self._settings.model, setup.purpose)
         self.name = self._pinned.identity
         self._encoded: OrderedDict[tuple[str, ...], Any] = OrderedDict()
 
     def describe(self, request: Request) -> dict[str, Any]:
-        shown = {"images": request.images, "max_side": self._settings.max_side, "turns": request.turns}
-        return shown | {"model": self.name, "max_tokens": self._limit(request)}
+        return {
+            "images": request.images,
+            "max_side": self._settings.max_side,
+            "turns": request.turns,
+            "model": self.name,
+            "max_tokens": self._limit(request),
+        }
 
     def send(self, request: Request) -> str:
         import torch
 
-        processor, model = self._loaded.processor, self._loaded.model
+        processor = self._loaded.processor
+        model = self._loaded.model
         inputs = self._loaded.inputs(request.images, request.turns)
-        limit, length = self._limit(request), inputs["input_ids"].shape[1]
+        limit = self._limit(request)
+        prompt_length = inputs["input_ids"].shape[1]
         with torch.inference_mode():
             if self._loaded.encodes_apart and request.images:
                 inputs = self._after_images(request.images, inputs)
@@ -45,7 +55,7 @@ class Embedded:
                 return_dict_in_generate=True,
                 output_logits=True,
             )
-        tokens = output.sequences[0, length:]
+        tokens = output.sequences[0, prompt_length:]
         choice = {
             "message": {"content": processor.tokenizer.decode(tokens, skip_special_tokens=True)},
             "finish_reason": "length" if len(tokens) >= limit else "stop",
@@ -54,19 +64,23 @@ class Embedded:
         return json.dumps({"model": self.name, "choices": [choice]})
 
     def _limit(self, request: Request) -> int:
-        return _SHORT_TOKENS if request.short else self._settings.max_tokens or _LONG_TOKENS
+        if request.short:
+            return _SHORT_TOKENS
+        return self._settings.max_tokens or _LONG_TOKENS
 
     @cached_property
     def _loaded(self) -> LocalVlm:
         base = base_of(self._pinned)
-        local = LocalVlm(self._setup, pin(self._setup.workspace, base, self._setup.purpose) if base else self._pinned)
-        if base:
-            local.add_adapter(self._pinned)
+        if not base:
+            return LocalVlm(self._setup, self._pinned)
+        local = LocalVlm(self._setup, pin(self._setup.workspace, base, self._setup.purpose))
+        local.add_adapter(self._pinned)
         return local
 
     def _after_images(self, images: tuple[str, ...], inputs: Any) -> dict[str, Any]:
         """Inputs that go on from the stored state after the images, which are most of a call's cost."""
-        model, ids = self._loaded.model, inputs["input_ids"]
+        model = self._loaded.model
+        ids = inputs["input_ids"]
         if images not in self._encoded:
             end = int((ids[0] == model.config.image_token_id).nonzero()[-1]) + 1
             embeds = self._loaded.embedded(images, inputs)[:, :end]
@@ -78,7 +92,9 @@ class Embedded:
         return {"input_ids": ids, "attention_mask": inputs["attention_mask"], "cache": state}
 
     def _odds_of_yes(self, logits: Any) -> float | None:
-        tokenizer, shares = self._loaded.processor.tokenizer, logits.softmax(-1)
+        """The probability of yes against no as the first word. None if the model would rather say neither."""
+        tokenizer = self._loaded.processor.tokenizer
+        shares = logits.softmax(-1)
 
         def share(word: str) -> float:
             spellings = (word, f" {word}", word.title(), f" {word.title()}")

@@ -13,6 +13,8 @@ ACCEPTED = "LICENCE-ACCEPTED"
 
 @dataclass(frozen=True)
 class Weights:
+    """One file of a model's weights, and where it is published."""
+
     file: str
     sha256: str
     url: str  # its maker's; may be a zip or bz2 archive
@@ -20,6 +22,8 @@ class Weights:
 
 @dataclass(frozen=True)
 class Kit:
+    """All that a face back end needs: its weights, and the Python modules that run them."""
+
     weights: tuple[Weights, ...]
     modules: tuple[str, ...]
     terms: str = ""  # that a user must accept first
@@ -79,15 +83,18 @@ KITS = {
 
 
 def model_folders() -> list[Path]:
-    """Searched in this order. Downloads go to the first."""
+    """The folders that may hold weights, in the order in which they are searched. Downloads go to the first."""
     if chosen := os.environ.get("EDITWRIGHT_MODELS"):
         return [Path(chosen).expanduser()]
     return [shared_cache() / "models", Path(sys.prefix) / "share" / "editwright" / "models"]
 
 
 def folder_of(backend: str) -> Path | None:
+    """The first folder that holds all of a back end's weights."""
     kit = KITS[backend]
-    names = [weights.file for weights in kit.weights] + [ACCEPTED] * bool(kit.terms)
+    names = [weights.file for weights in kit.weights]
+    if kit.terms:
+        names.append(ACCEPTED)
     folders = (root / backend for root in model_folders())
     return next((folder for folder in folders if all((folder / name).is_file() for name in names)), None)
 

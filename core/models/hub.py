@@ -18,6 +18,8 @@ _WEIGHTS = (["open_clip_model.safetensors"], ["model*.safetensors"], ["*pytorch_
 
 @dataclass(frozen=True)
 class PinnedModel:
+    """A model at one fixed revision, on the Hugging Face Hub or in a local folder."""
+
     name: str  # safe to publish: a hub id, or a folder's last part
     revision: str
     local: Path | None = None
@@ -31,10 +33,11 @@ class PinnedModel:
 
 
 def pin(workspace: Workspace, name: str, purpose: Purpose = DRAFTING) -> PinnedModel:
-    """`name` is a hub id, optionally with `@revision`, or a folder. Needs no network once pinned."""
+    """Fix a model's revision on first use. `name` is a hub id, optionally with `@revision`, or a folder."""
     name = re.sub(r"^(hf-hub|local-dir):", "", name)
     stored = workspace.db.fact(f"pin:{name}")
-    if (folder := workspace.resolve(name)).is_dir():
+    folder = workspace.resolve(name)
+    if folder.is_dir():
         return _pin_folder(workspace, name, folder, stored)
     repository, _, wanted = name.partition("@")
     if not re.fullmatch(r"\w[\w.-]*/[\w.-]+", repository):
@@ -60,7 +63,7 @@ def can_download(repository: str, file: str) -> bool:
 
 
 def quiet_libraries() -> None:
-    """Call before importing a Hugging Face library."""
+    """Turn off the Hugging Face libraries' telemetry and chatter. Call this before importing one."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
@@ -85,41 +88,8 @@ def _pin_folder(workspace: Workspace, name: str, folder: Path, stored: dict[str,
 
 def _download(repository: str, revision: str | None) -> Path:
     quiet_libraries()
-    from huggingface_hub import snapshot_download
-    from huggingface_hub.errors import LocalEntryNotFoundError
-
-    def fetch(offline: bool) -> Path | None:
-        for weights in _WEIGHTS:
-            try:
-                folder = snapshot_download(
-                    repository,
-                    revision=revision,
-                    allow_patterns=_SMALL_FILES + weights,
-                    local_files_only=offline,
-                )
-            except LocalEntryNotFoundError:
-                if offline:
-                    continue
-                raise
-            if any(Path(folder).glob(weights[0])):
-                return Path(folder)
-        return None
-
-    def mark_of(folder: Path) -> Path:
-        return shared_cache() / "downloaded" / digest(str(folder))[:24]
-
     try:
-        # Another library may have cached the weights alone, so only a download of ours counts as whole.
-        if not (cached := fetch(offline=True)) or not mark_of(cached).exists():
-            notice(f"Downloading {repository}" if not cached else f"Checking {repository}")
-            try:
-                cached = fetch(offline=False)
-                if cached:
-                    write_atomically(mark_of(cached), repository)
-            except Exception:
-                if not (cached and any(cached.glob("*config.json"))):
-                    raise
-        folder = cached
+        folder = _cached_or_downloaded(repository, revision)
     except Exception as error:
         raise EditwrightError(
             f'Cannot download the model "{repository}" ({first_line(error)}). '
@@ -128,3 +98,43 @@ def _download(repository: str, revision: str | None) -> Path:
     if folder is None:
         raise EditwrightError(f'"{repository}" has no PyTorch weights. Name another model.')
     return folder
+
+
+def _cached_or_downloaded(repository: str, revision: str | None) -> Path | None:
+    cached = _snapshot(repository, revision, offline=True)
+    # Another library may have cached the weights alone, so only a download of ours counts as whole.
+    if cached and _download_marker(cached).exists():
+        return cached
+    notice(f"Checking {repository}" if cached else f"Downloading {repository}")
+    try:
+        cached = _snapshot(repository, revision, offline=False)
+        if cached:
+            write_atomically(_download_marker(cached), repository)
+    except Exception:
+        # With no network, a cached copy that has its configuration will do.
+        if not (cached and any(cached.glob("*config.json"))):
+            raise
+    return cached
+
+
+def _snapshot(repository: str, revision: str | None, *, offline: bool) -> Path | None:
+    """The repository's folder, with weights in the first format that it has. None if it has none."""
+    from huggingface_hub import snapshot_download
+    from huggingface_hub.errors import LocalEntryNotFoundError
+
+    for weights in _WEIGHTS:
+        try:
+            folder = snapshot_download(
+                repository, revision=revision, allow_patterns=_SMALL_FILES + weights, local_files_only=offline
+            )
+        except LocalEntryNotFoundError:
+            if offline:
+                continue
+            raise
+        if any(Path(folder).glob(weights[0])):
+            return Path(folder)
+    return None
+
+
+def _download_marker(folder: Path) -> Path:
+    return shared_cache() / "downloaded" / digest(str(folder))[:24]

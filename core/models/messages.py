@@ -16,6 +16,8 @@ class Postponed(CallFailed):
 
 @dataclass(frozen=True)
 class Request:
+    """Images and a conversation about them, for a model to answer."""
+
     images: tuple[str, ...]  # asset names, shown before the first turn
     turns: tuple[str, ...]  # the user's and the model's by turns, ending with the user's
     short: bool = False  # a word or two will do
@@ -27,6 +29,8 @@ class Request:
 
 @dataclass(frozen=True)
 class Reply:
+    """What a model answered, without any thinking that came before."""
+
     text: str
     cut_off: bool = False
     refusal: str = ""
@@ -34,10 +38,11 @@ class Reply:
 
     @classmethod
     def parse(cls, raw: str) -> "Reply":
-        """From a chat completion. Raises `CallFailed` for anything else."""
+        """Read the JSON of a chat completion. Raises `CallFailed` for anything else."""
         try:
             choice = json.loads(raw)["choices"][0]
-            message, finish = choice.get("message") or {}, choice.get("finish_reason")
+            message = choice.get("message") or {}
+            finish = choice.get("finish_reason")
             text = message.get("content") or ""
             if isinstance(text, list):
                 text = "".join(part.get("text", "") for part in text)
@@ -45,18 +50,23 @@ class Reply:
         except (ValueError, LookupError, TypeError, AttributeError):
             sent = f"something other than a chat completion: {raw[:120]!r}" if raw.strip() else "an empty body"
             raise CallFailed(f"the endpoint sent {sent}") from None
-        refusal = message.get("refusal") or ("blocked by a content filter" * (finish == "content_filter"))
+        refusal = message.get("refusal") or ""
+        if not refusal and finish == "content_filter":
+            refusal = "blocked by a content filter"
         return cls(text, finish == "length", str(refusal), choice.get("p_yes"))
 
     def yes_or_no(self, sure: float = 0.8) -> Literal["yes", "no"] | None:
         """None unless the answer is clear. The embedded model says yes to nearly anything at even odds."""
         word = re.match(r"\W*(yes|no)\b(?! (idea|way to)\b)", self.text.lower())
-        if self.refusal or not word or (self.p_yes is not None and 1 - sure < self.p_yes < sure):
+        undecided = self.p_yes is not None and 1 - sure < self.p_yes < sure
+        if self.refusal or not word or undecided:
             return None
         return "yes" if word[1] == "yes" else "no"
 
 
 class Backend(Protocol):
+    """A way to get a model's replies: from an endpoint, or from a model in this process."""
+
     name: str  # as the dataset card gives it
     concurrency: int
 
@@ -65,9 +75,13 @@ class Backend(Protocol):
         ...
 
     def send(self, request: Request) -> str:
-        """The raw chat completion."""
+        """Get the model's reply, as the JSON of a chat completion."""
         ...
 
 
 def described_for(backend: Backend, request: Request) -> dict[str, Any]:
-    return backend.describe(request) | ({"attempt": request.attempt} if request.attempt else {})
+    """The description under whose hash a request's reply is stored."""
+    description = backend.describe(request)
+    if request.attempt:
+        return {**description, "attempt": request.attempt}
+    return description

@@ -11,15 +11,21 @@ def sign_of_person(vlm: Vlm, image: str) -> str | None:
 
 
 def sign_of_face(vlm: Vlm, image: str) -> str | None:
-    """For an image in which the detector found none, though it may have found one that a person ruled out."""
+    """Why the image may show a face, by the model alone: what the detector found, a person may have ruled out."""
     return _sign(vlm, image, "face", "a face")
 
 
 def _sign(vlm: Vlm, image: str, prompt: str, thing: str) -> str | None:
     reply = vlm.ask_short(image, vlm.prompts.render(prompt))
-    if answer := reply.yes_or_no():
-        return f"the model sees {thing}" if answer == "yes" else None
-    said = f"it refused: {reply.refusal}" if reply.refusal else f"it said {reply.text[:60]!r}"
+    answer = reply.yes_or_no()
+    if answer == "yes":
+        return f"the model sees {thing}"
+    if answer == "no":
+        return None
     if reply.p_yes is not None:
         said = f"it gives that {reply.p_yes:.0%}"
+    elif reply.refusal:
+        said = f"it refused: {reply.refusal}"
+    else:
+        said = f"it said {reply.text[:60]!r}"
     return f"the model cannot rule out {thing} ({said})"

@@ -4,9 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..errors import EditwrightError, suggest
 from ..formats.files import read_text
+
+if TYPE_CHECKING:
+    from jinja2 import Template
 
 FOLDER = "prompts"
 _STAGES = ("annotation", "core", "curation", "evaluation", "release", "taxonomy", "training")
@@ -21,6 +25,8 @@ def built_in() -> dict[str, Path]:
 
 @dataclass(frozen=True)
 class Prompts:
+    """The prompts in force: the built-in ones, except those that a project replaces."""
+
     own: Mapping[str, str]  # in place of the built-in ones
 
     @classmethod
@@ -35,7 +41,7 @@ class Prompts:
         return self.own.get(name, _default(name))
 
     def changed(self, *names: str) -> dict[str, str]:
-        """For the recipe of whatever these prompts lead to. An unedited copy is no change."""
+        """Those of these prompts that the project has edited, for the recipe of whatever they lead to."""
         return {name: self.own[name] for name in names if self.text(name) != _default(name)}
 
     def render(self, name: str, /, **values: object) -> str:
@@ -57,9 +63,8 @@ def _default(name: str) -> str:
 
 
 @cache
-def _compiled(text: str):  # noqa: ANN202  (naming the type would import Jinja at start-up)
+def _compiled(text: str) -> "Template":
     from jinja2 import StrictUndefined, sandbox
 
-    return sandbox.SandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True).from_string(
-        text
-    )
+    environment = sandbox.SandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    return environment.from_string(text)

@@ -15,7 +15,7 @@ _BATCH = 64
 
 
 def embed_sentences(workspace: Workspace, name: str, texts: Sequence[str]) -> NDArray[np.float32]:
-    """Unit rows: the mean over tokens, as sentence-transformers' models are trained."""
+    """One unit vector for each text: the mean over its tokens, as sentence-transformers' models are trained."""
     pinned = pin(workspace, name)
     folder = pinned.folder()
     notice(f"Loading {pinned.name}")
@@ -32,7 +32,9 @@ def embed_sentences(workspace: Workspace, name: str, texts: Sequence[str]) -> ND
         raise EditwrightError(
             f'"{pinned.name}" does not load as a text model ({first_line(error)}). Correct `text_model`.'
         ) from error
-    order, rows = np.argsort([len(text) for text in texts], kind="stable"), []
+    # Texts of like length share a batch, which saves padding.
+    order = np.argsort([len(text) for text in texts], kind="stable")
+    rows = []
     with torch.inference_mode(), progress("Embedding texts", len(texts)) as advance:
         for start in range(0, len(texts), _BATCH):
             batch = [texts[index] for index in order[start : start + _BATCH]]

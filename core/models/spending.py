@@ -10,12 +10,15 @@ from ..settings import VlmSettings
 from ..workspace.database import Database
 from .messages import Postponed, Request
 
-_SHORT_REPLY, _LONG_REPLY = 5, 700
+_SHORT_REPLY = 5  # tokens
+_LONG_REPLY = 700
 BATCH_SHARE = 0.5  # of the usual price
 
 
 @dataclass(frozen=True)
 class Usage:
+    """A number of model calls, with their tokens and their cost."""
+
     calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
@@ -39,13 +42,14 @@ def priced(settings: VlmSettings, inputs: int, outputs: int, *, batch: bool = Fa
 
 
 def estimate(settings: VlmSettings, request: Request, *, batch: bool = False, reply: int | None = None) -> Usage:
-    """A token is taken as four bytes of text."""
+    """Guess what a request will use, taking a token as four bytes of text."""
     inputs = len(request.images) * settings.image_tokens + sum(len(turn.encode()) for turn in request.turns) // 4
     outputs = reply or (_SHORT_REPLY if request.short else _LONG_REPLY)
     return priced(settings, inputs, min(outputs, settings.max_tokens or outputs), batch=batch)
 
 
 def reported(settings: VlmSettings, raw: str, *, batch: bool = False) -> Usage | None:
+    """What a raw reply says that it used. None if it does not say."""
     with suppress(ValueError, LookupError, TypeError):
         usage = json.loads(raw)["usage"]
         return priced(settings, int(usage["prompt_tokens"]), int(usage["completion_tokens"]), batch=batch)
@@ -53,7 +57,7 @@ def reported(settings: VlmSettings, raw: str, *, batch: bool = False) -> Usage |
 
 
 def in_batches(db: Database) -> int:
-    """Requests that were sent and are not answered yet."""
+    """How many requests were sent in batches and are not answered yet."""
     return db.rows("SELECT count(*) FROM batched")[0][0]
 
 
@@ -64,7 +68,7 @@ def forget_batches(db: Database) -> None:
 
 
 def total_usage(db: Database) -> dict[str, float | None]:
-    """Over the project's life. Replies that came with no token counts are counted, and not priced."""
+    """Calls, tokens and cost over the project's life. A reply with no token counts is counted, and not priced."""
     names = ("calls", "input_tokens", "output_tokens", "cost", "calls_without_usage")
     sums = "count(*), coalesce(sum(input_tokens), 0), coalesce(sum(output_tokens), 0), sum(cost), "
     sums += "count(*) - count(input_tokens)"
@@ -72,26 +76,41 @@ def total_usage(db: Database) -> dict[str, float | None]:
 
 
 class Budget:
-    """Calls in flight count at their likely cost, so that many at once cannot overrun it."""
+    """A limit on money or on calls.
+
+    Calls in flight count at their likely cost, so that many at once cannot overrun it.
+    """
 
     def __init__(self, limit: float | None, *, in_calls: bool = False) -> None:
-        self.limit, self.in_calls, self.spent, self.exhausted = limit, in_calls, 0.0, False
+        self.limit = limit
+        self.in_calls = in_calls
+        self.spent = 0.0
+        self.exhausted = False
         self._reserved: list[float] = []
         self._overrun: float | None = None  # the most by which a call has cost more than its estimate
         self._changed = threading.Condition()
 
     def price(self, usage: Usage) -> float:
-        return usage.calls if self.in_calls else usage.cost or 0
+        """What `usage` takes from this budget."""
+        if self.in_calls:
+            return usage.calls
+        return usage.cost or 0
+
+    def _has_room_for(self, estimated: float) -> bool:
+        if self.limit is None:
+            return True
+        if self.exhausted:
+            return False
+        if self._reserved and not self._overrun:  # One call goes alone at first, to show how good the estimates are.
+            return False
+        likely = (self._overrun or 1) * (estimated + sum(self._reserved))
+        return self.spent + likely <= self.limit
 
     @contextmanager
     def reserving(self, estimated: float) -> Generator[list[float]]:
-        """Put what the call really cost into the list. Raises `Postponed` if there is no room for it."""
+        """Hold money back for one call, or raise `Postponed`. Put what the call really cost into the list."""
         with self._changed:
-            while self.limit is not None:
-                # One call goes alone at first, to show how good the estimates are.
-                likely = (self._overrun or 1) * (estimated + sum(self._reserved))
-                if not self.exhausted and self.spent + likely <= self.limit and (self._overrun or not self._reserved):
-                    break
+            while not self._has_room_for(estimated):
                 if self.exhausted or not self._reserved:
                     self.exhausted = True
                     self._changed.notify_all()

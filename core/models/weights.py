@@ -3,6 +3,7 @@
 import json
 from collections import OrderedDict
 from collections.abc import Sequence
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -37,8 +38,11 @@ def trained_on(model: str) -> set[str]:
 
 
 class LocalVlm:
+    """A transformers vision-language model and its processor, loaded on the GPU if there is one."""
+
     def __init__(self, setup: ModelSetup, pinned: PinnedModel) -> None:
-        self._assets, self._max_side = setup.workspace.assets, setup.settings.max_side
+        self._assets = setup.workspace.assets
+        self._max_side = setup.settings.max_side
         self._features: OrderedDict[str, Any] = OrderedDict()
         folder = pinned.folder()
         notice(f"Loading {pinned.name}")
@@ -76,17 +80,18 @@ class LocalVlm:
         self.model = (tuned.merge_and_unload() if self.model.dtype.itemsize == 4 else tuned.get_base_model()).eval()
 
     def inputs(self, images: Sequence[str], turns: Sequence[str]) -> Any:
-        """Up to where the model answers."""
-        # Words such as <image> in a user's text would otherwise be read as the model's own tokens.
-        messages = [
-            {"role": ("user", "assistant")[i % 2], "content": [{"type": "text", "text": text.replace("<", "< ")}]}
-            for i, text in enumerate(turns)
-        ]
-        messages[0]["content"][:0] = [
-            part
-            for number in range(1, len(images) + 1)
-            for part in [{"type": "text", "text": f"Image {number}:"}] * (len(images) > 1) + [{"type": "image"}]
-        ]
+        """The model's tensors for a conversation, up to where it answers."""
+        content = []
+        for number in range(1, len(images) + 1):
+            if len(images) > 1:
+                content.append({"type": "text", "text": f"Image {number}:"})
+            content.append({"type": "image"})
+        messages = []
+        for role, text in zip(cycle(("user", "assistant")), turns):
+            # Words such as <image> in a user's text would otherwise be read as the model's own tokens.
+            content.append({"type": "text", "text": text.replace("<", "< ")})
+            messages.append({"role": role, "content": content})
+            content = []  # Only the first turn has the images.
         # Only honoured per call; splitting costs up to 17 times as much.
         options = {"do_image_splitting": False} if self.encodes_apart else {}
         return self.processor(
@@ -98,10 +103,8 @@ class LocalVlm:
 
     def answer_tokens(self, answer: str) -> list[int]:
         """What the model must write after `inputs` to give this answer and stop."""
-        question, reply = (
-            {"role": role, "content": [{"type": "text", "text": text}]}
-            for role, text in (("user", "?"), ("assistant", answer))
-        )
+        question = {"role": "user", "content": [{"type": "text", "text": "?"}]}
+        reply = {"role": "assistant", "content": [{"type": "text", "text": answer}]}
         opening = self.processor.apply_chat_template([question], add_generation_prompt=True)
         whole = self.processor.apply_chat_template([question, reply])
         return self.processor.tokenizer.encode(whole.removeprefix(opening).rstrip("\n"), add_special_tokens=False)
@@ -110,12 +113,14 @@ class LocalVlm:
         """The tokens' embeddings with the images' features in place. Only if `encodes_apart`."""
         import torch
 
-        ids, features = inputs["input_ids"], []
+        ids = inputs["input_ids"]
+        features = []
         with torch.no_grad():
             for index, name in enumerate(images):
                 if name not in self._features:
-                    own = (inputs[key][:, index : index + 1] for key in ("pixel_values", "pixel_attention_mask"))
-                    self._features[name] = self.model.model.get_image_features(*own).pooler_output[0]
+                    pixels = inputs["pixel_values"][:, index : index + 1]
+                    mask = inputs["pixel_attention_mask"][:, index : index + 1]
+                    self._features[name] = self.model.model.get_image_features(pixels, mask).pooler_output[0]
                 self._features.move_to_end(name)
                 features.append(self._features[name])
             while len(self._features) > _KEPT_FEATURES:

@@ -13,6 +13,8 @@ from .opening import OpenProject
 
 @dataclass(frozen=True)
 class Agreement:
+    """How well reviewers agree in one round, as Krippendorff's alpha."""
+
     round: str
     task: str | None  # None for the whole round
     overlapping: int  # revisions that two or more people judged
@@ -21,6 +23,8 @@ class Agreement:
 
 @dataclass(frozen=True)
 class Reviewer:
+    """One reviewer's figures: pace, leniency, and how they fare against experts and known-bad samples."""
+
     reviewer: str
     decisions: int
     acceptance_rate: float | None
@@ -33,6 +37,8 @@ class Reviewer:
 
 @dataclass(frozen=True)
 class Quality:
+    """The figures on review quality, by round and by reviewer."""
+
     rounds: list[Agreement]
     reviewers: list[Reviewer]
 
@@ -52,16 +58,17 @@ def quality(project: OpenProject) -> Quality:
 
 def _votes(project: OpenProject) -> list[Decision]:
     """Each person's latest verdict on each revision, leaving out authors and outsiders."""
-    review, authors = project.settings.review, project.ledger.human_authors()
+    review = project.settings.review
+    authors = project.ledger.human_authors()
     rounds = {round.name: round for round in review.rounds}
-    latest = {
-        (d.round, d.subject, d.reviewer): d
-        for d in project.ledger.decisions()
-        if d.round in rounds
-        and d.verdict != Verdict.IGNORED
-        and (rounds[d.round].by == "annotators" or d.reviewer in review.experts)
-        and (review.solo or authors.get(d.subject) != d.reviewer)
-    }
+    latest = {}
+    for decision in project.ledger.decisions():
+        if decision.round not in rounds or decision.verdict == Verdict.IGNORED:
+            continue
+        admitted = rounds[decision.round].by == "annotators" or decision.reviewer in review.experts
+        is_author = authors.get(decision.subject) == decision.reviewer
+        if admitted and (review.solo or not is_author):
+            latest[decision.round, decision.subject, decision.reviewer] = decision
     return [decision for decision in latest.values() if decision.verdict != Verdict.RETURNED]
 
 
@@ -73,7 +80,8 @@ def _agreements(project: OpenProject, votes: Sequence[Decision]) -> Iterator[Agr
             groups[vote.round, task][vote.subject].append(vote.verdict.value)
     for round in project.settings.review.rounds:
         for task in (None, *project.tasks()):
-            if units := groups.get((round.name, task)):
+            units = groups.get((round.name, task))
+            if units:
                 overlapping = sum(len(unit) > 1 for unit in units.values())
                 yield Agreement(round.name, task, overlapping, alpha(units.values()))
 
@@ -86,18 +94,19 @@ def _reviewer(name: str, votes: Sequence[Decision], by_experts: Mapping[str, Seq
         others = [
             other.verdict == Verdict.ACCEPT for other in by_experts.get(vote.subject, []) if other.reviewer != name
         ]
-        if (theirs := settle(others, 1).winner) is not None:
-            agreed.append(theirs == (vote.verdict == Verdict.ACCEPT))
+        experts_accept = settle(others, 1).winner
+        if experts_accept is not None:
+            agreed.append(experts_accept == (vote.verdict == Verdict.ACCEPT))
     times = [vote.seconds for vote in votes if vote.seconds]
     return Reviewer(
-        name,
-        len(real),
-        _share([vote.verdict == Verdict.ACCEPT for vote in real]),
-        median(times) if times else None,
-        len(agreed),
-        _share(agreed),
-        len(traps),
-        sum(traps),
+        reviewer=name,
+        decisions=len(real),
+        acceptance_rate=_share([vote.verdict == Verdict.ACCEPT for vote in real]),
+        median_seconds=median(times) if times else None,
+        compared_with_experts=len(agreed),
+        expert_agreement=_share(agreed),
+        known_bad_seen=len(traps),
+        known_bad_accepted=sum(traps),
     )
 
 

@@ -5,15 +5,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from ..reviews.approval import Progress, authoring_progress, review_progress
+from ..reviews.approval import ReviewProgress, authoring_progress, review_progress
+from ..reviews.faces import FaceVotes
 from ..samples.records import Clearance, Decision, Drafting, Mark, Sample
 from ..samples.tasks import Task
 from ..workspace.catalog import SourceFile
 from .opening import OpenProject
-from .privacy import FaceVotes, digest_of, marks_on, privacy_recipe
+from .privacy import digest_of, marks_on, privacy_recipe
 
 
 class State(StrEnum):
+    """Where a sample stands on its way from pick to release."""
+
     UNDRAFTED = "undrafted"
     UNWRITTEN = "unwritten"
     FAILED = "failed"
@@ -30,13 +33,15 @@ _LIVE = {State.UNDRAFTED, State.UNWRITTEN, State.FAILED, State.IN_REVIEW, State.
 
 @dataclass(frozen=True)
 class SampleStatus:
+    """A sample with its state, the reason for it, and how far its review and face check have come."""
+
     sample: Sample
     state: State
     reason: str
-    review: Progress
+    review: ReviewProgress
     clearance: Clearance | None  # under the present settings
     touched: bool  # a person has worked on it, so no model may rewrite it
-    faces: Progress  # of the face check
+    faces: ReviewProgress  # of the face check
     doubtful: bool  # a real face may be left in it
 
     @property
@@ -62,21 +67,26 @@ class SampleStatus:
 
 
 def sample_statuses(project: OpenProject, tasks: Mapping[str, Task] | None = None) -> list[SampleStatus]:
-    """In order of task and rank."""
-    ledger, tasks, files = project.ledger, tasks or project.tasks(), project.catalog.picked()
-    authors, recipe, marks = ledger.human_authors(), privacy_recipe(project), ledger.marks()
+    """Every sample's status, in order of task and rank."""
+    ledger = project.ledger
+    tasks = tasks or project.tasks()
+    files = project.catalog.picked()
+    authors = ledger.human_authors()
+    recipe = privacy_recipe(project)
+    marks = ledger.marks()
     clearances = {id: clearance for id, clearance in ledger.clearances().items() if clearance.recipe == recipe}
     on_subject: dict[str | None, list[Decision]] = defaultdict(list)
     touched = set()
-    decisions, samples = ledger.decisions(), ledger.samples()
+    decisions = ledger.decisions()
+    samples = ledger.samples()
     withdrawn = project.catalog.withdrawn()
     face_votes = FaceVotes(decisions, samples, project.settings)
     for decision in decisions:
         on_subject[decision.subject].append(decision)
         touched.add(decision.sample)
-    found = []
+    statuses = []
     for sample in samples:
-        review = Progress()
+        review = ReviewProgress()
         if sample.revision:
             votes = on_subject[sample.revision]
             review = review_progress(sample.id, authors.get(sample.revision), votes, project.settings)
@@ -84,12 +94,13 @@ def sample_statuses(project: OpenProject, tasks: Mapping[str, Task] | None = Non
             review = authoring_progress(on_subject[sample.id])
         clearance = _current(clearances.get(sample.id), sample, marks)
         faces = face_votes.progress(sample, clearance)
-        taken_down = next((withdrawn[p.image] for p in sample.pictures if p.image in withdrawn), "")
-        if reason := taken_down or _why_unusable(sample, tasks.get(sample.task), files):
+        taken_down = next((withdrawn[picture.image] for picture in sample.pictures if picture.image in withdrawn), "")
+        reason = taken_down or _why_unusable(sample, tasks.get(sample.task), files)
+        if reason:
             state = State.SET_ASIDE
         else:
             state, reason = _state(sample, review, clearance, faces)
-        found.append(
+        statuses.append(
             SampleStatus(
                 sample,
                 state,
@@ -101,16 +112,17 @@ def sample_statuses(project: OpenProject, tasks: Mapping[str, Task] | None = Non
                 face_votes.doubts(sample, clearance),
             )
         )
-    return _within_quotas(found, tasks)
+    return _within_quotas(statuses, tasks)
 
 
-def vacancies(found: Sequence[SampleStatus], tasks: Mapping[str, Task]) -> dict[str, int]:
-    live = Counter(status.sample.task for status in found if status.live)
+def vacancies(statuses: Sequence[SampleStatus], tasks: Mapping[str, Task]) -> dict[str, int]:
+    """How many more samples each task needs to fill its quota."""
+    live = Counter(status.sample.task for status in statuses if status.live)
     return {id: max(0, task.quota - live[id]) for id, task in tasks.items()}
 
 
 def _current(clearance: Clearance | None, sample: Sample, marks: Sequence[Mark]) -> Clearance | None:
-    """A mark that came after a clearance voids it."""
+    """The clearance, unless a mark that came after it voids it."""
     return clearance if clearance and clearance.marks == digest_of(marks_on(sample, marks)) else None
 
 
@@ -127,7 +139,9 @@ def _why_unusable(sample: Sample, task: Task | None, files: Mapping[str, SourceF
     return ""
 
 
-def _state(sample: Sample, review: Progress, clearance: Clearance | None, faces: Progress) -> tuple[State, str]:
+def _state(
+    sample: Sample, review: ReviewProgress, clearance: Clearance | None, faces: ReviewProgress
+) -> tuple[State, str]:
     if sample.drafting in (Drafting.SKIPPED, Drafting.UNUSABLE):
         return State.SKIPPED, sample.reason
     if sample.drafting == Drafting.FAILED:
@@ -145,16 +159,18 @@ def _state(sample: Sample, review: Progress, clearance: Clearance | None, faces:
     return State.APPROVED, ""
 
 
-def _within_quotas(found: list[SampleStatus], tasks: Mapping[str, Task]) -> list[SampleStatus]:
+def _within_quotas(statuses: list[SampleStatus], tasks: Mapping[str, Task]) -> list[SampleStatus]:
     """Past a task's quota, keep first what people approved, then what they worked on, then early picks."""
     taken: Counter[str] = Counter()
     surplus = set()
-    for status in sorted(found, key=lambda s: (s.state != State.APPROVED, not s.touched)):
+    for status in sorted(statuses, key=lambda status: (status.state != State.APPROVED, not status.touched)):
         if status.live:
             taken[status.sample.task] += 1
             if taken[status.sample.task] > tasks[status.sample.task].quota:
                 surplus.add(status.sample.id)
     return [
-        replace(s, state=State.SET_ASIDE, reason="its task's quota is full") if s.sample.id in surplus else s
-        for s in found
+        replace(status, state=State.SET_ASIDE, reason="its task's quota is full")
+        if status.sample.id in surplus
+        else status
+        for status in statuses
     ]

@@ -1,6 +1,6 @@
 """How far a revision has come through the review rounds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -29,14 +29,18 @@ class Due:
 
 
 @dataclass(frozen=True)
-class Progress:
+class ReviewProgress:
+    """How far a review has come: the level reached, and the round that is due or the reason for rejection."""
+
     level: Level = "none"
     due: Due | None = None
     rejection: str | None = None
 
 
-def review_progress(sample: str, author: str | None, decisions: Sequence[Decision], settings: Settings) -> Progress:
-    """`decisions` are those on one revision, and `author` is the person who wrote it, if one did."""
+def review_progress(
+    sample: str, author: str | None, decisions: Sequence[Decision], settings: Settings
+) -> ReviewProgress:
+    """Take the `decisions` on one revision through the rounds. `author` is the person who wrote it, if one did."""
     level: Level = "none"
     barred = {author} if author and not settings.review.solo else set()
     for round in settings.review.active_rounds:
@@ -44,22 +48,26 @@ def review_progress(sample: str, author: str | None, decisions: Sequence[Decisio
             continue
         experts = settings.review.experts if round.by == "experts" else None
         panel = Panel(round.quorum, experts, frozenset(barred))
-        votes = counted_votes((d for d in decisions if d.round == round.name), panel)
+        votes = counted_votes((decision for decision in decisions if decision.round == round.name), panel)
         tally = settle([vote.verdict for vote in votes.values()], round.quorum)
         if tally.winner is None:
-            return Progress(level, due=Due(round, panel, frozenset(votes), tally.needed, tally.disputed))
+            return ReviewProgress(level, due=Due(round, panel, frozenset(votes), tally.needed, tally.disputed))
         if tally.winner == Verdict.REJECT:
-            reasons = dict.fromkeys(v.reason for v in votes.values() if v.verdict == Verdict.REJECT)
-            return Progress(rejection=f"rejected in round {round.name}: {'; '.join(reasons)}")
+            return ReviewProgress(rejection=f"rejected in round {round.name}: {reasons_for_rejection(votes.values())}")
         level = "expert" if experts or level == "expert" else "reviewed"
         barred |= votes.keys()  # One person is one opinion, in however many rounds they sit.
-    return Progress(level)
+    return ReviewProgress(level)
 
 
-def authoring_progress(decisions: Sequence[Decision]) -> Progress:
-    """For images with no text yet. Writing one ends this round; so does turning the images down."""
+def reasons_for_rejection(votes: Iterable[Decision]) -> str:
+    """The reasons that the rejecting votes give, each once."""
+    return "; ".join(dict.fromkeys(vote.reason for vote in votes if vote.verdict == Verdict.REJECT))
+
+
+def authoring_progress(decisions: Sequence[Decision]) -> ReviewProgress:
+    """The progress of images with no text yet. Writing one ends this round; so does turning the images down."""
     panel = Panel(AUTHORING.quorum)
     for vote in counted_votes(decisions, panel).values():
         if vote.verdict == Verdict.REJECT:
-            return Progress(rejection=f"turned down for authoring: {vote.reason}")
-    return Progress(due=Due(AUTHORING, panel, frozenset(), 1))
+            return ReviewProgress(rejection=f"turned down for authoring: {vote.reason}")
+    return ReviewProgress(due=Due(AUTHORING, panel, frozenset(), 1))

@@ -16,6 +16,8 @@ Fields = Mapping[str, Sequence[Any]]
 
 @dataclass(frozen=True)
 class Ballot:
+    """One thing on which votes are due, such as a revision or a sample's swapped faces."""
+
     subject: str
     sample: str
     task: str
@@ -25,18 +27,22 @@ class Ballot:
 
 @dataclass(frozen=True)
 class Form:
+    """The texts and images that a reviewer sees for one ballot."""
+
     texts: Mapping[str, str]
     images: Mapping[str, str]  # asset names; "" for an unused slot
     prefill: Fields = field(default_factory=dict)  # of text boxes
 
 
 class Board(Protocol):
+    """One review round: it lists its ballots, shows each as a form, and records the answers."""
+
     name: str
     quorum: int
     layout: str  # Label Studio XML with the texts `heading` and `notice`, to which controls are tied
 
     def ballots(self) -> list[Ballot]:
-        """In the order in which to show them."""
+        """The ballots that are due, in the order in which to show them."""
         ...
 
     def form(self, ballot: Ballot) -> Form: ...

@@ -24,6 +24,8 @@ class Panel:
 
 @dataclass(frozen=True)
 class Tally(Generic[Choice]):
+    """What the votes so far come to. There is no winner while more are needed."""
+
     winner: Choice | None
     needed: int  # further votes before it can be decided
     disputed: bool = False
@@ -31,15 +33,23 @@ class Tally(Generic[Choice]):
 
 def counted_votes(decisions: Iterable[Decision], panel: Panel) -> dict[str, Decision]:
     """Each admitted reviewer's latest word, if that is a vote."""
-    latest = {d.reviewer: d for d in decisions if d.verdict != Verdict.IGNORED and panel.admits(d.reviewer)}
-    return {name: d for name, d in latest.items() if d.verdict not in (Verdict.RETURNED, Verdict.FIX)}
+    latest = {
+        decision.reviewer: decision
+        for decision in decisions
+        if decision.verdict != Verdict.IGNORED and panel.admits(decision.reviewer)
+    }
+    return {
+        name: decision for name, decision in latest.items() if decision.verdict not in (Verdict.RETURNED, Verdict.FIX)
+    }
 
 
 def settle(votes: Sequence[Choice], quorum: int) -> Tally[Choice]:
     """A unanimous quorum decides. After a disagreement it takes one more vote, and a clear lead."""
     ranked = Counter(votes).most_common()
     disputed = len(ranked) > 1
-    needed = quorum + disputed - len(votes)
-    if needed > 0 or (disputed and ranked[0][1] == ranked[1][1]):
+    wanted = quorum + 1 if disputed else quorum
+    needed = wanted - len(votes)
+    tied = disputed and ranked[0][1] == ranked[1][1]
+    if needed > 0 or tied:
         return Tally(None, max(needed, 1), disputed)
     return Tally(ranked[0][0], 0, disputed)

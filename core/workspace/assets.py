@@ -21,7 +21,7 @@ def suffix_of(data: bytes) -> str:
 
 @dataclass(frozen=True)
 class Assets:
-    """An asset's name is `<sha256>.jpg` or `<sha256>.png`."""
+    """A folder of images. An asset is one of them, named `<sha256>.jpg` or `<sha256>.png`."""
 
     folder: Path
     scratch: Path | None = None  # takes new images in a dry run
@@ -58,7 +58,7 @@ class Assets:
         return decode(self.path(name), max_side).image
 
     def own_data_url(self, name: str) -> str:
-        """The very bytes."""
+        """A data URL of the stored bytes, neither reduced nor compressed again."""
         kind = "png" if name.endswith(".png") else "jpeg"
         return f"data:image/{kind};base64,{base64.b64encode(self.read(name)).decode()}"
 

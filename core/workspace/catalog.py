@@ -11,6 +11,8 @@ IMPORTED = "work/imported"
 
 
 class SourceFile(NamedTuple):
+    """One file in a source: where it is, whether it can be used, and whom to credit."""
+
     source: str  # the source's path as the settings give it
     path: str  # within the source, for display
     location: bytes  # the file, whose name need not be valid text; a zero byte; and the place within it
@@ -28,6 +30,8 @@ class SourceFile(NamedTuple):
 
 @dataclass(frozen=True)
 class Catalog:
+    """The tables of source files and of withdrawn images."""
+
     db: Database
 
     def files(self) -> list[SourceFile]:
@@ -72,8 +76,8 @@ class Catalog:
         self.db.run("DELETE FROM withdrawn WHERE original = ?", original)
 
     def counts(self) -> dict[str, int]:
-        found = dict(self.db.rows("SELECT status, count(*) FROM files WHERE source != ? GROUP BY status", IMPORTED))
-        return {status: found.get(status, 0) for status in ("ok", "duplicate", "rejected", "skipped")}
+        counts = dict(self.db.rows("SELECT status, count(*) FROM files WHERE source != ? GROUP BY status", IMPORTED))
+        return {status: counts.get(status, 0) for status in ("ok", "duplicate", "rejected", "skipped")}
 
     def replace(self, files: Iterable[SourceFile]) -> None:
         with self.db.transaction():

@@ -23,10 +23,10 @@ class Database:
             self._connection = sqlite3.connect(
                 path or ":memory:", isolation_level=None, check_same_thread=False, timeout=30
             )
-            found = self.rows("PRAGMA user_version")[0][0]
-            check_format(f"The workspace {path}", found, FORMAT)
+            version = self.rows("PRAGMA user_version")[0][0]
+            check_format(f"The workspace {path}", version, FORMAT)
             self.run("PRAGMA journal_mode = WAL")
-            if found == 0:
+            if version == 0:
                 self._connection.executescript(_schema())
         except sqlite3.DatabaseError as error:
             raise EditwrightError(
@@ -48,7 +48,7 @@ class Database:
             return self._connection.execute(sql, values).fetchall()
 
     def run(self, sql: str, *values: object) -> int:
-        """Returns the number of rows changed."""
+        """Execute one statement, and return the number of rows that it changed."""
         with self._lock:
             return self._connection.execute(sql, values).rowcount
 
@@ -67,8 +67,9 @@ class Database:
                 yield
 
     def fact(self, name: str) -> Any:
-        found = self.rows("SELECT value FROM facts WHERE name = ?", name)
-        return json.loads(found[0][0]) if found else None
+        """A JSON value that was stored under a name, or None."""
+        rows = self.rows("SELECT value FROM facts WHERE name = ?", name)
+        return json.loads(rows[0][0]) if rows else None
 
     def facts_named(self, prefix: str) -> dict[str, Any]:
         rows = self.rows("SELECT name, value FROM facts WHERE name LIKE ?", f"{prefix}%")

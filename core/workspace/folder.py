@@ -32,7 +32,7 @@ class Workspace:
 
     @property
     def assets(self) -> Assets:
-        return Assets(self.work / "images", self.scratch and self.scratch / "images")
+        return Assets(self.work / "images", self.scratch / "images" if self.scratch else None)
 
     def writable(self, name: str) -> Path:
         """A file under `work` that is about to be changed. A dry run gets a copy."""
@@ -53,7 +53,7 @@ class Workspace:
 
 
 def secret_in(root: Path, name: str) -> str:
-    """From the folder's .env, or else from the environment."""
+    """Read a key or token from the folder's .env, or else from the environment."""
     from dotenv import dotenv_values
 
     stored = dotenv_values(root / ".env", interpolate=False, encoding="utf-8-sig")
@@ -70,7 +70,8 @@ def open_workspace(root: Path, work: Path, access: Access = "write") -> Generato
             stack.enter_context(_locked(work))
         elif access == "dry-run":
             scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="editwright-")))
-        db = stack.enter_context(closing(Database(state if access == "write" or state.exists() else None)))
+        on_disk = access == "write" or state.exists()
+        db = stack.enter_context(closing(Database(state if on_disk else None)))
         if scratch:
             db = stack.enter_context(closing(db.copy_in_memory()))
         yield Workspace(root, work, db, scratch)

@@ -11,6 +11,8 @@ from .database import Database
 
 @dataclass(frozen=True)
 class Ledger:
+    """The tables of samples and of all that is recorded about them."""
+
     db: Database
 
     def samples(self) -> list[Sample]:
@@ -54,8 +56,8 @@ class Ledger:
         return id
 
     def revision(self, id: str) -> Revision | None:
-        found = self.db.rows("SELECT record FROM revisions WHERE id = ?", id)
-        return Revision.model_validate_json(found[0][0]) if found else None
+        rows = self.db.rows("SELECT record FROM revisions WHERE id = ?", id)
+        return Revision.model_validate_json(rows[0][0]) if rows else None
 
     def current(self, sample: Sample) -> Revision:
         revision = self.revision(sample.revision or "")
@@ -76,7 +78,7 @@ class Ledger:
         )
 
     def add_decision(self, decision: Decision) -> bool:
-        """False if it was there already."""
+        """Record a decision. False if it was there already."""
         return bool(
             self.db.run(
                 "INSERT OR IGNORE INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -85,20 +87,24 @@ class Ledger:
         )
 
     def decisions(self) -> list[Decision]:
-        """Oldest first."""
+        """Every decision, oldest first."""
+        rows = self.db.rows("SELECT * FROM decisions ORDER BY seq")
         return [
             Decision(key, round, subject, sample, reviewer, Verdict(verdict), *rest)
-            for _, key, round, subject, sample, reviewer, verdict, *rest in self.db.rows(
-                "SELECT * FROM decisions ORDER BY seq"
-            )
+            for _, key, round, subject, sample, reviewer, verdict, *rest in rows
         ]
 
     def decision_keys(self) -> set[str]:
         return {key for (key,) in self.db.rows("SELECT key FROM decisions")}
 
     def clearances(self) -> dict[str, Clearance]:
-        records = (json.loads(record) for (record,) in self.db.rows("SELECT record FROM clearances"))
-        return {r["sample"]: Clearance(**r | {"outputs": r["outputs"] and tuple(r["outputs"])}) for r in records}
+        clearances = {}
+        for (record,) in self.db.rows("SELECT record FROM clearances"):
+            fields = json.loads(record)
+            if fields["outputs"]:
+                fields["outputs"] = tuple(fields["outputs"])
+            clearances[fields["sample"]] = Clearance(**fields)
+        return clearances
 
     def save_clearance(self, clearance: Clearance) -> None:
         self.db.run("INSERT OR REPLACE INTO clearances VALUES (?, ?)", clearance.sample, json.dumps(vars(clearance)))
@@ -107,12 +113,18 @@ class Ledger:
         self.db.run("DELETE FROM clearances WHERE sample = ?", sample)
 
     def marks(self) -> list[Mark]:
-        """Oldest first."""
+        """Every mark from the face check, oldest first."""
         rows = self.db.rows("SELECT * FROM marks ORDER BY seq")
-        return [Mark(*row[1:-1], box=tuple(json.loads(row[-1])) if row[-1] else None) for row in rows]
+        return [
+            Mark(decision, sample, kind, asset, tuple(json.loads(box)) if box else None)
+            for _, decision, sample, kind, asset, box in rows
+        ]
 
     def add_marks(self, marks: Iterable[Mark]) -> None:
-        rows = [(m.decision, m.sample, m.kind, m.asset, m.box and json.dumps(m.box)) for m in marks]
+        rows = [
+            (mark.decision, mark.sample, mark.kind, mark.asset, json.dumps(mark.box) if mark.box else None)
+            for mark in marks
+        ]
         self.db.run_many("INSERT INTO marks VALUES (NULL, ?, ?, ?, ?, ?)", rows)
 
     def log(self, sample: str, stage: str, text: str) -> None:

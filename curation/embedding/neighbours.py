@@ -35,7 +35,7 @@ def similar_pairs(rows: Vectors, threshold: float) -> Pairs:
 
 
 def similar_hashes(hashes: NDArray[np.uint64], bits: int) -> Pairs:
-    """64-bit hashes that differ in at most `bits`, which may be up to 7. The first of equal ones stands for all."""
+    """Pairs of 64-bit hashes that differ in at most `bits`, up to 7. The first of equal ones stands for all."""
     import faiss
 
     distinct, first, inverse = np.unique(hashes, return_index=True, return_inverse=True)
@@ -44,15 +44,16 @@ def similar_hashes(hashes: NDArray[np.uint64], bits: int) -> Pairs:
     index = faiss.IndexBinaryMultiHash(64, 4, 16)
     index.nflip = 1
     index.add(codes)
-    found = []
+    parts = []
     for start in range(0, len(hashes), _BLOCK):
         limits, _, others = index.range_search(codes[inverse[start : start + _BLOCK]], bits + 1)
-        own = start + np.repeat(np.arange(len(limits) - 1), np.diff(limits).astype(int))
-        found.append(np.column_stack([own, first[others]]))
-    return _unique([pairs[pairs[:, 0] > pairs[:, 1]] for pairs in found])
+        queries = start + np.repeat(np.arange(len(limits) - 1), np.diff(limits).astype(int))
+        parts.append(np.column_stack([queries, first[others]]))
+    return _unique([pairs[pairs[:, 0] > pairs[:, 1]] for pairs in parts])
 
 
 def _nearest_lists(rows: Vectors) -> NDArray[np.int64]:
+    """For each row, the numbers of its nearest centroids, with -1 for those that are too far to matter."""
     import faiss
 
     count = min(len(rows) // _LIST_SIZE, int(3.3 * np.sqrt(len(rows))))
@@ -64,24 +65,27 @@ def _nearest_lists(rows: Vectors) -> NDArray[np.int64]:
     centroids: Any = clusters.centroids
     index = faiss.IndexFlatIP(rows.shape[1])
     index.add(centroids[~np.tril(centroids @ centroids.T >= _SAME_CENTROID, -1).any(axis=1)])
-    found = []
+    parts = []
     for start in range(0, len(rows), 8192):
         cosines, lists = index.search(rows[start : start + 8192] - mean, _LISTS_PER_ROW)
-        found.append(np.where(cosines >= cosines[:, :1] - _NO_CONTEST, lists, -1))
-    return np.concatenate(found)
+        parts.append(np.where(cosines >= cosines[:, :1] - _NO_CONTEST, lists, -1))
+    return np.concatenate(parts)
 
 
 def _within(rows: Vectors, numbers: NDArray[np.int64], threshold: float) -> Pairs:
-    found = [np.empty((0, 2), np.int64)]
+    """Compare all these rows, and give the similar pairs by their `numbers`."""
+    parts = [np.empty((0, 2), np.int64)]
     step = max(64, _BLOCK**2 * 4 // max(len(rows), 1))
     for start in range(0, len(rows), step):
         close = (rows[start : start + step] @ rows[: start + step].T) >= threshold
         later, earlier = np.divmod(np.flatnonzero(close), close.shape[1])
-        keep = (earlier < later + start) & (np.arange(len(later)) - np.searchsorted(later, later) < _MOST_PER_ROW)
-        found.append(np.column_stack([numbers[later[keep] + start], numbers[earlier[keep]]]))
-    return np.concatenate(found)
+        nth_of_its_row = np.arange(len(later)) - np.searchsorted(later, later)
+        keep = (earlier < later + start) & (nth_of_its_row < _MOST_PER_ROW)
+        parts.append(np.column_stack([numbers[later[keep] + start], numbers[earlier[keep]]]))
+    return np.concatenate(parts)
 
 
-def _unique(found: list[Pairs]) -> Pairs:
-    pairs = np.concatenate(found).astype(np.int64)
+def _unique(parts: list[Pairs]) -> Pairs:
+    pairs = np.concatenate(parts).astype(np.int64)
+    # Each pair is packed into one integer, which is much quicker to sort.
     return np.column_stack(np.divmod(np.unique(pairs[:, 0] << 32 | pairs[:, 1]), 1 << 32))

@@ -25,7 +25,7 @@ Job = Literal["embedder", "unsafe_model"]  # as the settings name them
 
 @dataclass(frozen=True)
 class Model:
-    """Enough for another process to load it."""
+    """An image model's job and files: enough for another process to load it."""
 
     job: Job
     name: str
@@ -35,6 +35,8 @@ class Model:
 
 @dataclass(frozen=True)
 class Inputs:
+    """The size and normalisation that a network expects of its images."""
+
     size: Sequence[int]  # height, width
     mean: Sequence[float]
     std: Sequence[float]
@@ -42,17 +44,21 @@ class Inputs:
 
 
 class Network:
-    """Safe to call from many threads. On a CPU each call uses one core and takes images singly, so that an
-    image's result does not depend on what it was batched with."""
+    """A loaded image model, which is safe to call from many threads.
+
+    On a CPU each call uses one core and takes images singly, so that an image's result does not depend on what it
+    was batched with.
+    """
 
     def __init__(self, model: Model) -> None:
         self._run: Callable[[Vectors], Vectors]
         self.inputs, self._run = _on_gpu(model) or _on_cpu(model)
         mean, std = np.array([self.inputs.mean, self.inputs.std], np.float32)
-        self._scale, self._shift = 1 / (255 * std), mean / std
+        self._scale = 1 / (255 * std)
+        self._shift = mean / std
 
     def prepare(self, image: Image.Image) -> Vectors:
-        """The whole picture is squeezed in: the usual centre crop would cut its sides away."""
+        """Resize and normalise. The whole picture is squeezed in: the usual centre crop would cut its sides away."""
         height, width = self.inputs.size
         pixels = np.asarray(image.resize((width, height), Image.Resampling.BICUBIC), dtype=np.float32)
         return np.ascontiguousarray((pixels * self._scale - self._shift).transpose(2, 0, 1))
@@ -73,13 +79,14 @@ def embed_texts(model: Model, texts: Sequence[str]) -> Vectors:
     import open_clip
     import torch
 
-    clip, tokenize = _open_clip(model)[0], open_clip.get_tokenizer(f"local-dir:{model.folder}")
+    clip, _ = _open_clip(model)
+    tokenize = open_clip.get_tokenizer(f"local-dir:{model.folder}")
     with torch.inference_mode():
         return unit(np.concatenate([clip.encode_text(tokenize([text])).numpy() for text in texts]))  # pyright: ignore[reportCallIssue]
 
 
 def in_torch(model: Model) -> tuple[Inputs, Any]:
-    """A module from prepared images to one row for each."""
+    """Load a model as a PyTorch module that takes prepared images and gives one row for each."""
     notice(f"Loading {model.name}")
     quiet_libraries()
     import torch
@@ -93,6 +100,8 @@ def in_torch(model: Model) -> tuple[Inputs, Any]:
         ) from error
 
     class Tower(torch.nn.Module):
+        """The part of a network that reads images, with a flat output."""
+
         def __init__(self) -> None:
             super().__init__()
             self.network = network
@@ -108,7 +117,7 @@ def export_of(model: Model) -> Path:
 
 
 def has_gpu() -> bool:
-    """Without the seconds that importing PyTorch takes, where there is plainly none."""
+    """Whether there is a GPU. Where there is plainly none, this saves the seconds that importing PyTorch takes."""
     if not any(map(os.path.exists, ("/dev/nvidiactl", "/dev/dxg", "/dev/kfd", "C:/Windows/System32/nvcuda.dll"))):
         return False
     import torch
@@ -135,10 +144,12 @@ def _transformers_tower(model: Model) -> tuple[Inputs, Any, Callable[[Any], Any]
 
     transformers.utils.logging.disable_progress_bar()
     processor: Any = transformers.AutoImageProcessor.from_pretrained(model.folder)
-    if timm := getattr(processor, "data_config", None):
+    timm = getattr(processor, "data_config", None)
+    if timm:
         shape = timm["input_size"][1:], timm["mean"], timm["std"]
     else:
-        size = (getattr(processor, "do_center_crop", None) and processor.crop_size) or processor.size
+        crops = getattr(processor, "do_center_crop", False) and processor.crop_size
+        size = processor.crop_size if crops else processor.size
         sides = [size.get(side) or size.get("shortest_edge") for side in ("height", "width")]
         shape = sides, processor.image_mean, processor.image_std
     if model.job == "unsafe_model":
@@ -181,7 +192,7 @@ def _on_gpu(model: Model) -> tuple[Inputs, Callable[[Vectors], Vectors]] | None:
 
 
 def _on_cpu(model: Model) -> tuple[Inputs, Callable[[Vectors], Vectors]]:
-    """The export is kept for all projects, once it has given the same numbers as PyTorch."""
+    """Run in ONNX Runtime. The export is kept for all projects, once it has given the same numbers as PyTorch."""
     path = export_of(model)
     if path.exists() and path.with_suffix(".json").exists():
         return Inputs(**json.loads(path.with_suffix(".json").read_bytes())), _singly(_session(str(path)))
@@ -208,6 +219,7 @@ def _session(model: str | bytes) -> Callable[[Vectors], Vectors]:
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads, options.log_severity_level = 1, 3
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3
     session: Any = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
     return lambda batch: session.run(None, {"pixels": batch})[0]

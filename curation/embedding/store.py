@@ -12,6 +12,8 @@ from .networks import Model, Vectors, embed_texts, reads_text
 
 
 class Embeddings:
+    """The stored vectors of images, by their hashes, and of texts, for the project's embedder."""
+
     def __init__(self, project: OpenProject) -> None:
         self._db = project.db
         self.pinned = pin(project, project.settings.collect.embedder)
@@ -35,8 +37,9 @@ class Embeddings:
         return np.asarray(np.memmap(self._path, np.float32, "r", shape=shape)[[self._rows[image] for image in images]])
 
     def of_texts(self, texts: Sequence[str]) -> Vectors | None:
-        """None if the model has no text tower."""
-        if new := sorted({text for text in texts if f"text:{text}" not in self._rows}):
+        """Embed texts in the images' space. None if the model cannot read text."""
+        new = sorted({text for text in texts if f"text:{text}" not in self._rows})
+        if new:
             if self._db.fact(f"textless:{self._key}") or not reads_text(self.model().folder):
                 self._db.set_fact(f"textless:{self._key}", True)
                 return None
@@ -44,10 +47,12 @@ class Embeddings:
         return self.of_images([f"text:{text}" for text in texts])
 
     def add(self, vectors: Mapping[str, Vectors]) -> None:
-        if not (new := {item: vector for item, vector in vectors.items() if item not in self._rows}):
+        new = {item: vector for item, vector in vectors.items() if item not in self._rows}
+        if not new:
             return
         self._path.parent.mkdir(exist_ok=True)
-        first, block = len(self._rows), np.array(list(new.values()), dtype=np.float32)
+        first = len(self._rows)
+        block = np.array(list(new.values()), dtype=np.float32)
         with self._path.open("ab") as stream:
             stream.truncate(first * block[0].nbytes)  # Rows that a killed run wrote but did not record.
             stream.write(block.tobytes())

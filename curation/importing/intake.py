@@ -25,12 +25,14 @@ from ..sources.reading import Reader, order
 from ..withdrawal import spread_withdrawals
 from .layouts import columns_for
 from .parsing import Incoming, Parser, UnknownTask
-from .rows import read_records
+from .rows import Record, read_records
 from .thinning import Choice, varied
 
 
 @dataclass(frozen=True)
 class Request:
+    """What to import, and how to read it."""
+
     source: str
     layout: str | None
     mapping: Sequence[str]
@@ -42,10 +44,12 @@ class Request:
 
 @dataclass(frozen=True)
 class Imported:
+    """What an import came to."""
+
     layout: str
     imported: int
-    known: int
-    passed_over: int
+    known: int  # were imported before
+    passed_over: int  # were not selected
     over_quota: int
     unlicensed: int
     problems: list[str]
@@ -55,9 +59,8 @@ class Imported:
 def import_samples(project: OpenProject, request: Request) -> Imported:
     tasks = project.tasks()
     if request.task and request.task not in tasks:
-        raise EditwrightError(
-            f'There is no task "{request.task}".{suggest(request.task, tasks) or " `make stage-1` lists them."}'
-        )
+        fix = suggest(request.task, tasks) or " `make stage-1` lists them."
+        raise EditwrightError(f'There is no task "{request.task}".{fix}')
     if request.license and not spdx_id(request.license):
         raise EditwrightError(f'"{request.license}" is not a licence that Editwright knows. {HOW_TO_NAME}')
     records = read_records(project, request.source)
@@ -65,75 +68,105 @@ def import_samples(project: OpenProject, request: Request) -> Imported:
         {column_name(name) for record in records for name in record.cells}, request.layout, request.mapping
     )
     parser = Parser(columns, tasks, project.settings.languages, tasks.get(request.task or ""), request.images)
-    rows, problems, unknown = [], [], []
+    rows, problems, unknown = _parse(parser, records)
+    examined = _examine({address for row in rows for address in row.addresses})
+    readable, unusable = _usable_rows(project, rows, examined)
+    present = {sample.id for sample in project.ledger.samples()}
+    new = [id for id in readable if id not in present]
+    taken = new
+    if request.select:
+        choices = [_choice_of(readable[id], examined) for id in new]
+        taken = [new[index] for index in varied(project, choices)]
+    stored = {id: readable[id] for id in (*taken, *(present & readable.keys()))}
+    files = _keep_images(project, list(stored.values()), examined, request.license)
+    _add_samples(project, {id: readable[id] for id in taken}, examined, files, layout)
+    spread_withdrawals(project)
+    statuses = [status for status in sample_statuses(project) if status.sample.id in stored]
+
+    def is_licensed(sample: Sample) -> bool:
+        return all(spdx_id(files[picture.image].license) for picture in sample.pictures)
+
+    return Imported(
+        layout=layout,
+        imported=len(taken),
+        known=len(readable) - len(new),
+        passed_over=len(new) - len(taken),
+        over_quota=sum(status.reason == "its task's quota is full" for status in statuses),
+        unlicensed=sum(not is_licensed(status.sample) for status in statuses),
+        problems=problems + unusable,
+        new_tasks=_propose(project, unknown, layout),
+    )
+
+
+def _parse(parser: Parser, records: Sequence[Record]) -> tuple[list[Incoming], list[str], list[UnknownTask]]:
+    """The rows that parse, what is wrong with the others, and the tasks that they name and the project lacks."""
+    rows = []
+    problems = []
+    unknown = []
     for record in records:
         try:
             rows.append(parser.parse(record))
         except Malformed as problem:
             problems.append(f"{record.where}: {problem}.")
-            unknown += [problem] if isinstance(problem, UnknownTask) and problem.name else []
-    seen = _examined({address for row in rows for address in row.addresses})
-    readable: dict[str, Incoming] = {}
+            if isinstance(problem, UnknownTask) and problem.name:
+                unknown.append(problem)
+    return rows, problems, unknown
+
+
+def _usable_rows(
+    project: OpenProject, rows: Sequence[Incoming], examined: Mapping[Address, Examined]
+) -> tuple[dict[str, Incoming], list[str]]:
+    """Rows by their sample ids, and what is wrong with those that repeat one or have an unreadable image."""
+    usable: dict[str, Incoming] = {}
+    problems = []
     for row in rows:
-        if bad := next((address for address in row.addresses if seen[address].error), None):
-            problems.append(f"{row.where}: {shown(Path(bad.path).name)}: {seen[bad].error}.")
-        elif (first := readable.setdefault(_id_of(project, row, seen), row)) is not row:
-            problems.append(f"{row.where}: it has the same images and instruction as {first.where}.")
-    present = {sample.id for sample in project.ledger.samples()}
-    new = [id for id in readable if id not in present]
-    taken = new
-    if request.select:
-        choices = [
-            Choice(r.task.id, seen[r.addresses[0]].image or "", r.addresses[0], r.content.instruction)
-            for r in map(readable.__getitem__, new)
-        ]
-        taken = [new[index] for index in varied(project, choices)]
-    stored = {id: readable[id] for id in (*taken, *(present & readable.keys()))}
-    files = _keep_images(project, list(stored.values()), seen, request.license)
-    _add_samples(project, {id: readable[id] for id in taken}, seen, files, layout)
-    spread_withdrawals(project)
-    found = [status for status in sample_statuses(project) if status.sample.id in stored]
-    return Imported(
-        layout,
-        len(taken),
-        len(readable) - len(new),
-        len(new) - len(taken),
-        sum(status.reason == "its task's quota is full" for status in found),
-        sum(not all(spdx_id(files[picture.image].license) for picture in s.sample.pictures) for s in found),
-        problems,
-        _propose(project, unknown, layout),
-    )
+        bad = next((address for address in row.addresses if examined[address].error), None)
+        if bad:
+            problems.append(f"{row.where}: {shown(Path(bad.path).name)}: {examined[bad].error}.")
+            continue
+        id = _id_of(project, row, examined)
+        if id in usable:
+            problems.append(f"{row.where}: it has the same images and instruction as {usable[id].where}.")
+        else:
+            usable[id] = row
+    return usable, problems
 
 
-def _examined(addresses: set[Address]) -> dict[Address, Examined]:
-    ordered, found = sorted(addresses, key=order), {}
+def _choice_of(row: Incoming, examined: Mapping[Address, Examined]) -> Choice:
+    first = row.addresses[0]
+    return Choice(row.task.id, examined[first].image or "", first, row.content.instruction)
+
+
+def _examine(addresses: set[Address]) -> dict[Address, Examined]:
+    ordered = sorted(addresses, key=order)
+    examined = {}
     with progress("Reading images", len(ordered)) as advance:
         for start, results in in_threads(Recipe(None, None, (), None, frozenset()), ordered):
-            found |= zip(ordered[start : start + len(results)], results, strict=True)
+            examined.update(zip(ordered[start : start + len(results)], results, strict=True))
             advance(len(results))
-    return found
+    return examined
 
 
-def _id_of(project: OpenProject, row: Incoming, seen: Mapping[Address, Examined]) -> str:
-    images = [seen[address].image for address in row.addresses]
+def _id_of(project: OpenProject, row: Incoming, examined: Mapping[Address, Examined]) -> str:
+    images = [examined[address].image for address in row.addresses]
     return "s" + digest(project.settings.seed, images, sorted(row.content.instructions.values()))[:12]
 
 
 def _keep_images(
-    project: OpenProject, rows: Sequence[Incoming], seen: Mapping[Address, Examined], license: str
+    project: OpenProject, rows: Sequence[Incoming], examined: Mapping[Address, Examined], license: str
 ) -> dict[str, SourceFile]:
-    """The originals are kept, since the table that they came from is no source of the project's."""
+    """Copy the originals in and catalogue them, since the table that they came from is no source of the project's."""
     files = {file.image or "": file for file in project.catalog.files() if file.source == IMPORTED}
+    uses = [(address, row) for row in rows for address in row.addresses]
     with Reader() as reader:
-        for address, row in sorted(((a, own) for own in rows for a in own.addresses), key=lambda pair: order(pair[0])):
-            image = seen[address].image or ""
-            if not (path := project.resolve(IMPORTED) / image).exists():
+        for address, row in sorted(uses, key=lambda use: order(use[0])):
+            image = examined[address].image or ""
+            path = project.resolve(IMPORTED) / image
+            if not path.exists():
                 write_atomically(path, reader.read(address))
-            name = (
-                f"{row.key or row.where}/{row.addresses.index(address) + 1}"
-                if address.part
-                else shown(Path(address.path).name)
-            )
+            name = shown(Path(address.path).name)
+            if address.part:  # An embedded image has no file name.
+                name = f"{row.key or row.where}/{row.addresses.index(address) + 1}"
             old = files.get(image) or SourceFile(IMPORTED, name, image.encode() + b"\0", "", image, "ok")
             terms = row.credit["license"] or license
             files[image] = old._replace(
@@ -148,46 +181,51 @@ def _keep_images(
 def _add_samples(
     project: OpenProject,
     rows: Mapping[str, Incoming],
-    seen: Mapping[Address, Examined],
+    examined: Mapping[Address, Examined],
     files: Mapping[str, SourceFile],
     layout: str,
 ) -> None:
-    images = {id: [seen[address].image or "" for address in row.addresses] for id, row in rows.items()}
-    assets = copy_in(project, [files[image] for image in {image for own in images.values() for image in own}])
-    ledger, ranks = project.ledger, Counter(sample.task for sample in project.ledger.samples())
-    fields = {
-        f"{kind}_{code}"
-        for row in rows.values()
-        for kind, own in (("instruction", row.content.instructions), ("explicit", row.content.explicit))
-        for code in own
-    }
-    fields |= {"rationale" for row in rows.values() if row.content.rationale}
+    images = {id: [examined[address].image or "" for address in row.addresses] for id, row in rows.items()}
+    distinct = {image for of_row in images.values() for image in of_row}
+    assets = copy_in(project, [files[image] for image in distinct])
+    ranks = Counter(sample.task for sample in project.ledger.samples())
     with project.db.transaction():
-        project.db.set_fact("imported-fields", sorted({*fields, *(project.db.fact("imported-fields") or [])}))
+        fields = set(project.db.fact("imported-fields") or [])
         for id, row in rows.items():
             pictures = tuple(Picture(image, assets[image]) for image in images[id])
-            sources, target = pictures[: row.task.images], next(iter(pictures[row.task.images :]), None)
-            content = row.content.model_copy(
-                update={"sources": tuple(p.asset for p in sources), "target": target and target.asset}
-            )
-            revision = ledger.add_revision(Revision(sample=id, content=content, origin=Origin.IMPORT, author=layout))
-            ledger.save(
-                Sample(
-                    id,
-                    row.task.id,
-                    ranks[row.task.id],
-                    sources,
-                    target,
-                    Drafting.DONE,
-                    revision=revision,
-                    imported=revision,
-                )
-            )
-            ledger.log(id, "import", f"from {row.where}" + f", where its key is {row.key}" * bool(row.key))
+            _add_sample(project, id, row, pictures, ranks[row.task.id], layout)
             ranks[row.task.id] += 1
+            fields |= _text_fields(row)
+        project.db.set_fact("imported-fields", sorted(fields))
+
+
+def _add_sample(
+    project: OpenProject, id: str, row: Incoming, pictures: tuple[Picture, ...], rank: int, layout: str
+) -> None:
+    ledger = project.ledger
+    sources = pictures[: row.task.images]
+    target = pictures[-1] if len(pictures) > len(sources) else None
+    assets = {"sources": tuple(picture.asset for picture in sources), "target": target.asset if target else None}
+    content = row.content.model_copy(update=assets)
+    revision = ledger.add_revision(Revision(sample=id, content=content, origin=Origin.IMPORT, author=layout))
+    ledger.save(Sample(id, row.task.id, rank, sources, target, Drafting.DONE, revision=revision, imported=revision))
+    event = f"from {row.where}"
+    if row.key:
+        event += f", where its key is {row.key}"
+    ledger.log(id, "import", event)
+
+
+def _text_fields(row: Incoming) -> set[str]:
+    """The names of the texts that a row came with."""
+    fields = {f"instruction_{code}" for code in row.content.instructions}
+    fields |= {f"explicit_{code}" for code in row.content.explicit}
+    if row.content.rationale:
+        fields.add("rationale")
+    return fields
 
 
 def _propose(project: OpenProject, unknown: Sequence[UnknownTask], layout: str) -> Path | None:
+    """Write a taxonomy file of the tasks that rows name and the project lacks."""
     groups: dict[tuple[str, int], list[str]] = defaultdict(list)
     for problem in unknown:
         groups[problem.name, problem.images].append(problem.instruction)
@@ -195,10 +233,6 @@ def _propose(project: OpenProject, unknown: Sequence[UnknownTask], layout: str) 
     tasks: list[dict[str, object]] = []
     for (name, images), instructions in groups.items():
         id = slug(name, [*project.tasks(), *(str(task["id"]) for task in tasks)])
-        words = {
-            "suitable": "An image like those that were imported.",
-            "guidance": "Ask for the same kind of change as the examples do.",
-        }
         tasks.append(
             {
                 "id": id,
@@ -206,7 +240,8 @@ def _propose(project: OpenProject, unknown: Sequence[UnknownTask], layout: str) 
                 "quota": len(instructions),
                 "images": images,
                 "protocol": protocol,
-                **words,
+                "suitable": "An image like those that were imported.",
+                "guidance": "Ask for the same kind of change as the examples do.",
                 "examples": instructions[:3],
             }
         )

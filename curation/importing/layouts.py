@@ -46,7 +46,8 @@ _PUBLISHED: dict[str, Columns] = {
         "task": ("task", "task_type", "key"),
     },
 }
-_MARKS = {
+# The columns by which each published layout is recognised.
+_TELLTALE_COLUMNS = {
     "cpi": {"a_to_b_instructions"},
     "creval": {"input_prompt"},
     "grade": {"task_id", "text"},
@@ -57,31 +58,39 @@ _IN_A_LANGUAGE = re.compile(r"(instruction|explicit)_[a-z]{2,3}(_[a-z0-9]{2,8})*
 
 def columns_for(present: Collection[str], layout: str | None, mapping: Sequence[str]) -> tuple[str, Columns]:
     """The layout's name, and its fields as `mapping` changes them."""
-    layout = layout or next((name for name, marks in _MARKS.items() if marks <= set(present)), "plain")
+    layout = layout or next((name for name, telltale in _TELLTALE_COLUMNS.items() if telltale <= set(present)), "plain")
     if layout not in (*_PUBLISHED, "plain"):
         raise EditwrightError(f'There is no layout "{layout}". Choose from: {", ".join(_PUBLISHED)}, plain.')
-    columns = (
-        _PLAIN | {name: (name,) for name in present if _IN_A_LANGUAGE.fullmatch(name)} | _PUBLISHED.get(layout, {})
-    )
+    columns = dict(_PLAIN)
+    columns.update({name: (name,) for name in present if _IN_A_LANGUAGE.fullmatch(name)})
+    columns.update(_PUBLISHED.get(layout, {}))
     if layout != "plain":
         del columns["instruction"]
     for entry in mapping:
-        field, _, wanted = (part.strip() for part in entry.partition("="))
-        if not wanted or not ((field := column_name(field)) in _PLAIN or _IN_A_LANGUAGE.fullmatch(field)):
-            raise EditwrightError(
-                f"--map {entry} must read FIELD=COLUMN. The fields are {', '.join(_PLAIN)} and instruction_LANGUAGE."
-            )
-        columns[field] = tuple(map(column_name, wanted.split("+")))
-        for name in set(columns[field]) - set(present):
-            raise EditwrightError(
-                f"There is no column `{name}`.{suggest(name, present) or f' There are: {_listed(present)}.'}"
-            )
+        field, names = _parse_mapping(entry, present)
+        columns[field] = names
     for field in ("instruction", "images"):
         if not any(set(names) & set(present) for key, names in columns.items() if key.startswith(field)):
             raise EditwrightError(
                 f"No column holds the {field}. Add --map {field}=COLUMN, with one of: {_listed(present)}."
             )
     return layout, {field: tuple(name for name in names if name in present) for field, names in columns.items()}
+
+
+def _parse_mapping(entry: str, present: Collection[str]) -> tuple[str, tuple[str, ...]]:
+    """The field and the columns in one `--map FIELD=COLUMN+COLUMN`."""
+    heading, _, wanted = (part.strip() for part in entry.partition("="))
+    field = column_name(heading)
+    if not wanted or not (field in _PLAIN or _IN_A_LANGUAGE.fullmatch(field)):
+        raise EditwrightError(
+            f"--map {entry} must read FIELD=COLUMN. The fields are {', '.join(_PLAIN)} and instruction_LANGUAGE."
+        )
+    names = tuple(column_name(name) for name in wanted.split("+"))
+    for name in names:
+        if name not in present:
+            fix = suggest(name, present) or f" There are: {_listed(present)}."
+            raise EditwrightError(f"There is no column `{name}`.{fix}")
+    return field, names
 
 
 def _listed(names: Collection[str]) -> str:

@@ -27,15 +27,21 @@ _BANKS = ("questions_all", "questiions_all", "questions")  # CREval has publishe
 
 
 class UnknownTask(Malformed):
+    """A row names no task of the project. It carries what is needed to propose one."""
+
     def __init__(self, name: str, instruction: str, images: int) -> None:
         super().__init__(
             f'there is no task "{name}"' if name else "it names no task; add --task ID or --map task=COLUMN"
         )
-        self.name, self.instruction, self.images = name, instruction, images
+        self.name = name
+        self.instruction = instruction
+        self.images = images
 
 
 @dataclass(frozen=True)
 class Incoming:
+    """A row that has been parsed into a sample, and is not stored yet."""
+
     where: str
     key: str
     task: Task
@@ -46,6 +52,8 @@ class Incoming:
 
 @dataclass(frozen=True)
 class Parser:
+    """Turns rows into samples. With `task`, every row goes to that one; `images` is where their files lie."""
+
     columns: Columns
     tasks: Mapping[str, Task]
     languages: Sequence[str]
@@ -53,20 +61,23 @@ class Parser:
     images: Path | None
 
     def parse(self, record: Record) -> Incoming:
-        """Raises `Malformed`."""
+        """Read one row. Raises `Malformed` with what is wrong."""
         if record.problem:
             raise Malformed(record.problem)
-        sources, target = (self._addresses(record, field) for field in ("images", "target"))
+        sources = self._addresses(record, "images")
+        target = self._addresses(record, "target")
         if not 1 <= len(sources) <= MAX_IMAGES or len(target) > 1:
             raise Malformed(
                 f"it has {len(sources)} images and {len(target)} targets, and may have 1 to {MAX_IMAGES} and one"
             )
-        if not (instructions := self._texts(record, "instruction")):
+        instructions = self._texts(record, "instruction")
+        if not instructions:
             raise Malformed("it has no instruction")
         task = self.task or self._task(record, next(iter(instructions.values())), len(sources))
         if task.images != len(sources):
             raise Malformed(f'it has {len(sources)} image(s), and the task "{task.id}" takes {task.images}')
-        if (consistency := self._text(record, "consistency").lower()) not in _CONSISTENCY:
+        consistency = self._text(record, "consistency").lower()
+        if consistency not in _CONSISTENCY:
             raise Malformed(f'its consistency is "{consistency}", and must be overall, style or none')
         try:
             content = Content(
@@ -80,58 +91,49 @@ class Parser:
             )
         except ValidationError as error:
             raise Malformed(describe(error.errors()[0]).rstrip(".")) from error
-        if fault := fault_in(content, ()) or scoring_fault(content.checklist, task.protocol):
+        fault = fault_in(content, ()) or scoring_fault(content.checklist, task.protocol)
+        if fault:
             raise Malformed(fault)
         credit = {field: self._text(record, field) for field in ("license", "author", "url")}
         return Incoming(record.where, self._text(record, "key"), task, sources + target, content, credit)
 
     def _values(self, record: Record, field: str) -> list[Any]:
-        return [
-            value for name in self.columns.get(field, ()) if (value := record.cells.get(name)) not in (None, "", [])
-        ]
+        values = [record.cells.get(name) for name in self.columns.get(field, ())]
+        return [value for value in values if value not in (None, "", [])]
 
     def _text(self, record: Record, field: str) -> str:
         return str(next(iter(self._values(record, field)), "")).strip()
 
     def _texts(self, record: Record, field: str) -> dict[str, str]:
-        """The project's languages first."""
+        """A field's text in each language that has one, the project's languages first."""
         codes = {column_name(code): code for code in self.languages}
-        codes |= {
-            name: name.replace("_", "-")
-            for key in self.columns
-            if key.startswith(f"{field}_") and (name := key[len(field) + 1 :]) not in codes
-        }
+        for key in self.columns:
+            if key.startswith(f"{field}_"):
+                name = key.removeprefix(f"{field}_")
+                codes.setdefault(name, name.replace("_", "-"))
         texts = {code: self._text(record, f"{field}_{name}") for name, code in codes.items()}
         texts[self.languages[0]] = texts[self.languages[0]] or self._text(record, field)
         return {code: text for code, text in texts.items() if text}
 
     def _task(self, record: Record, instruction: str, images: int) -> Task:
-        """By id, name or alias. A key such as `subject_addition_12` begins with one."""
+        """Find a row's task by id, name or alias, preferring one that takes this many images, then the longest name."""
         names = [str(value) for value in self._values(record, "task")]
         for name in map(_plain, names):
-            fits = [
-                (len(known), task)
-                for task in self.tasks.values()
-                for known in map(_plain, (task.id, task.name, *task.aliases))
-                if known
-                and (
-                    name == known
-                    or name.endswith(f" {known}")
-                    or re.fullmatch(rf"{re.escape(known)}( task)? ?\d+", name)
-                )
-            ]
+            fits = []
+            for task in self.tasks.values():
+                for known in map(_plain, (task.id, task.name, *task.aliases)):
+                    if known and _stands_for(name, known):
+                        fits.append((len(known), task))
             if fits:
                 return max(fits, key=lambda fit: (fit[1].images == images, fit[0]))[1]
         raise UnknownTask(re.sub(r"[\s_-]*\d+$", "", names[0]) if names else "", instruction, images)
 
     def _addresses(self, record: Record, field: str) -> list[Address]:
-        found: list[Address] = []
+        addresses = []
         for value in self._values(record, field):
-            with suppress(ValueError):
-                value = json.loads(value) if isinstance(value, str) and value.startswith("[") else value
-            for entry in value if isinstance(value, list) else re.split(r"\s*[|\n]\s*", str(value)):
-                found.append(entry if isinstance(entry, Address) else self._file(record, str(entry)))
-        return found
+            for entry in _entries(value):
+                addresses.append(entry if isinstance(entry, Address) else self._file(record, str(entry)))
+        return addresses
 
     def _file(self, record: Record, name: str) -> Address:
         name = name.replace("\\", "/")
@@ -143,7 +145,8 @@ class Parser:
         raise Malformed(f'there is no image "{name[:200]}" in {folders[0]}; --images names the folder')
 
     def _checklist(self, record: Record, task: Task, image: Address) -> tuple[Question, ...]:
-        if not (values := self._values(record, "checklist")):
+        values = self._values(record, "checklist")
+        if not values:
             return _bank(record.folder, PurePosixPath(image.path).stem) if not image.part else ()
         value = values[0]
         if isinstance(value, str) and not value.startswith("["):
@@ -155,23 +158,37 @@ class Parser:
         return _questions(items, "R" if task.protocol == "reasoning" else "IF")
 
 
+def _stands_for(name: str, known: str) -> bool:
+    """Whether a row's words name a task. A key such as `subject addition 12` does."""
+    is_numbered = re.fullmatch(rf"{re.escape(known)}( task)? ?\d+", name) is not None
+    return name == known or name.endswith(f" {known}") or is_numbered
+
+
+def _entries(cell: object) -> Sequence[object]:
+    """The items in a cell: a list, a list in JSON, or text parted by | or line breaks."""
+    if isinstance(cell, str) and cell.startswith("["):
+        with suppress(ValueError):
+            cell = json.loads(cell)
+    return cell if isinstance(cell, list) else re.split(r"\s*[|\n]\s*", str(cell))
+
+
 def _bank(folder: Path, stem: str) -> tuple[Question, ...]:
-    """CREval keeps a file for each image and dimension."""
-    found: tuple[Question, ...] = ()
+    """An image's questions from CREval's question bank, which has a file for each image and dimension."""
+    questions: tuple[Question, ...] = ()
     for dimension in ("IF", "VC", "VQ"):
         for path in (folder / bank / dimension / f"{stem}.json" for bank in _BANKS):
             if path.is_file():
                 try:
-                    found += _questions(json.loads(read_text(path))["quality_check_questions"], dimension)
+                    questions += _questions(json.loads(read_text(path))["quality_check_questions"], dimension)
                 except (ValueError, KeyError, TypeError, EditwrightError) as error:
                     raise Malformed(
                         f"{path.relative_to(folder)} is not a list of questions ({first_line(error)})"
                     ) from error
                 break
-    return found
+    return questions
 
 
-def _questions(items: Any, dimension: str) -> tuple[Question, ...]:
+def _questions(items: object, dimension: str) -> tuple[Question, ...]:
     if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
         raise Malformed("its checklist must be a list of objects, each with a `question`")
     return tuple(

@@ -18,6 +18,8 @@ _TABLES = ("instruction.json", "data.json", "metadata.jsonl", "metadata.csv", "d
 
 @dataclass(frozen=True)
 class Record:
+    """One row as it was read, or the reason why it could not be."""
+
     where: str  # file and line, or file and row
     folder: Path
     cells: dict[str, Any]  # text, JSON values, or lists of addresses
@@ -25,19 +27,19 @@ class Record:
 
 
 def read_records(project: OpenProject, source: str) -> list[Record]:
-    path = (
-        dataset_folder(project, Source(dataset=source[3:])) if source.startswith("hf:") else Path(source).expanduser()
-    )
+    if source.startswith("hf:"):
+        path = dataset_folder(project, Source(dataset=source.removeprefix("hf:")))
+    else:
+        path = Path(source).expanduser()
     if not path.exists():
         raise EditwrightError(f"{path} does not exist. Name a table or a folder, or hf:ORG/NAME for a Hub dataset.")
     files = [path]
     if path.is_dir():
         files = sorted(path.rglob("*.parquet")) or [file for name in _TABLES for file in sorted(path.rglob(name))]
-    if not (
-        records := [
-            record for file in files for record in (_parquet(file) if file.suffix == ".parquet" else _table(file))
-        ]
-    ):
+    records: list[Record] = []
+    for file in files:
+        records += _parquet(file) if file.suffix == ".parquet" else _table(file)
+    if not records:
         raise EditwrightError(
             f"{source} holds no rows. In a folder, Parquet files and these are read: {', '.join(_TABLES)}."
         )
@@ -47,8 +49,9 @@ def read_records(project: OpenProject, source: str) -> list[Record]:
 def _table(path: Path) -> Iterator[Record]:
     problems: list[tuple[int, str]] = []
     rows = read_table(path, [], problems=problems)
-    found = [*((row.line, row.cells, "") for row in rows), *((line, {}, problem) for line, problem in problems)]
-    for line, cells, problem in sorted(found, key=lambda entry: entry[0]):
+    lines = [(row.line, row.cells, "") for row in rows]
+    lines += [(line, {}, problem) for line, problem in problems]
+    for line, cells, problem in sorted(lines, key=lambda entry: entry[0]):
         yield Record(f"{path.name}:{line}", path.parent, cells, problem)
 
 
@@ -61,13 +64,13 @@ def _parquet(path: Path) -> Iterator[Record]:
             yield Record(path.name, path.parent, {}, item.reason)
             return
         if item.part:
-            place = int(item.name.partition("-")[0]), item.part.split(":", 4)[4]
-            images.setdefault(place, []).append(Address(str(path), item.part))
+            row = int(item.name.partition("-")[0])
+            column = item.part.split(":", 4)[4]
+            images.setdefault((row, column), []).append(Address(str(path), item.part))
     schema = pq.read_schema(path)
     embedded = [field.name for field in schema if holds_images(field.type)]
-    for row, values in enumerate(
-        pq.read_table(path, columns=[n for n in schema.names if n not in embedded]).to_pylist()
-    ):
+    table = pq.read_table(path, columns=[name for name in schema.names if name not in embedded])
+    for row, values in enumerate(table.to_pylist()):
         values |= {column: images.get((row, column), []) for column in embedded}
         yield Record(
             f"{path.name}: row {row + 1}", path.parent, {column_name(key): value for key, value in values.items()}

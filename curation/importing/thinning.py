@@ -20,6 +20,8 @@ from ..sources.reading import order
 
 
 class Choice(NamedTuple):
+    """A sample as K-center compares it: by its first image and its instruction."""
+
     task: str
     image: str
     address: Address
@@ -28,19 +30,21 @@ class Choice(NamedTuple):
 
 def varied(project: OpenProject, choices: Sequence[Choice]) -> list[int]:
     """Indices that fill each task's free places, in pick order, differing also from the samples that it has."""
-    found = sample_statuses(project)
-    free, files = vacancies(found, project.tasks()), project.catalog.picked()
+    statuses = sample_statuses(project)
+    free = vacancies(statuses, project.tasks())
+    files = project.catalog.picked()
     wanted = {choice.task for choice in choices if free[choice.task]}
-    kept = [s.sample for s in found if s.live and s.sample.revision and s.sample.task in wanted]
+    kept = [
+        status.sample for status in statuses if status.live and status.sample.revision and status.sample.task in wanted
+    ]
     indices = [index for index, choice in enumerate(choices) if choice.task in wanted]
     if not indices:
         return []
-    everything = [
-        *(_choice_of(project, sample, files[sample.sources[0].image]) for sample in kept),
-        *(choices[i] for i in indices),
-    ]
+    everything = [_choice_of(project, sample, files[sample.sources[0].image]) for sample in kept]
+    everything += [choices[index] for index in indices]
     embeddings = Embeddings(project)
-    if new := sorted({c.address for c in everything if c.image not in embeddings}, key=order):
+    new = sorted({choice.address for choice in everything if choice.image not in embeddings}, key=order)
+    if new:
         for _, results in in_threads(Recipe(embeddings.model(), None, (), None, frozenset()), new):
             embeddings.add(
                 {result.image: result.vector for result in results if result.image and result.vector is not None}
@@ -48,16 +52,16 @@ def varied(project: OpenProject, choices: Sequence[Choice]) -> list[int]:
     # Two unit vectors side by side, so that each counts for half of the cosine.
     rows = np.hstack(
         [
-            embeddings.of_images([c.image for c in everything]),
-            embed_sentences(project, project.settings.text_model, [c.text for c in everything]),
+            embeddings.of_images([choice.image for choice in everything]),
+            embed_sentences(project, project.settings.text_model, [choice.text for choice in everything]),
         ]
     )
     picks = []
     for task in sorted(wanted):
-        own = [row for row, choice in enumerate(everything) if choice.task == task]
-        earlier = sum(row < len(kept) for row in own)
-        chosen = k_center(rows[own], min(free[task], len(own) - earlier), selected=range(earlier))
-        picks += [indices[own[row] - len(kept)] for row in chosen]
+        of_task = [row for row, choice in enumerate(everything) if choice.task == task]
+        earlier = sum(row < len(kept) for row in of_task)
+        chosen = k_center(rows[of_task], min(free[task], len(of_task) - earlier), selected=range(earlier))
+        picks += [indices[of_task[row] - len(kept)] for row in chosen]
     return picks
 
 

@@ -1,7 +1,7 @@
 """Near-duplicates among the usable images, and images that are like excluded ones."""
 
 from collections.abc import Collection
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ...core.errors import EditwrightError
 from ...core.formats.hashing import digest
@@ -12,6 +12,8 @@ from .similarity import links_among
 
 
 class Match(NamedTuple):
+    """The image that another one is a copy of, and how sure that is."""
+
     image: str
     score: float
     evidence: str
@@ -20,18 +22,23 @@ class Match(NamedTuple):
 def mark_copies(
     project: OpenProject, image_index: ImageIndex, files: list[SourceFile], known: Collection[str]
 ) -> list[SourceFile]:
-    """The best copy stays: one that a sample uses, then one with a `known` licence, then the largest."""
-    settings, measures = project.settings.collect, image_index.measures
+    """Mark near-duplicates, and reject what is like an excluded image.
+
+    The best copy stays: one that a sample uses, then one with a `known` licence, then the largest.
+    """
+    settings = project.settings.collect
     references = image_index.references(settings.exclude_like)
-    if empty := sorted(set(settings.exclude_like) - {file.source for file in references}):
+    empty = sorted(set(settings.exclude_like) - {file.source for file in references})
+    if empty:
         raise EditwrightError(f"`exclude_like` names {empty[0]}, which holds no image. Correct it under [collect].")
     excluded = {file.image or "": file for file in references}
     usable = {file.image: file for file in files if file.status == "ok" and file.image}
     used = {picture.image for sample in project.ledger.samples() for picture in sample.pictures}
 
     def merit(image: str) -> tuple[bool, int, int, str]:
-        found = measures[image]
-        return usable[image].license not in known, -found.width * found.height, -found.size, usable[image].path
+        measures = image_index.measures[image]
+        file = usable[image]
+        return file.license not in known, -measures.width * measures.height, -measures.size, file.path
 
     # Picking an image does not change which copy is best, so it must not call for a new search.
     key = digest(
@@ -39,9 +46,9 @@ def mark_copies(
         sorted(excluded),
         settings.near_duplicates,
         settings.duplicate_cosine,
-        image_index.embeddings is not None and image_index.embeddings.pinned.revision,
+        False if image_index.embeddings is None else image_index.embeddings.pinned.revision,
     )
-    stored: Any = project.db.fact("copies")
+    stored = project.db.fact("copies")
     if not stored or stored["key"] != key:
         ranked = sorted(usable.keys() - excluded.keys(), key=lambda image: (image not in used, merit(image)))
         wanted = settings.near_duplicates or excluded
@@ -51,10 +58,11 @@ def mark_copies(
         stored = project.db.fact("copies")
 
     def marked(file: SourceFile) -> SourceFile:
-        if file.status != "ok" or not (found := stored["matches"].get(file.image)):
+        if file.status != "ok" or file.image not in stored["matches"]:
             return file
-        match = Match(*found)
-        if like := excluded.get(match.image):
+        match = Match(*stored["matches"][file.image])
+        if match.image in excluded:
+            like = excluded[match.image]
             reason = f"like an excluded image: {like.path} in {like.source} ({match.evidence})"
             return file._replace(status="rejected", reason=reason, score=match.score)
         best = usable[match.image].path
@@ -64,19 +72,17 @@ def mark_copies(
     files = [marked(file) for file in files]
     # An exact copy of a dropped file goes the way of that file.
     dropped = {file.image: file for file in files if file.image in stored["matches"] and file.score != 1}
-    return [
-        file._replace(
-            **{key: getattr(dropped[file.image], key) for key in ("status", "reason", "duplicate_of", "score")}
-        )
-        if file.image in dropped
-        else file
-        for file in files
-    ]
+    return [_dropped_like(file, dropped[file.image]) if file.image in dropped else file for file in files]
+
+
+def _dropped_like(file: SourceFile, other: SourceFile) -> SourceFile:
+    return file._replace(status=other.status, reason=other.reason, duplicate_of=other.duplicate_of, score=other.score)
 
 
 def _matches(
     project: OpenProject, image_index: ImageIndex, excluded: list[str], ranked: list[str], used: Collection[str]
 ) -> dict[str, Match]:
+    """For each `ranked` image that must go, the excluded or better image that it matches."""
     images = excluded + ranked
     links = links_among(project, image_index, images)
     matches: dict[int, tuple[int, float, str]] = {}

@@ -17,6 +17,8 @@ from .measures import MEASURED_SIDE, Measures, measure, passes_any
 
 @dataclass(frozen=True)
 class Recipe:
+    """What to find out about each image, in a form that can be sent to another process."""
+
     embedder: Model | None
     classifier: Model | None
     unsafe_labels: tuple[str, ...]
@@ -26,6 +28,8 @@ class Recipe:
 
 @dataclass(frozen=True)
 class Examined:
+    """What was found out about one file."""
+
     image: str | None  # None if the file could not be read at all
     measures: Measures | None = None
     error: str | None = None
@@ -34,18 +38,22 @@ class Examined:
 
 
 class Loaded(NamedTuple):
+    """A file that is about to be examined, with its bytes if they lay in a container."""
+
     address: Address
     content: bytes | UnreadableImage | None  # None for a file of its own, which any thread can read
 
 
 class Examiner:
+    """Follows a recipe on chunks of files. Threads share it, and each network is loaded once."""
+
     def __init__(self, recipe: Recipe) -> None:
         self._recipe = recipe
         self._networks: dict[Model, Network] = {}
         self._lock = threading.Lock()
 
     def load(self, addresses: Sequence[Address], reader: Reader) -> list[Loaded]:
-        """Containers are read by one thread, in order."""
+        """Read what lies in archives and Parquet files. One thread does this, in order."""
 
         def content(address: Address) -> bytes | UnreadableImage | None:
             try:
@@ -56,7 +64,8 @@ class Examiner:
         return [Loaded(address, content(address)) for address in addresses]
 
     def examine(self, chunk: Sequence[Loaded]) -> list[Examined]:
-        recipe, results = self._recipe, []
+        recipe = self._recipe
+        results = []
         models = [model for model in (recipe.embedder, recipe.classifier) if model]
         prepared: dict[int, list[Vectors]] = {}
         for address, content in chunk:
@@ -65,7 +74,8 @@ class Examiner:
                 if isinstance(content, UnreadableImage):
                     raise content
                 data = read_file(address.path) if content is None else content
-                if (image := digest_bytes(data)) in recipe.finished:
+                image = digest_bytes(data)
+                if image in recipe.finished:
                     results.append(Examined(image))
                     continue
                 decoded = decode(data, MEASURED_SIDE)
@@ -76,15 +86,15 @@ class Examiner:
             if recipe.limits is None or passes_any(measures, recipe.limits):
                 prepared[len(results)] = [self.network(model).prepare(decoded.image) for model in models]
             results.append(Examined(image, measures))
-        for column, model in enumerate(models if prepared else []):
+        if not prepared:
+            return results
+        for column, model in enumerate(models):
             rows = self.network(model)([inputs[column] for inputs in prepared.values()])
             for index, row, vector in zip(prepared, rows, unit(rows), strict=True):
-                found = (
-                    {"vector": vector}
-                    if model is recipe.embedder
-                    else {"unsafe": float(row[self._unsafe(model)].sum())}
-                )
-                results[index] = replace(results[index], **found)
+                if model is recipe.embedder:
+                    results[index] = replace(results[index], vector=vector)
+                else:
+                    results[index] = replace(results[index], unsafe=float(row[self._unsafe_columns(model)].sum()))
         return results
 
     def network(self, model: Model) -> Network:
@@ -93,7 +103,7 @@ class Examiner:
                 self._networks[model] = Network(model)
             return self._networks[model]
 
-    def _unsafe(self, model: Model) -> list[int]:
+    def _unsafe_columns(self, model: Model) -> list[int]:
         labels = [label.lower() for label in self.network(model).inputs.labels]
         for wanted in self._recipe.unsafe_labels:
             if wanted.lower() not in labels:

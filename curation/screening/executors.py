@@ -27,8 +27,9 @@ _RAY_CHUNK = 32
 
 
 def in_threads(recipe: Recipe, addresses: Sequence[Address]) -> Results:
-    """Each thread decodes and then infers, so the two overlap across threads."""
-    examiner, workers = Examiner(recipe), min(cores(), _MOST_THREADS)
+    """Examine files on this machine. Each thread decodes and then infers, so the two overlap across threads."""
+    examiner = Examiner(recipe)
+    workers = min(cores(), _MOST_THREADS)
     size = 32 if has_gpu() else max(1, min(16, len(addresses) // (16 * workers)))
     with Reader() as reader:
         chunks = (
@@ -39,7 +40,7 @@ def in_threads(recipe: Recipe, addresses: Sequence[Address]) -> Results:
 
 
 def on_ray(recipe: Recipe, addresses: Sequence[Address]) -> Results:
-    """Every node needs Editwright, and the sources and models at the same paths."""
+    """Examine files on Ray. Every node needs Editwright, and the sources and models at the same paths."""
     if not find_spec("ray"):
         raise EditwrightError(
             "Ray is not installed. Run `pip install '.[ray]'` in Editwright's folder, or leave out --executor."
@@ -47,16 +48,7 @@ def on_ray(recipe: Recipe, addresses: Sequence[Address]) -> Results:
     for model in filter(None, (recipe.embedder, recipe.classifier)):
         Examiner(recipe).network(model)  # Fail here on a wrong model, and export it once.
     with redirect_stdout(sys.stderr):  # Ray prints, and standard output may be JSON.
-        with quiet_ray() as ray:
-            if started := not ray.is_initialized():
-                address = os.environ.get("RAY_ADDRESS")
-                options = {} if address else {"include_dashboard": False, "num_cpus": cores()}
-                try:
-                    ray.init(address or "local", logging_level=logging.ERROR, log_to_driver=False, **options)
-                except ConnectionError as error:
-                    raise EditwrightError(
-                        f"Cannot reach Ray at {address}. Start it, or correct RAY_ADDRESS."
-                    ) from error
+        ray, started = _connect()
         try:
             yield from _mapped(ray, recipe, addresses)
         finally:
@@ -65,6 +57,20 @@ def on_ray(recipe: Recipe, addresses: Sequence[Address]) -> Results:
 
 
 EXECUTORS: dict[str, Executor] = {"local": in_threads, "ray": on_ray}
+
+
+def _connect() -> tuple[Any, bool]:
+    """Ray, joined to the cluster at RAY_ADDRESS or to a new local one, and whether this call made the connection."""
+    with quiet_ray() as ray:
+        if ray.is_initialized():
+            return ray, False
+        address = os.environ.get("RAY_ADDRESS")
+        options = {} if address else {"include_dashboard": False, "num_cpus": cores()}
+        try:
+            ray.init(address or "local", logging_level=logging.ERROR, log_to_driver=False, **options)
+        except ConnectionError as error:
+            raise EditwrightError(f"Cannot reach Ray at {address}. Start it, or correct RAY_ADDRESS.") from error
+        return ray, True
 
 
 @contextmanager
@@ -80,14 +86,16 @@ def quiet_ray() -> Generator[Any]:
         return
     os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # On any system, this means loopback only.
     os.environ.setdefault("EDITWRIGHT_CACHE", str(shared_cache()))
-    home, real = shared_cache() / "ray-home", os.environ.get("HOME")
+    home = shared_cache() / "ray-home"
+    real_home = os.environ.get("HOME")
     write_atomically(home / "ray_bootstrap_config.yaml", "{}\n")
     os.environ["HOME"] = str(home)
     try:
         yield import_module("ray")
     finally:
         os.environ.pop("HOME")
-        os.environ.update({"HOME": real} if real else {})
+        if real_home:
+            os.environ["HOME"] = real_home
 
 
 def _mapped(ray: Any, recipe: Recipe, addresses: Sequence[Address]) -> Results:
@@ -99,8 +107,11 @@ def _mapped(ray: Any, recipe: Recipe, addresses: Sequence[Address]) -> Results:
     starts = range(0, len(addresses), _RAY_CHUNK)
     chunks = [{"start": start, "chunk": pickle.dumps(addresses[start : start + _RAY_CHUNK])} for start in starts]
     resources = ray.cluster_resources()
-    gpus, cpus = int(resources.get("GPU", 0)), int(resources.get("CPU", 1))
-    workers = min(len(chunks), 4 * gpus or cpus, cpus)
+    gpus = int(resources.get("GPU", 0))
+    cpus = int(resources.get("CPU", 1))
+    workers = min(len(chunks), cpus)
+    if gpus:
+        workers = min(workers, 4 * gpus)
     results = data.from_items(chunks, override_num_blocks=min(len(chunks), 2000)).map(
         _Worker,
         fn_constructor_args=(recipe,),
@@ -111,16 +122,18 @@ def _mapped(ray: Any, recipe: Recipe, addresses: Sequence[Address]) -> Results:
     batches: Any = results.iter_batches(batch_size=None, batch_format="pyarrow")
     for batch in batches:
         for row in batch.to_pylist():
-            if isinstance(examined := pickle.loads(row["examined"]), str):
+            examined = pickle.loads(row["examined"])
+            if isinstance(examined, str):  # A worker's error message.
                 raise EditwrightError(examined)
             yield row["start"], examined
 
 
 class _Worker:
-    """Ray starts it again if it dies, and gives its chunk to another."""
+    """An examiner in a Ray process. Ray starts it again if it dies, and gives its chunk to another."""
 
     def __init__(self, recipe: Recipe) -> None:
-        self._examiner, self._reader = Examiner(recipe), Reader()
+        self._examiner = Examiner(recipe)
+        self._reader = Reader()
 
     def __call__(self, row: dict[str, Any]) -> dict[str, Any]:
         addresses: list[Address] = pickle.loads(row["chunk"])

@@ -23,9 +23,14 @@ _SAVE_EVERY = 2.0  # seconds
 
 
 class ImageIndex:
+    """Each image's measures, read error, unsafe score and embedding, by the hash of its file."""
+
     def __init__(self, project: OpenProject, embeddings: Embeddings | None, executor: Executor = in_threads) -> None:
-        self._project, self.embeddings, self._executor = project, embeddings, executor
-        settings, db = project.settings.collect, project.db
+        self._project = project
+        self.embeddings = embeddings
+        self._executor = executor
+        settings = project.settings.collect
+        db = project.db
         self.measures: dict[str, Measures] = {}
         self.errors: dict[str, str] = {}
         for id, measures, error in db.rows("SELECT * FROM images"):
@@ -34,14 +39,12 @@ class ImageIndex:
             else:
                 self.measures[id] = Measures(*json.loads(measures))
         self._classifier = pin(project, settings.unsafe_model) if settings.unsafe_model else None
-        self._rule = digest(self._classifier and self._classifier.revision, settings.unsafe_labels)[:16]
+        self._rule = digest(self._classifier.revision if self._classifier else None, settings.unsafe_labels)[:16]
         self.unsafe: dict[str, float] = dict(db.rows("SELECT image, score FROM safety WHERE rule = ?", self._rule))
 
     def examine(self, files: Sequence[SourceFile], limits: Sequence[Collect] | None) -> list[SourceFile]:
         """The files with their hashes. Those that pass any of `limits`, or all with none, are embedded."""
-        db = self._project.db
-        known = {(source, at, stamp): image for source, at, stamp, image in db.rows("SELECT * FROM hashes")}
-        files = [f._replace(image=known.get((f.source, f.location, f.stamp))) if f.status == "ok" else f for f in files]
+        files = self._with_stored_hashes(files)
         finished = frozenset(self.errors) | {image for image in self.measures if self._is_finished(image, limits)}
         due = [index for index, file in enumerate(files) if file.status == "ok" and file.image not in finished]
         if not due:
@@ -55,15 +58,17 @@ class ImageIndex:
         with progress("Reading images", len(due)) as advance, closing(results):
             for start, chunk in results:
                 for index, result in zip(due[start : start + len(chunk)], chunk, strict=True):
-                    file = files[index] = files[index]._replace(image=result.image)
+                    file = files[index]._replace(image=result.image)
                     if result.image is None:  # It may be readable next time, so nothing is stored.
                         files[index] = file._replace(status="rejected", reason=result.error)
                     else:
+                        files[index] = file
                         unsaved.append((file, result))
                 advance(len(chunk))
                 if time.monotonic() - saved_at > _SAVE_EVERY:
                     self._save(unsaved)
-                    unsaved, saved_at = [], time.monotonic()
+                    unsaved = []
+                    saved_at = time.monotonic()
         self._save(unsaved)
         return files
 
@@ -72,39 +77,46 @@ class ImageIndex:
         listed = [file for path in paths for file in list_source(self._project, Source(path=path))]
         return [file for file in self.examine(listed, None) if file.image in self.measures] if listed else []
 
+    def _with_stored_hashes(self, files: Sequence[SourceFile]) -> list[SourceFile]:
+        """Give each usable file the hash that it had before, if it has not changed since."""
+        rows = self._project.db.rows("SELECT * FROM hashes")
+        known = {(source, location, stamp): image for source, location, stamp, image in rows}
+        return [
+            file._replace(image=known.get((file.source, file.location, file.stamp))) if file.status == "ok" else file
+            for file in files
+        ]
+
     def _is_finished(self, image: str, limits: Sequence[Collect] | None) -> bool:
         embedded = self.embeddings is None or image in self.embeddings
         classified = self._classifier is None or limits is None or image in self.unsafe
         return (embedded and classified) or (limits is not None and not passes_any(self.measures[image], limits))
 
     def _recipe(self, limits: Sequence[Collect] | None, finished: frozenset[str]) -> Recipe:
-        pinned = self._classifier if limits is not None else None
-        classifier = pinned and Model("unsafe_model", pinned.name, pinned.revision, pinned.folder())
+        pinned = self._classifier
+        classifier = None
+        if pinned and limits is not None:
+            classifier = Model("unsafe_model", pinned.name, pinned.revision, pinned.folder())
         embedder = None if self.embeddings is None else self.embeddings.model()
         return Recipe(embedder, classifier, self._project.settings.collect.unsafe_labels, limits, finished)
 
     def _save(self, results: Sequence[tuple[SourceFile, Examined]]) -> None:
-        db, found = (
-            self._project.db,
-            {result.image: result for _, result in results if result.image and (result.measures or result.error)},
-        )
-        measures = {image: result.measures for image, result in found.items() if result.measures}
-        errors = {image: result.error for image, result in found.items() if result.error}
-        unsafe = {image: result.unsafe for image, result in found.items() if result.unsafe is not None}
+        db = self._project.db
+        examined = {result.image: result for _, result in results if result.image and (result.measures or result.error)}
+        measures = {image: result.measures for image, result in examined.items() if result.measures}
+        errors = {image: result.error for image, result in examined.items() if result.error}
+        unsafe = {image: result.unsafe for image, result in examined.items() if result.unsafe is not None}
         if self.embeddings is not None:
-            self.embeddings.add({image: result.vector for image, result in found.items() if result.vector is not None})
+            self.embeddings.add(
+                {image: result.vector for image, result in examined.items() if result.vector is not None}
+            )
+        measure_rows = [(image, json.dumps(values)) for image, values in measures.items()]
+        safety_rows = [(self._rule, image, score) for image, score in unsafe.items()]
+        hash_rows = [(file.source, file.location, file.stamp, file.image) for file, _ in results]
         with db.transaction():
-            db.run_many(
-                "INSERT OR REPLACE INTO images VALUES (?, ?, NULL)", ((i, json.dumps(m)) for i, m in measures.items())
-            )
+            db.run_many("INSERT OR REPLACE INTO images VALUES (?, ?, NULL)", measure_rows)
             db.run_many("INSERT OR REPLACE INTO images VALUES (?, NULL, ?)", errors.items())
-            db.run_many(
-                "INSERT OR REPLACE INTO safety VALUES (?, ?, ?)", ((self._rule, *row) for row in unsafe.items())
-            )
-            db.run_many(
-                "INSERT OR REPLACE INTO hashes VALUES (?, ?, ?, ?)",
-                ((f.source, f.location, f.stamp, f.image) for f, _ in results),
-            )
+            db.run_many("INSERT OR REPLACE INTO safety VALUES (?, ?, ?)", safety_rows)
+            db.run_many("INSERT OR REPLACE INTO hashes VALUES (?, ?, ?, ?)", hash_rows)
         self.measures |= measures
         self.errors |= errors
         self.unsafe |= unsafe

@@ -18,6 +18,8 @@ _SKETCH_SIDE = 12
 
 
 class Measures(NamedTuple):
+    """What screening and the search for copies need to know about an image."""
+
     width: int
     height: int
     size: int  # in bytes
@@ -42,19 +44,21 @@ def measure(decoded: "Decoded", size: int) -> Measures:
     tiles = [tile for band in np.array_split(edges, _TILES) for tile in np.array_split(band, _TILES, axis=1)]
     energy = np.reshape([np.square(tile).sum() / max(tile.size, 1) for tile in tiles], (_TILES, _TILES))
     # The sharpest tile counts, so that a sharp subject before a soft background passes.
-    sharpness, border = energy.max(), np.sqrt([*energy[0], *energy[1:, 0], *energy[1:, -1]])
+    sharpness = energy.max()
+    border = np.sqrt([*energy[0], *energy[1:, 0], *energy[1:, -1]])
     small = grey.resize((64, 64), Image.Resampling.BOX)
     return Measures(
-        *decoded.size,
-        size,
-        round(max(ImageStat.Stat(decoded.image).stddev), 2),
-        round(float(sharpness), 2),
-        int(np.searchsorted(levels, 0.005)),
-        int(np.searchsorted(levels, 0.995)),
-        round(1 - float(levels[247]), 3),
-        round(float(border.mean()), 2),
-        str(imagehash.phash(small)),
-        small.resize((_SKETCH_SIDE, _SKETCH_SIDE), Image.Resampling.BOX).tobytes().hex(),
+        width=decoded.size[0],
+        height=decoded.size[1],
+        size=size,
+        contrast=round(max(ImageStat.Stat(decoded.image).stddev), 2),
+        sharpness=round(float(sharpness), 2),
+        shadow=int(np.searchsorted(levels, 0.005)),
+        highlight=int(np.searchsorted(levels, 0.995)),
+        white=round(1 - float(levels[247]), 3),
+        clutter=round(float(border.mean()), 2),
+        phash=str(imagehash.phash(small)),
+        sketch=small.resize((_SKETCH_SIDE, _SKETCH_SIDE), Image.Resampling.BOX).tobytes().hex(),
     )
 
 
@@ -63,7 +67,7 @@ def limits_of(task: Task, limits: Collect) -> Collect:
 
 
 def all_limits(tasks: Iterable[Task], limits: Collect) -> list[Collect]:
-    """An image is usable if it passes any of these. The project's own come first."""
+    """The project's limits, then each task's. An image is usable if it passes any of them."""
     return list(dict.fromkeys([limits, *(limits_of(task, limits) for task in tasks)]))
 
 

@@ -25,42 +25,41 @@ Links = dict[int, dict[int, tuple[float, str]]]
 def links_among(project: OpenProject, image_index: ImageIndex, images: Sequence[str]) -> Links:
     if len(images) < 2:
         return {}
-    vectors = None if image_index.embeddings is None else image_index.embeddings.of_images(images)
-    return _links(image_index, images, vectors, 1 if vectors is None else _threshold(project, image_index, vectors))
+    if image_index.embeddings is None:
+        return _links(image_index, images, None, 1)
+    vectors = image_index.embeddings.of_images(images)
+    return _links(image_index, images, vectors, _threshold(project, image_index, vectors))
 
 
 def copies_of(project: OpenProject, image_index: ImageIndex, original: str, images: Sequence[str]) -> dict[str, str]:
-    """Each copy with the evidence. Every image is compared, so none is missed."""
+    """The copies of `original` among `images`, each with the evidence. Every image is compared, so none is missed."""
     if original not in image_index.measures:
         return {}
-    own, embeddings, found = int(image_index.measures[original].phash, 16), image_index.embeddings, {}
+    phash = int(image_index.measures[original].phash, 16)
+    copies = {}
     for image in images:
-        if (own ^ int(image_index.measures[image].phash, 16)).bit_count() <= _HASH_BITS and (
-            links := _links(image_index, [original, image], None, 1)
-        ):
-            found[image] = links[1][0][1]
-    if (
-        embeddings is not None
-        and original in embeddings
-        and (embedded := [image for image in images if image in embeddings])
-    ):
+        bits_apart = (phash ^ int(image_index.measures[image].phash, 16)).bit_count()
+        if bits_apart <= _HASH_BITS:
+            links = _links(image_index, [original, image], None, 1)
+            if links:
+                _, copies[image] = links[1][0]
+    embeddings = image_index.embeddings
+    if embeddings is None or original not in embeddings:
+        return copies
+    embedded = [image for image in images if image in embeddings]
+    if embedded:
         vectors = embeddings.of_images(embedded)
         cosines = vectors @ embeddings.of_images([original])[0]
-        found |= {
-            embedded[row]: f"cosine {cosines[row]:.3f}"
-            for row in np.flatnonzero(cosines >= _threshold(project, image_index, vectors))
-        }
-    return found
+        for row in np.flatnonzero(cosines >= _threshold(project, image_index, vectors)):
+            copies[embedded[row]] = f"cosine {cosines[row]:.3f}"
+    return copies
 
 
 def _links(image_index: ImageIndex, images: Sequence[str], vectors: Vectors | None, threshold: float) -> Links:
     measures = [image_index.measures[image] for image in images]
-    hashes = np.array([int(found.phash, 16) for found in measures], np.uint64)
-    sketches = (
-        np.frombuffer(bytes.fromhex("".join(found.sketch for found in measures)), np.uint8)
-        .reshape(len(images), -1)
-        .astype(np.float32)
-    )
+    hashes = np.array([int(measured.phash, 16) for measured in measures], np.uint64)
+    greys = bytes.fromhex("".join(measured.sketch for measured in measures))
+    sketches = np.frombuffer(greys, np.uint8).reshape(len(images), -1).astype(np.float32)
     sketches = unit(sketches - sketches.mean(axis=1, keepdims=True))
     links: Links = defaultdict(dict)
     # Plain images share hashes by chance, so a hash needs the sketch, and the model if there is one, to agree.
@@ -72,21 +71,27 @@ def _links(image_index: ImageIndex, images: Sequence[str], vectors: Vectors | No
     if vectors is not None:
         pairs = similar_pairs(vectors, threshold)
         # The earliest rows are the best copies, so a few of them are enough to choose from.
-        place = np.arange(len(pairs)) - np.searchsorted(pairs[:, 0], pairs[:, 0])
-        for later, earlier in pairs[place < _MOST_LINKS].tolist():
+        nth_link = np.arange(len(pairs)) - np.searchsorted(pairs[:, 0], pairs[:, 0])
+        for later, earlier in pairs[nth_link < _MOST_LINKS].tolist():
             cosine = float(vectors[later] @ vectors[earlier])
             links[later][earlier] = cosine, f"cosine {cosine:.3f}"
     return links
 
 
 def _threshold(project: OpenProject, image_index: ImageIndex, vectors: Vectors) -> float:
-    """For an unmeasured model: a small share of the usual distance between two of this project's images."""
+    """The cosine from which two images are copies.
+
+    For an unmeasured model it allows a small share of the usual distance between two of this project's images.
+    """
     assert image_index.embeddings is not None
     model = image_index.embeddings.pinned
-    if given := project.settings.collect.duplicate_cosine or _COSINES.get(model.name):
-        return given
-    if stored := project.db.fact(f"cosine:{model.revision}"):
-        return stored
+    known = (
+        project.settings.collect.duplicate_cosine
+        or _COSINES.get(model.name)
+        or project.db.fact(f"cosine:{model.revision}")
+    )
+    if known:
+        return known
     sample = vectors[:: max(1, len(vectors) // 1000)]
     if len(sample) < 3:
         return _UNCALIBRATED

@@ -25,39 +25,45 @@ def choose_bundles(
     uses: Mapping[str, int],
     settings: Collect,
 ) -> list[Bundle]:
-    """Up to `count` that differ from `earlier` ones. First images are picked by K-center, and find partners."""
+    """Up to `count` bundles that differ from `earlier` ones. First images are picked by K-center, and find partners."""
     roles: Sequence[Role | None] = task.roles or [None] * task.images
     taken = {image for bundle in earlier for image in bundle}
     candidates: dict[int, list[str]] = {}
-    for place, role in enumerate(roles):
-        if role is None and place:
-            candidates[place] = candidates[0]
+    for slot, role in enumerate(roles):
+        if role is None and slot > 0:
+            candidates[slot] = candidates[0]
             continue
         pool = pools.of(task, role)
         junk = {pool[row] for row in outliers(pools.embeddings.of_images(pool), settings.outliers)} if pool else set()
-        candidates[place] = [
-            i
-            for i in pool
-            if i not in junk and i not in taken and i not in barred and uses.get(i, 0) < settings.max_uses
+        candidates[slot] = [
+            image
+            for image in pool
+            if image not in junk
+            and image not in taken
+            and image not in barred
+            and uses.get(image, 0) < settings.max_uses
         ]
-    before = [[bundle[place] for bundle in earlier if bundle[place] in pools.files] for place in range(task.images)]
+    before = [[bundle[slot] for bundle in earlier if bundle[slot] in pools.files] for slot in range(task.images)]
     small = len(candidates[0]) + len(earlier) < LARGE_POOL and task.pool.balance == (BACKGROUND,)
     strata = {} if small else pools.strata(task, candidates[0] + before[0])
     partners = [
-        _Partners(pools, task, roles[place], candidates[place], before[place], uses) for place in range(1, task.images)
+        _Partners(pools, task, roles[slot], candidates[slot], before[slot], uses) for slot in range(1, task.images)
     ]
     bundles: list[Bundle] = []
     firsts = candidates[0]
     while len(bundles) < count and firsts:
         # Some may be taken as partners or find none, so bundles need spares.
-        wanted = (
-            count - len(bundles) if not partners else max(3 * (count - len(bundles)), len(candidates[0]) - len(firsts))
-        )
+        wanted = count - len(bundles)
+        if partners:
+            wanted = max(3 * wanted, len(candidates[0]) - len(firsts))
         tried = pick_varied(
             pools.embeddings, firsts, before[0] + [bundle[0] for bundle in bundles], wanted, strata, uses
         )
         for first in tried:
-            if len(bundles) < count and first not in taken and (bundle := _bundle(first, partners)):
+            if len(bundles) == count or first in taken:
+                continue
+            bundle = _bundle(first, partners)
+            if bundle:
                 bundles.append(bundle)
                 taken.update(bundle)
         firsts = sorted(set(firsts) - taken - set(tried))
@@ -76,7 +82,8 @@ class _Partners:
         earlier: Sequence[str],
         uses: Mapping[str, int],
     ) -> None:
-        self._embeddings, self._relation = pools.embeddings, role.relation if role else "compatible"
+        self._embeddings = pools.embeddings
+        self._relation = role.relation if role else "compatible"
         self._shared = [pools.column(task, name) for name in (role.same if role else ())]
         # Images are in order of their hashes, so the first of them are a random sample.
         self._images = list(images if self._shared else images[:_MOST_PARTNERS])
@@ -93,10 +100,12 @@ class _Partners:
 
     def best_for(self, bundle: Bundle) -> str | None:
         """Of those that go with the bundle's first image, the least like this role's other picks."""
-        key, free = self._key(bundle[0]), self._free.copy()
+        key = self._key(bundle[0])
+        free = self._free.copy()
         free[[self._row[image] for image in bundle if image in self._row]] = False
         rows = np.array(self._groups.get(key, []) if all(key) else [], dtype=int)
-        if not len(rows := rows[free[rows]]):
+        rows = rows[free[rows]]
+        if not len(rows):
             return None
         if self._relation != "same":
             rows = rows[self._uses[rows] == self._uses[rows].min()]
@@ -109,10 +118,15 @@ class _Partners:
         elif not self._shared:
             # With no column to tell, only the nearest image can be the same subject, and only if it stands out.
             usual = 1 - float(np.median(likeness)) if len(rows) > 4 else 1
-            rows = rows[: int(1 - likeness.max() < 0.4 * usual)]
-        return self._images[rows[np.lexsort((self._nearest[rows], self._uses[rows]))[0]]] if len(rows) else None
+            stands_out = 1 - likeness.max() < 0.4 * usual
+            if not stands_out:
+                return None
+            rows = rows[:1]
+        least_used_then_least_alike = np.lexsort((self._nearest[rows], self._uses[rows]))
+        return self._images[rows[least_used_then_least_alike[0]]]
 
     def note(self, image: str) -> None:
+        """Take note of a pick for this role, so that later ones differ from it."""
         np.maximum(self._nearest, self._vectors @ self._embeddings.of_images([image])[0], out=self._nearest)
 
     def remove(self, bundle: Bundle) -> None:
@@ -125,7 +139,8 @@ class _Partners:
 def _bundle(first: str, partners: Sequence[_Partners]) -> Bundle | None:
     bundle: Bundle = (first,)
     for role in partners:
-        if not (partner := role.best_for(bundle)):
+        partner = role.best_for(bundle)
+        if not partner:
             return None
         bundle += (partner,)
     for role, image in zip(partners, bundle[1:], strict=True):

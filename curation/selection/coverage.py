@@ -19,10 +19,10 @@ class Coverage(NamedTuple):
 
 def coverage(pool: Vectors, picks: Vectors) -> Coverage:
     distances = np.maximum(1 - (pool @ picks.T).max(axis=1), 0)
+    # Taking 3 from the diagonal keeps a pick from being its own nearest.
     among = (picks[:500] @ picks.T - 3 * np.eye(min(500, len(picks)), len(picks))).max(axis=1)
-    return Coverage(
-        float(distances.mean()), float(np.quantile(distances, 0.95)), float(1 - among.mean()) if len(picks) > 1 else 0
-    )
+    spread = float(1 - among.mean()) if len(picks) > 1 else 0
+    return Coverage(float(distances.mean()), float(np.quantile(distances, 0.95)), spread)
 
 
 def random_coverage(pool: Vectors, candidates: Vectors, count: int, seed: int) -> Coverage:

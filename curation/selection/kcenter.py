@@ -26,31 +26,35 @@ def k_center(embeddings: ArrayLike, k: int, *, selected: Iterable[int] = ()) -> 
     if not 0 <= k <= len(rows) - len(centres):
         raise ValueError(f"k is {k}, but must be from 0 to the {len(rows) - len(centres)} unselected rows")
     search = _Search(rows, len(centres) + k)
-    if k and not centres:
+    if k > 0 and not centres:
         search.add(search.most_central())
     for row in centres:
         search.add(row)
-    while k and len(search.picked) < len(centres) + k:
+    while k > 0 and len(search.picked) < len(centres) + k:
         search.round()
     return np.array(search.picked[len(centres) :], dtype=np.int64)
 
 
 class _Search:
-    """A row's cosine to its nearest centre only rises, so a stale value is a lower bound.
+    """The state of one K-center search.
 
+    A row's cosine to its nearest centre only rises, so a stale value is a lower bound.
     Each round sets a bar, brings up to date only the rows that are under it, and picks among those that stay
     under it for as long as one does. All other rows are known to be over the bar, so the picks are exact.
     """
 
     def __init__(self, rows: NDArray[Any], total: int) -> None:
-        self._rows, self._total = rows, total
-        self._scale, self._sum = np.empty(len(rows), np.float32), np.zeros(rows.shape[1])
+        self._rows = rows
+        self._total = total
+        self._scale = np.empty(len(rows), np.float32)  # what makes each row a unit vector
+        self._sum = np.zeros(rows.shape[1])
         for start in range(0, len(rows), 512):
             chunk = np.asarray(rows[start : start + 512], dtype=np.float32)
             squares = np.vecdot(chunk, chunk)
             if not np.isfinite(squares).all():
                 raise ValueError("embeddings must be a 2-D array of finite numbers, one row for each item")
-            scale = self._scale[start : start + 512] = 1 / np.maximum(np.sqrt(squares), 1e-30)
+            scale = 1 / np.maximum(np.sqrt(squares), 1e-30)
+            self._scale[start : start + 512] = scale
             self._sum += scale @ chunk
         self.picked: list[int] = []
         self._centres = np.empty((total, rows.shape[1]), np.float32)
@@ -60,12 +64,14 @@ class _Search:
         # A spread of rows that is kept up to date, to tell where the bar should be.
         self._pilots = np.arange(0, len(rows), max(1, len(rows) // max(_PILOTS, len(rows) // 200)))
         self._pilot_rows = self._unit(self._pilots)
-        self._pilot_nearest, self._pilots_seen = np.full(len(self._pilots), -np.inf, np.float32), 0
+        self._pilot_nearest = np.full(len(self._pilots), -np.inf, np.float32)
+        self._pilots_seen = 0
 
     def most_central(self) -> int:
         mean = self._sum.astype(np.float32)
         parts = (
-            np.asarray(self._rows[s : s + 65536], dtype=np.float32) @ mean for s in range(0, len(self._rows), 65536)
+            np.asarray(self._rows[start : start + 65536], dtype=np.float32) @ mean
+            for start in range(0, len(self._rows), 65536)
         )
         nearness = np.concatenate(list(parts)) * self._scale
         # Two rows are always equally near their mean, and a processor's rounding must not choose between them.
@@ -84,11 +90,14 @@ class _Search:
         self._pilots_seen = count
         rank = min(len(self._pilots) - 1, self._wanted * len(self._pilots) // len(self._rows))
         bar = min(np.partition(self._pilot_nearest, rank)[rank] + 1e-6, 2)
-        while not len(under := self._refresh(bar)):
+        under = self._refresh(bar)
+        while not len(under):
             bar = self._nearest.min() + 0.01
+            under = self._refresh(bar)
         if len(under) > 4 * self._wanted:  # Ties, as among copies.
             under = under[np.argsort(self._nearest[under], kind="stable")[: 4 * self._wanted]]
-            bar, under = self._nearest[under[-1]], np.sort(under)
+            bar = self._nearest[under[-1]]
+            under = np.sort(under)
         self._pick_among(under, float(bar))
 
     def _unit(self, numbers: NDArray[Any]) -> NDArray[np.float32]:
@@ -96,30 +105,45 @@ class _Search:
 
     def _refresh(self, bar: float) -> NDArray[np.intp]:
         """The rows that are truly at or under the bar. A row is dropped as soon as it is over."""
-        count, under = len(self.picked), np.flatnonzero(self._nearest <= bar)
+        count = len(self.picked)
+        under = np.flatnonzero(self._nearest <= bar)
         stale = under[self._seen[under] < count]
         stale = stale[np.argsort(self._seen[stale], kind="stable")]
         for first in range(0, len(stale), _CHUNK):
             numbers = stale[first : first + _CHUNK]
-            rows, start = self._rows[numbers].astype(np.float32, copy=False), int(self._seen[numbers[0]])
+            rows = self._rows[numbers].astype(np.float32, copy=False)
+            start = int(self._seen[numbers[0]])
             while start < count and len(numbers):
                 end = count if count - start < 1.5 * _BLOCK else start + _BLOCK
                 behind = int(np.searchsorted(self._seen[numbers], end))
                 due = numbers[:behind]
                 cosines = (self._centres[start:end] @ rows[:behind].T).max(axis=0) * self._scale[due]
-                self._nearest[due], self._seen[due], start = np.maximum(self._nearest[due], cosines), end, end
-                if start < count and (alive := self._nearest[numbers] <= bar).mean() < 0.6:
-                    numbers, rows = numbers[alive], rows[alive]
+                self._nearest[due] = np.maximum(self._nearest[due], cosines)
+                self._seen[due] = end
+                start = end
+                if start < count:
+                    alive = self._nearest[numbers] <= bar
+                    if alive.mean() < 0.6:  # Dropping rows costs a copy, so wait until many can go.
+                        numbers, rows = numbers[alive], rows[alive]
         return under[self._nearest[under] <= bar]
 
     def _pick_among(self, numbers: NDArray[np.intp], bar: float) -> None:
-        rows, nearest = self._unit(numbers), self._nearest[numbers]
-        while len(self.picked) < self._total and len(numbers) and nearest[best := nearest.argmin()] <= bar:
+        rows = self._unit(numbers)
+        nearest = self._nearest[numbers]
+        while len(self.picked) < self._total and len(numbers):
+            best = nearest.argmin()
+            if nearest[best] > bar:
+                break
             self.add(int(numbers[best]))
             np.maximum(nearest, rows @ rows[best], out=nearest)
             nearest[best] = np.inf
             alive = nearest <= bar
             if np.count_nonzero(alive) < 0.6 * len(numbers):
-                self._nearest[numbers], self._seen[numbers] = nearest, len(self.picked)
+                self._record(numbers, nearest)
                 numbers, rows, nearest = numbers[alive], rows[alive], nearest[alive]
-        self._nearest[numbers], self._seen[numbers] = nearest, len(self.picked)
+        self._record(numbers, nearest)
+
+    def _record(self, numbers: NDArray[np.intp], nearest: NDArray[np.float32]) -> None:
+        """Store the cosines of rows that have been compared with every centre so far."""
+        self._nearest[numbers] = nearest
+        self._seen[numbers] = len(self.picked)

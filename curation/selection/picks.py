@@ -28,54 +28,54 @@ _DROPPED = (State.SKIPPED, State.REJECTED, State.HELD_BACK)
 
 def select(project: OpenProject, vlm: Vlm, pools: Pools | None = None) -> int:
     """Add samples, all or none, and say how many. Existing samples stay, and new ones differ from them."""
-    found, tasks = sample_statuses(project), project.tasks()
-    free = vacancies(found, tasks)
-    if any(status.state == State.UNDRAFTED for status in found):
+    statuses = sample_statuses(project)
+    tasks = project.tasks()
+    free = vacancies(statuses, tasks)
+    if any(status.state == State.UNDRAFTED for status in statuses):
         # Replacements wait until all picks are drafted, or picks would depend on where a run was stopped.
-        dropped = Counter(status.sample.task for status in found if status.state in _DROPPED)
+        dropped = Counter(status.sample.task for status in statuses if status.state in _DROPPED)
         free = {id: places - dropped[id] for id, places in free.items()}
-    if (
-        max(free.values(), default=0) <= 0
-        or not project.catalog.counts()["ok"]
-        or not (pools := pools or current_pools(project)).files
-    ):
+    if max(free.values(), default=0) <= 0 or not project.catalog.counts()["ok"]:
         return 0
-    uses = Counter(picture.image for s in found if s.live for picture in s.sample.sources)
+    pools = pools or current_pools(project)
+    if not pools.files:
+        return 0
+    uses = Counter(picture.image for status in statuses if status.live for picture in status.sample.sources)
     unsuitable: dict[str, dict[str, str]] = {}
     planned: list[tuple[Task, int, Bundle]] = []
     with progress("Picking for tasks", len(tasks)) as advance:
         for task in tasks.values():
-            own = [status for status in found if status.sample.task == task.id]
-            bundles, unsuitable[task.id] = _fill(project, vlm, pools, task, own, free[task.id], uses)
-            planned += [(task, len(own) + n, bundle) for n, bundle in enumerate(bundles)]
+            of_task = [status for status in statuses if status.sample.task == task.id]
+            bundles, unsuitable[task.id] = _fill(project, vlm, pools, task, of_task, free[task.id], uses)
+            planned += [(task, len(of_task) + n, bundle) for n, bundle in enumerate(bundles)]
             advance(1)
     targets = {
         (task.id, bundle): pools.targets[bundle[0]]
         for task, _, bundle in planned
         if task.target != "none" and bundle[0] in pools.targets
     }
-    assets = copy_in(
-        project, list({*(pools.files[image] for *_, bundle in planned for image in bundle), *targets.values()})
-    )
+    picked = {pools.files[image] for _, _, bundle in planned for image in bundle}
+    assets = copy_in(project, list(picked | set(targets.values())))
     with project.db.transaction():
         for id, reasons in unsuitable.items():
             pass_over(project, tasks[id], reasons)
         for task, rank, bundle in planned:
-            id = "s" + digest(project.settings.seed, task.id, bundle)[:12]
-            while project.ledger.has_sample(id):  # A renamed task once had this id.
-                id = "s" + digest(id)[:12]
-            target = (
-                Picture(file.image, assets[file.image])
-                if (file := targets.get((task.id, bundle))) and file.image
-                else None
-            )
-            project.ledger.save(
-                Sample(id, task.id, rank, tuple(Picture(image, assets[image]) for image in bundle), target)
-            )
+            id = _new_id(project, task, bundle)
+            sources = tuple(Picture(image, assets[image]) for image in bundle)
+            file = targets.get((task.id, bundle))
+            target = Picture(file.image, assets[file.image]) if file and file.image else None
+            project.ledger.save(Sample(id, task.id, rank, sources, target))
             project.ledger.log(
                 id, "collect", f"pick {rank + 1} for task {task.id}, by {pools.embeddings.pinned.identity}"
             )
     return len(planned)
+
+
+def _new_id(project: OpenProject, task: Task, bundle: Bundle) -> str:
+    id = "s" + digest(project.settings.seed, task.id, bundle)[:12]
+    while project.ledger.has_sample(id):  # A renamed task once had this id.
+        id = "s" + digest(id)[:12]
+    return id
 
 
 def copy_in(project: OpenProject, files: Sequence[SourceFile]) -> dict[str, str]:
@@ -84,7 +84,8 @@ def copy_in(project: OpenProject, files: Sequence[SourceFile]) -> dict[str, str]
 
     def read(file: SourceFile) -> tuple[str, bytes]:
         try:
-            if digest_bytes(data := reader.read(address_of(file))) == file.image:
+            data = reader.read(address_of(file))
+            if digest_bytes(data) == file.image:
                 return file.image or "", data
         except UnreadableImage:
             pass
@@ -107,10 +108,14 @@ def copy_in(project: OpenProject, files: Sequence[SourceFile]) -> dict[str, str]
 
 def restore_copies(project: OpenProject) -> None:
     """Make again any copy that was deleted from the workspace."""
-    files, pictures = project.catalog.picked(), {picture for s in project.ledger.samples() for picture in s.pictures}
-    gone = [p for p in pictures if p.image in files and not project.assets.path(p.asset).exists()]
+    files = project.catalog.picked()
+    pictures = {picture for sample in project.ledger.samples() for picture in sample.pictures}
+    gone = [
+        picture for picture in pictures if picture.image in files and not project.assets.path(picture.asset).exists()
+    ]
     restored = copy_in(project, [files[picture.image] for picture in gone])
-    if wrong := [files[picture.image].path for picture in gone if restored[picture.image] != picture.asset]:
+    wrong = [files[picture.image].path for picture in gone if restored[picture.image] != picture.asset]
+    if wrong:
         raise EditwrightError(
             f"The deleted copy of {wrong[0]} now comes out differently. Restore work/images from a backup, or set "
             "`max_side` under [collect] back to what it was for one run."
@@ -118,10 +123,10 @@ def restore_copies(project: OpenProject) -> None:
 
 
 def current_pools(project: OpenProject) -> Pools:
-    """From the catalogue as stage 2 left it. The embedder may have changed since."""
-    embeddings, files = Embeddings(project), [file for file in project.catalog.files() if file.source != IMPORTED]
+    """The pools of the catalogue as stage 2 left it. Images are embedded anew if the embedder has changed since."""
+    embeddings = Embeddings(project)
     withdrawn = project.catalog.withdrawn()
-    files = [file for file in files if file.image not in withdrawn]
+    files = [file for file in project.catalog.files() if file.source != IMPORTED and file.image not in withdrawn]
     image_index = ImageIndex(project, embeddings)
     image_index.examine(
         [file for file in files if not is_target(file)], all_limits(project.tasks().values(), project.settings.collect)
@@ -136,19 +141,25 @@ def _fill(
     vlm: Vlm,
     pools: Pools,
     task: Task,
-    own: Sequence[SampleStatus],
+    of_task: Sequence[SampleStatus],
     places: int,
     uses: Counter[str],
 ) -> tuple[list[Bundle], dict[str, str]]:
+    """Bundles for a task's free places, and the images that the model turned down on the way, with its reasons."""
     settings = project.settings.collect
-    earlier = [tuple(p.image for p in s.sample.sources) for s in own if len(s.sample.sources) == task.images]
+    earlier = [
+        tuple(picture.image for picture in status.sample.sources)
+        for status in of_task
+        if len(status.sample.sources) == task.images
+    ]
     barred = set(passed_over(project, task))
     # A limit on picks stops a hopeless task from draining the pool.
-    budget = task.quota * settings.max_picks_factor - sum(status.state != State.SET_ASIDE for status in own)
+    budget = task.quota * settings.max_picks_factor - sum(status.state != State.SET_ASIDE for status in of_task)
     kept: list[Bundle] = []
     unsuitable: dict[str, str] = {}
     while (count := min(places - len(kept), budget - len(kept) - len(barred))) > 0:
-        if not (bundles := choose_bundles(pools, task, earlier + kept, count, barred, uses, settings)):
+        bundles = choose_bundles(pools, task, earlier + kept, count, barred, uses, settings)
+        if not bundles:
             break
         if task.pool.check:
             assets = copy_in(project, [pools.files[image] for bundle in bundles for image in bundle])

@@ -24,9 +24,12 @@ _BUILT_IN = ("folder", "source", "license", "author")
 
 
 class Pools:
+    """The usable images, and the part of them from which each task may pick."""
+
     def __init__(self, project: OpenProject, image_index: ImageIndex, files: Sequence[SourceFile]) -> None:
         assert image_index.embeddings is not None
-        self._project, self._knowledge = project, image_index
+        self._project = project
+        self._image_index = image_index
         self.embeddings: Embeddings = image_index.embeddings
         self.files = {file.image: file for file in files if file.status == "ok" and file.image and not is_target(file)}
         withdrawn = project.catalog.withdrawn()
@@ -39,15 +42,20 @@ class Pools:
     def of(self, task: Task, role: Role | None = None, *, whole: bool = False) -> list[str]:
         """Images that pass the rules and screening: all if `whole`, else the nearest to the prompts and examples."""
         settings = self._project.settings.collect
-        limits, measures = limits_of(task, settings), self._knowledge.measures
+        limits = limits_of(task, settings)
+        measures = self._image_index.measures
         allowed = self._by_rules(task, task.pool) & self._by_rules(task, role or Rules())
-        allowed -= set() if whole else self._trained_on
+        if not whole:
+            allowed -= self._trained_on
         if task.target == "required" and (role is None or role is task.roles[0]):
             allowed &= self.targets.keys()
         images = sorted(image for image in allowed if not why_rejected(measures[image], limits))
         size = task.quota * (1 if role else task.images) * settings.pool_factor
         rules = role if role and (role.prompts or role.examples) else task.pool
-        if whole or len(images) <= size or not (queries := self._queries(task, rules)):
+        if whole or len(images) <= size:
+            return images
+        queries = self._queries(task, rules)
+        if not queries:
             return images
         vectors = self.embeddings.of_images(images)
         # Texts and images score on different scales, so an image's better rank counts.
@@ -55,8 +63,9 @@ class Pools:
         return sorted(images[row] for row in np.min(ranks, axis=0).argsort(kind="stable")[:size])
 
     def column(self, task: Task, name: str) -> dict[str, str]:
-        """Each usable image's value."""
-        if (name := column_name(name)) not in self._columns:
+        """Each usable image's value in a column of the metadata."""
+        name = column_name(name)
+        if name not in self._columns:
             values = {image: _value(file, name) for image, file in self.files.items()}
             if name not in _BUILT_IN and not any(values.values()):
                 known = {key for file in self.files.values() for key in json.loads(file.columns or "{}")}
@@ -78,8 +87,8 @@ class Pools:
         return values
 
     def _backgrounds(self, images: Sequence[str]) -> dict[str, str]:
-        ranked = sorted(images, key=lambda image: self._knowledge.measures[image].clutter)
-        return {image: ("plain", "middling", "busy")[3 * place // len(ranked)] for place, image in enumerate(ranked)}
+        ranked = sorted(images, key=lambda image: self._image_index.measures[image].clutter)
+        return {image: ("plain", "middling", "busy")[3 * rank // len(ranked)] for rank, image in enumerate(ranked)}
 
     def _by_rules(self, task: Task, rules: Rules) -> set[str]:
         images = set(self.files)
@@ -93,14 +102,19 @@ class Pools:
 
     def _queries(self, task: Task, rules: Rules) -> list[np.ndarray]:
         queries = []
+        """What a pool should be near: the embeddings of its example images, and of its prompts."""
         if rules.examples:
-            if not (examples := self._knowledge.references(rules.examples)):
+            examples = self._image_index.references(rules.examples)
+            if not examples:
                 raise EditwrightError(
                     f'The `examples` of task "{task.id}" hold no image. Correct them in taxonomy.yaml.'
                 )
             queries.append(self.embeddings.of_images([file.image or "" for file in examples]))
-        prompts = rules.prompts or ([] if rules.examples else [task.suitable])
-        if prompts and (texts := self.embeddings.of_texts(prompts)) is not None:
+        prompts = rules.prompts
+        if not prompts and not rules.examples:
+            prompts = [task.suitable]
+        texts = self.embeddings.of_texts(prompts) if prompts else None
+        if texts is not None:
             queries.append(texts)
         return queries
 
@@ -111,5 +125,8 @@ def _plain(text: str) -> str:
 
 def _value(file: SourceFile, name: str) -> str:
     given = json.loads(file.columns).get(name) if file.columns else None
-    own = posixpath.dirname(file.path) if name == "folder" else getattr(file, name) if name in _BUILT_IN else ""
-    return _plain(given or own)
+    if given:
+        return _plain(given)
+    if name == "folder":
+        return _plain(posixpath.dirname(file.path))
+    return _plain(getattr(file, name)) if name in _BUILT_IN else ""

@@ -22,10 +22,12 @@ def check_bundles(vlm: Vlm, task: Task, bundles: Sequence[Bundle], assets: Mappi
     asked = [pair for bundle in bundles for pair in zip(bundle, _descriptions(task), strict=True)]
 
     def suits(pair: tuple[str, str]) -> bool:
-        question = vlm.prompts.render("suitable", description=pair[1])
-        return vlm.ask_short(assets[pair[0]], question).yes_or_no(0.6) != "no"
+        image, description = pair
+        question = vlm.prompts.render("suitable", description=description)
+        return vlm.ask_short(assets[image], question).yes_or_no(0.6) != "no"
 
-    unsuitable, postponed = {}, None
+    unsuitable = {}
+    postponed = None
     with vlm.each("Checking picks", suits, asked) as results:
         for (image, description), result in results:
             if isinstance(result, Postponed):

@@ -12,9 +12,10 @@ from .metadata import SIDECARS
 
 
 def dataset_folder(project: OpenProject, source: Source) -> Path:
-    """Pinned to the commit that was first used. No code from the dataset is run."""
-    whole = f"dataset-folder:{digest(source.dataset, source.include)}"
-    if (folder := project.db.fact(whole)) and Path(folder).is_dir():
+    """Download a dataset, at the commit that was first used. No code from the dataset is run."""
+    fact = f"dataset-folder:{digest(source.dataset, source.include)}"
+    folder = project.db.fact(fact)
+    if folder and Path(folder).is_dir():
         return Path(folder)
     quiet_libraries()
     from huggingface_hub import snapshot_download
@@ -36,5 +37,5 @@ def dataset_folder(project: OpenProject, source: Source) -> Path:
             "for a private or gated one, set HF_TOKEN in .env."
         ) from error
     project.db.set_fact(f"pin:dataset:{source.dataset}", Path(folder).name)
-    project.db.set_fact(whole, folder)
+    project.db.set_fact(fact, folder)
     return Path(folder)

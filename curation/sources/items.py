@@ -9,6 +9,8 @@ TOO_LARGE = f"larger than the limit of {MAX_BYTES // 10**6:,} MB"
 
 
 class Item(NamedTuple):
+    """A file, an archive's member, a Parquet cell or a URL, as a source lists it."""
+
     name: str  # within the source, as people see it
     file: str = ""  # that holds it, within the source's root
     part: str = ""  # where in that file; see `Reader`
@@ -19,7 +21,7 @@ class Item(NamedTuple):
 
 
 class Address(NamedTuple):
-    """Any process on the same file system can read it."""
+    """Where an image's bytes are. Any process on the same file system can read them."""
 
     path: str
     part: str = ""

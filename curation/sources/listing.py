@@ -34,13 +34,16 @@ def list_source(project: OpenProject, source: Source) -> list[SourceFile]:
             return file
         columns = dict(item.columns)
         license, author, url = (columns.pop(key, "") for key in ("license", "author", "url"))
-        license, author = license_of(license) or source.license, author or source.author
+        license = license_of(license) or source.license
+        author = author or source.author
         return file._replace(license=license, author=author, url=url, columns=json.dumps(columns) if columns else "")
 
-    return [record(item) for item in (list_urls(project, source) if source.urls else _items(project, source))]
+    items = list_urls(project, source) if source.urls else _items(project, source)
+    return [record(item) for item in items]
 
 
 def addresser(project: OpenProject) -> Callable[[SourceFile], Address]:
+    """A function from a catalogue record to where its bytes are."""
     sources = {source.name: source for source in project.settings.sources}
     root = cache(lambda name: str(_root_of(project, sources.get(name) or Source(path=name))))
 
@@ -61,7 +64,8 @@ def _root_of(project: OpenProject, source: Source) -> Path:
 
 
 def _items(project: OpenProject, source: Source) -> list[Item]:
-    root, path = _root_of(project, source), project.resolve(source.path)
+    root = _root_of(project, source)
+    path = project.resolve(source.path)
     if source.path and not path.exists():
         raise EditwrightError(
             f"The source {path} does not exist. Correct its path in editwright.toml or taxonomy.yaml."
@@ -84,16 +88,22 @@ def _items(project: OpenProject, source: Source) -> list[Item]:
 
 
 def _expanded(project: OpenProject, source: Source, root: Path, entry: Entry, prefix: str) -> Iterator[Item]:
+    """A plain file as one item, or all that an archive or Parquet file holds."""
     if entry.kind not in _CONTAINERS:
         yield Item(entry.name, entry.name, "", entry.stamp, "skipped" if entry.skip else "ok", entry.skip)
         return
     # Listing a compressed archive means unpacking it all, so the list is kept.
-    path, stamp = root / entry.name, f"{entry.stamp}:{source.column}"
-    if not (stored := project.db.rows("SELECT items FROM listings WHERE path = ? AND stamp = ?", bytes(path), stamp)):
+    path = root / entry.name
+    stamp = f"{entry.stamp}:{source.column}"
+    stored = project.db.rows("SELECT items FROM listings WHERE path = ? AND stamp = ?", bytes(path), stamp)
+    if stored:
+        listing = stored[0][0]
+    else:
         items = list_parquet(path, source.column) if entry.kind == "parquet" else list_archive(path, entry.kind)
         items = items or [Item("", status="skipped", reason="it holds nothing")]
-        stored = [(json.dumps([(i.name, i.part, i.status, i.reason, dict(i.columns)) for i in items]),)]
-        project.db.run("INSERT OR REPLACE INTO listings VALUES (?, ?, ?)", bytes(path), stamp, *stored[0])
-    for name, part, status, reason, columns in json.loads(stored[0][0]):
-        columns |= {"target": prefix + columns["target"]} if "target" in columns else {}
+        listing = json.dumps([(item.name, item.part, item.status, item.reason, dict(item.columns)) for item in items])
+        project.db.run("INSERT OR REPLACE INTO listings VALUES (?, ?, ?)", bytes(path), stamp, listing)
+    for name, part, status, reason, columns in json.loads(listing):
+        if "target" in columns:
+            columns["target"] = prefix + columns["target"]
         yield Item(prefix + name if name else entry.name, entry.name, part, entry.stamp, status, reason, columns)

@@ -1,6 +1,7 @@
 """Listing the images in a Parquet file, as `datasets` writes them, without reading their bytes."""
 
 import json
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,49 +16,60 @@ def list_parquet(path: Path, wanted: str) -> list[Item]:
     import pyarrow.parquet as pq
 
     try:
-        file = pq.ParquetFile(path)
-        leaves = [column.path for column in file.schema]
-        images = [field.name for field in file.schema_arrow if holds_images(field.type)]
-        if images and wanted and wanted not in images:
-            raise EditwrightError(
-                f'{path} has no image column "{wanted}". Set `column` to one of: {", ".join(images)}.'
-            )
-        if not images:
-            return [Item("", status="skipped", reason="a table with no image column")]
-        target = next((name for name in images if ALIASES.get(name, name) == "target" and name != wanted), None)
-        images = [wanted, *filter(None, [target])] if wanted else images
-        plain = [f.name for f in file.schema_arrow if not (pa.types.is_nested(f.type) or holds_images(f.type))]
-        # An image's path is read only to learn which rows have one, and how many.
-        paths = [leaf for leaf in leaves if leaf.endswith(".path") and leaf.split(".")[0] in images]
-        labels, items, number = _class_names(file), [], 0
-        for group in range(file.num_row_groups):
-            rows = file.read_row_group(group, columns=plain + paths).to_pylist()
-            for row, values in enumerate(rows if plain + paths else [{}] * file.metadata.row_group(group).num_rows):
-                named = {
-                    key: names[values[key]] for key, names in labels.items() if values.get(key) in range(len(names))
-                }
-                columns = columns_of(values | named)
-                goal = (
-                    {"target": f"{number:06d}-{target}"}
-                    if target and len(images) > 1 and values.get(target, True)
-                    else {}
-                )
-                for column in images:
-                    cell = values.get(column, True)
-                    for index, image in enumerate(cell if isinstance(cell, list) else [cell]):
-                        name = f"{number:06d}-{column}" + f"-{index + 1}" * isinstance(cell, list)
-                        if image is not None:
-                            items.append(
-                                Item(
-                                    name,
-                                    part=f"parquet:{group}:{row}:{index}:{column}",
-                                    columns=columns | goal if column != target else columns,
-                                )
-                            )
-                number += 1
+        return _list_images(pq.ParquetFile(path), path, wanted)
     except (pa.ArrowException, OSError) as error:
         return [Item("", status="rejected", reason=f"the Parquet file is damaged or truncated ({error})")]
+
+
+def _list_images(file: Any, path: Path, wanted: str) -> list[Item]:
+    images = [field.name for field in file.schema_arrow if holds_images(field.type)]
+    if not images:
+        return [Item("", status="skipped", reason="a table with no image column")]
+    if wanted and wanted not in images:
+        raise EditwrightError(f'{path} has no image column "{wanted}". Set `column` to one of: {", ".join(images)}.')
+    target = next((name for name in images if ALIASES.get(name, name) == "target" and name != wanted), None)
+    if wanted:
+        images = [wanted, target] if target else [wanted]
+    labels = _class_names(file)
+    items = []
+    for number, (group, row, values) in enumerate(_rows(file, images)):
+        named = {key: names[values[key]] for key, names in labels.items() if values.get(key) in range(len(names))}
+        columns = columns_of(values | named)
+        source_columns = dict(columns)
+        # A column of bare bytes has no path to read, so each of its rows is taken to have an image.
+        if target and len(images) > 1 and values.get(target, True):
+            source_columns["target"] = f"{number:06d}-{target}"
+        for column in images:
+            for index, name in _names_in(values.get(column, True), f"{number:06d}-{column}"):
+                part = f"parquet:{group}:{row}:{index}:{column}"
+                items.append(Item(name, part=part, columns=columns if column == target else source_columns))
     return items
+
+
+def _rows(file: Any, images: Sequence[str]) -> Iterator[tuple[int, int, dict[str, Any]]]:
+    """Each row's group, its number in that group, and its plain values."""
+    import pyarrow as pa
+
+    columns = [
+        field.name for field in file.schema_arrow if not (pa.types.is_nested(field.type) or holds_images(field.type))
+    ]
+    # An image's path is read only to learn which rows have one, and how many.
+    leaves = [column.path for column in file.schema]
+    columns += [leaf for leaf in leaves if leaf.endswith(".path") and leaf.split(".")[0] in images]
+    for group in range(file.num_row_groups):
+        if columns:
+            rows = file.read_row_group(group, columns=columns).to_pylist()
+        else:
+            rows = [{} for _ in range(file.metadata.row_group(group).num_rows)]
+        for row, values in enumerate(rows):
+            yield group, row, values
+
+
+def _names_in(cell: object, name: str) -> list[tuple[int, str]]:
+    """The index and name of each image in a cell, which holds one, none, or a list."""
+    if isinstance(cell, list):
+        return [(index, f"{name}-{index + 1}") for index, image in enumerate(cell) if image is not None]
+    return [] if cell is None else [(0, name)]
 
 
 def holds_images(kind: Any) -> bool:

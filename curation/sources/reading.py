@@ -5,6 +5,7 @@ import tarfile
 import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack
+from dataclasses import dataclass
 from typing import Any, Self
 
 from ...core.images import UnreadableImage
@@ -12,13 +13,24 @@ from .archives import DAMAGE
 from .items import MAX_BYTES, TOO_LARGE, Address
 
 
+@dataclass
+class _Cursor:
+    """How far one Parquet column has been read."""
+
+    group: int
+    cells: Iterator[Any]
+    row: int = -1
+    cell: Any = None  # the one at `row`
+
+
 class Reader:
-    """Keeps the latest container open. Compressed tar files and Parquet read fast only in `order`."""
+    """Reads images, keeping the latest container open. Compressed tar files and Parquet read fast only in `order`."""
 
     def __init__(self) -> None:
         self._open = ExitStack()
-        self._path, self._container = "", None
-        self._rows: dict[str, tuple[int, int, Iterator[Any], Any]] = {}
+        self._path = ""
+        self._container = None
+        self._cursors: dict[str, _Cursor] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -27,18 +39,18 @@ class Reader:
         self._open.close()
 
     def read(self, address: Address) -> bytes:
-        """Raises `UnreadableImage`."""
+        """The bytes at an address. Raises `UnreadableImage`."""
         if not address.part:
             return read_file(address.path)
-        kind, *place = address.part.split(":", 4)
+        kind, *position = address.part.split(":", 4)
         try:
             container = self._opened(address.path, kind)
             if kind == "zip":
-                return container.read(container.infolist()[int(place[0])])
+                return container.read(container.infolist()[int(position[0])])
             if kind == "tar":
-                container.seek(int(place[0]))
-                return container.read(int(place[1]))
-            return self._cell(container, *map(int, place[:3]), column=place[3])
+                container.seek(int(position[0]))
+                return container.read(int(position[1]))
+            return self._cell(container, *map(int, position[:3]), column=position[3])
         except (*DAMAGE, ValueError, IndexError, StopIteration) as error:
             self._path = ""
             cause = "it has a password" if "encrypted" in str(error) else error
@@ -47,7 +59,7 @@ class Reader:
     def _opened(self, path: str, kind: str) -> Any:
         if path != self._path:
             self._open.close()
-            self._rows.clear()
+            self._cursors.clear()
             if kind == "zip":
                 self._container = self._open.enter_context(zipfile.ZipFile(path))
             elif kind == "tar":
@@ -60,18 +72,20 @@ class Reader:
         return self._container
 
     def _cell(self, file: Any, group: int, row: int, index: int, *, column: str) -> bytes:
-        """A row group can be larger than memory, so it is read a few rows at a time."""
-        at = self._rows.get(column)
-        if not at or at[0] != group or at[1] > row:
+        """Read one image. A row group can be larger than memory, so it is read a few rows at a time."""
+        cursor = self._cursors.get(column)
+        if cursor is None or cursor.group != group or cursor.row > row:
             batches = file.iter_batches(16, row_groups=[group], columns=[column])
-            at = group, -1, (cell for batch in batches for cell in batch.column(0)), None
-        _, position, cells, cell = at
-        for _ in range(row - position):
-            cell = next(cells)
-        self._rows[column] = group, row, cells, cell
-        value = cell.as_py()  # pyright: ignore[reportOptionalMemberAccess]
-        value = value[index] if isinstance(value, list) else value
-        if (data := value["bytes"] if isinstance(value, dict) else value) is None:
+            cursor = _Cursor(group, (cell for batch in batches for cell in batch.column(0)))
+            self._cursors[column] = cursor
+        while cursor.row < row:
+            cursor.cell = next(cursor.cells)
+            cursor.row += 1
+        value = cursor.cell.as_py()
+        if isinstance(value, list):
+            value = value[index]
+        data = value["bytes"] if isinstance(value, dict) else value
+        if data is None:
             raise ValueError("the row has a path but no embedded image")
         return data
 
@@ -87,4 +101,5 @@ def read_file(path: str) -> bytes:
 
 
 def order(address: Address) -> tuple[str, list[int]]:
+    """A sort key under which each container is read from its start to its end."""
     return address.path, [int(number) for number in address.part.split(":")[1:4]]

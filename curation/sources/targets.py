@@ -10,7 +10,7 @@ _ROLE = "the target of "
 
 
 def target_of(file: SourceFile) -> str | None:
-    """Its path within the same source."""
+    """The path of a file's target within the same source, if it has one."""
     return json.loads(file.columns).get("target") if '"target"' in file.columns else None
 
 
@@ -21,9 +21,11 @@ def is_target(file: SourceFile) -> bool:
 def split_targets(files: Sequence[SourceFile]) -> tuple[list[SourceFile], list[SourceFile]]:
     """The files that may be picked, and mere targets, which are neither screened nor taken for copies."""
     owners = {(file.source, path): file for file in files if (path := target_of(file))}
-    ordinary, targets = [], []
+    ordinary = []
+    targets = []
     for file in files:
-        if file.status == "ok" and (owner := owners.get((file.source, file.path))) and not target_of(file):
+        owner = owners.get((file.source, file.path))
+        if owner and file.status == "ok" and not target_of(file):
             targets.append(
                 file._replace(
                     reason=_ROLE + owner.path, license=file.license or owner.license, author=file.author or owner.author
@@ -35,9 +37,13 @@ def split_targets(files: Sequence[SourceFile]) -> tuple[list[SourceFile], list[S
 
 
 def targets_by_image(files: Sequence[SourceFile], *, warn: bool = False) -> dict[str, SourceFile]:
+    """The target of each image that has a usable one."""
     wanted = {file: path for file in files if file.status == "ok" and (path := target_of(file))}
-    by_path = {(file.source, file.path): file for file in files if file.status == "ok"} if wanted else {}
-    if warn and (lost := [file for file, path in wanted.items() if (file.source, path) not in by_path]):
+    if not wanted:
+        return {}
+    by_path = {(file.source, file.path): file for file in files if file.status == "ok"}
+    lost = [file for file, path in wanted.items() if (file.source, path) not in by_path]
+    if warn and lost:
         notice(f'{lost[0].path}: its target "{wanted[lost[0]]}" is missing or unusable ({len(lost)} such in all).')
     return {
         file.image or "": by_path[file.source, path] for file, path in wanted.items() if (file.source, path) in by_path

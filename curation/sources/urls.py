@@ -3,9 +3,11 @@
 import gzip
 import threading
 import time
+from collections.abc import Generator, Mapping
+from contextlib import closing
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from ...core.errors import EditwrightError
 from ...core.formats.files import read_bytes, read_text, write_atomically
@@ -13,10 +15,13 @@ from ...core.formats.hashing import digest
 from ...core.formats.tables import column_name, read_table
 from ...core.progress import in_parallel, notice, progress
 from ...core.project import OpenProject
-from ...core.retrying import PASSING, backoff, retry_after
+from ...core.retrying import backoff, is_transient, retry_after
 from ...core.settings import Download, Source
 from .items import Item
 from .metadata import ALIASES, columns_of
+
+if TYPE_CHECKING:
+    import httpx
 
 _OPT_OUTS = {"noai", "noimageai", "noindex", "noimageindex"}
 _AGENT = "editwright"
@@ -24,9 +29,12 @@ _LONGEST_WAIT = 120.0
 
 
 class _Failed(Exception):
-    def __init__(self, reason: str, *, passing: bool = False, wait: float | None = None) -> None:
+    """Why a download failed, whether that may pass, and how long the server asks to wait."""
+
+    def __init__(self, reason: str, *, transient: bool = False, wait: float | None = None) -> None:
         super().__init__(reason)
-        self.passing, self.wait = passing, wait
+        self.transient = transient
+        self.wait = wait
 
 
 def downloads_of(project: OpenProject) -> Path:
@@ -34,50 +42,43 @@ def downloads_of(project: OpenProject) -> Path:
 
 
 def list_urls(project: OpenProject, source: Source) -> list[Item]:
-    """Fetches what is new, and what failed before for a reason that may pass."""
-    rows, folder, limits = (
-        _rows(project.resolve(source.urls), source.column),
-        downloads_of(project),
-        project.settings.download,
-    )
+    """List a source's URLs, after fetching those that are new or failed before for a reason that may pass."""
+    rows = _rows(project.resolve(source.urls), source.column)
+    folder = downloads_of(project)
+    limits = project.settings.download
     rule = f"{limits.max_megabytes:g}"
     failures = dict(project.db.rows("SELECT url, reason FROM failed_urls WHERE rule = ?", rule))
-    files = {url: f"{key[:2]}/{key}" for url in rows for key in [digest(url)[:32]]}
+    files = {url: _file_name(url) for url in rows}
     have = {f"{path.parent.name}/{path.name}" for path in folder.glob("*/*")}
-    if due := [url for url in rows if url not in failures and files[url] not in have]:
-        import httpx
-
+    due = {url: folder / files[url] for url in rows if url not in failures and files[url] not in have}
+    if due:
         notice(f"Downloading {len(due):,} image(s) that {source.urls} lists.")
-        stop, headers = threading.Event(), {"User-Agent": f"{_AGENT}/{version('editwright')}"}
-        pool = httpx.Limits(max_connections=limits.concurrency)
-        with (
-            httpx.Client(timeout=limits.timeout, follow_redirects=True, headers=headers, limits=pool) as client,
-            progress("Downloading", len(due)) as advance,
-        ):
-
-            def fetch(url: str) -> _Failed | None:
-                return _fetch(client, url, folder / files[url], limits, stop)
-
-            for url, failure in in_parallel(fetch, due, limits.concurrency, stop):
-                if failure:
-                    failures[url] = str(failure)
-                    if not failure.passing:
-                        project.db.run("INSERT OR REPLACE INTO failed_urls VALUES (?, ?, ?)", url, rule, str(failure))
-                advance(1)
+        with closing(_fetch_all(due, limits)) as failed:
+            for url, failure in failed:
+                failures[url] = str(failure)
+                if not failure.transient:
+                    project.db.run("INSERT OR REPLACE INTO failed_urls VALUES (?, ?, ?)", url, rule, str(failure))
     return [
         Item(url, files[url], "", "downloaded", "rejected" if url in failures else "ok", failures.get(url, ""), columns)
         for url, columns in rows.items()
     ]
 
 
+def _file_name(url: str) -> str:
+    key = digest(url)[:32]
+    return f"{key[:2]}/{key}"
+
+
 def _rows(path: Path, column: str) -> dict[str, dict[str, str]]:
+    """Each URL in a list, or in a folder of lists, with its columns."""
     if path.is_dir():
         lists = sorted(child for child in path.iterdir() if child.is_file() and not child.name.startswith((".", "_")))
         return {url: columns for child in lists for url, columns in _rows(child, column).items()}
     data = read_bytes(path)
     if path.suffix.lower() == ".gz":
         try:
-            path, data = path.with_suffix(""), gzip.decompress(data)
+            data = gzip.decompress(data)
+            path = path.with_suffix("")
         except (OSError, EOFError) as error:
             raise EditwrightError(f"{path} cannot be unpacked ({error}). Copy it again.") from error
     if path.suffix.lower() == ".txt":
@@ -87,7 +88,28 @@ def _rows(path: Path, column: str) -> dict[str, dict[str, str]]:
     return {row[name]: {"url": row[name]} | columns_of(row.cells) for row in rows if row[name]}
 
 
-def _fetch(client: Any, url: str, path: Path, limits: Download, stop: threading.Event) -> _Failed | None:
+def _fetch_all(paths: Mapping[str, Path], limits: Download) -> Generator[tuple[str, _Failed]]:
+    """Download each URL to its path, and yield those that fail."""
+    import httpx
+
+    stop = threading.Event()
+    headers = {"User-Agent": f"{_AGENT}/{version('editwright')}"}
+    pool = httpx.Limits(max_connections=limits.concurrency)
+    with (
+        httpx.Client(timeout=limits.timeout, follow_redirects=True, headers=headers, limits=pool) as client,
+        progress("Downloading", len(paths)) as advance,
+    ):
+
+        def fetch(url: str) -> _Failed | None:
+            return _fetch(client, url, paths[url], limits, stop)
+
+        for url, failure in in_parallel(fetch, list(paths), limits.concurrency, stop):
+            if failure:
+                yield url, failure
+            advance(1)
+
+
+def _fetch(client: "httpx.Client", url: str, path: Path, limits: Download, stop: threading.Event) -> _Failed | None:
     attempt = 0
     while True:
         try:
@@ -95,24 +117,27 @@ def _fetch(client: Any, url: str, path: Path, limits: Download, stop: threading.
             return None
         except _Failed as failure:
             wait = backoff(attempt) if failure.wait is None else failure.wait
-            if not failure.passing or attempt == limits.retries or wait > _LONGEST_WAIT or stop.wait(wait):
+            if not failure.transient or attempt == limits.retries or wait > _LONGEST_WAIT:
+                return failure
+            if stop.wait(wait):  # The run was stopped meanwhile.
                 return failure
         attempt += 1
 
 
-def _download(client: Any, url: str, limits: Download) -> bytes:
+def _download(client: "httpx.Client", url: str, limits: Download) -> bytes:
     import httpx
 
     if not url.lower().startswith(("http://", "https://")):
         raise _Failed("not a web address: it must start with http:// or https://")
     too_large = _Failed(f"download too large: over max_megabytes, which is {limits.max_megabytes:g}")
-    deadline, data = time.monotonic() + 10 * limits.timeout, bytearray()
+    deadline = time.monotonic() + 10 * limits.timeout
+    data = bytearray()
     try:
         with client.stream("GET", url) as reply:
             if not reply.is_success:
-                passing = reply.status_code in PASSING or reply.status_code >= 500
+                transient = is_transient(reply.status_code)
                 raise _Failed(
-                    f"download failed: HTTP {reply.status_code}", passing=passing, wait=retry_after(reply.headers)
+                    f"download failed: HTTP {reply.status_code}", transient=transient, wait=retry_after(reply.headers)
                 )
             if any(map(_opts_out, reply.headers.get_list("x-robots-tag"))):
                 raise _Failed("its owner opts out: the server sends X-Robots-Tag")
@@ -123,9 +148,9 @@ def _download(client: Any, url: str, limits: Download) -> bytes:
                 if len(data) > limits.max_megabytes * 1e6:
                     raise too_large
                 if time.monotonic() > deadline:
-                    raise _Failed("download failed: too slow", passing=True)
+                    raise _Failed("download failed: too slow", transient=True)
     except httpx.TransportError as error:
-        raise _Failed(f"download failed: {type(error).__name__}", passing=True) from error
+        raise _Failed(f"download failed: {type(error).__name__}", transient=True) from error
     except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
         raise _Failed(f"download failed: {error}") from error
     return bytes(data)

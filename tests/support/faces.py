@@ -38,9 +38,9 @@ def pixels_of(data):
 def embedding_of(pixels):
     backend = load_backend("portable")
 
-    from editwright.anonymize.detection.photos import see
+    from editwright.anonymize.detection.photos import detect
 
-    (seen,) = see(backend, pixels)
+    (seen,) = detect(backend, pixels)
     return seen.embedding
 
 

@@ -16,6 +16,8 @@ LIGHT = 0.17
 
 
 class Atlas:
+    """The mean face's landmarks laid flat and joined into triangles, for moving textures between faces."""
+
     def __init__(self, mean: Vector) -> None:
         flat = mean[:, :2].copy()
         # Part the lips a little, so that no triangle reaches from one to the other.
@@ -31,8 +33,8 @@ class Atlas:
 
     def texture(self, pixels: Pixels, points: Vector) -> Pixels:
         """A face's logarithmic colour, less its light and skin tone."""
-        places, inside = _mapping(self.points[self.triangles], points[self.triangles, :2], SIDE)
-        colour = to_log(cv2.remap(pixels, places[..., 0], places[..., 1], cv2.INTER_CUBIC))
+        coordinates, inside = _mapping(self.points[self.triangles], points[self.triangles, :2], SIDE)
+        colour = to_log(cv2.remap(pixels, coordinates[..., 0], coordinates[..., 1], cv2.INTER_CUBIC))
         skin = skin_mask(self.points, inside, UNIT)
         # A donor's own eyes and teeth must not bleed in at the edges of those that stay.
         openings = cv2.dilate(filled([self.points[ring] for ring in (*EYES, MOUTH)], SIDE), np.ones((2, 2)))
@@ -73,13 +75,15 @@ def spread(colour: Pixels, mask: Pixels, sigma: float) -> Pixels:
 
 
 def _mapping(drawn: Vector, read: Vector, side: int) -> tuple[Pixels, Pixels]:
+    """For each pixel in the `drawn` triangles: the same point in the `read` ones. Also a mask of those pixels."""
     owner = np.full((side, side), -1, np.int32)
     for index, triangle in enumerate(np.round(drawn * 16).astype(np.int32)):
         cv2.fillConvexPoly(owner, triangle, (index,), cv2.LINE_8, 4)
     corners = np.dstack([drawn, np.ones(drawn.shape[:2])])
     affine = (np.linalg.pinv(corners) @ read).astype(np.float32)[owner]
     y, x = np.mgrid[:side, :side, :1][:2].astype(np.float32)[..., 0, None]
-    places = x * affine[:, :, 0] + y * affine[:, :, 1] + affine[:, :, 2]
+    coordinates = x * affine[:, :, 0] + y * affine[:, :, 1] + affine[:, :, 2]
     # A sliver's edge pixels lie outside it, and would be carried far away.
-    low, high = (bound.astype(np.float32)[owner] for bound in (read.min(axis=1) - 2, read.max(axis=1) + 2))
-    return np.clip(places, low, high), (owner >= 0).astype(np.float32)
+    low = (read.min(axis=1) - 2).astype(np.float32)[owner]
+    high = (read.max(axis=1) + 2).astype(np.float32)[owner]
+    return np.clip(coordinates, low, high), (owner >= 0).astype(np.float32)

@@ -21,14 +21,18 @@ _MOST_TURNED = 52.0  # degrees; the mesh takes a full profile for about 55
 
 
 class Portable:
+    """The face back end that runs on small, freely licensed models."""
+
     name = "portable"
-    match, margin = 0.6, 0.65  # The first is dlib's own threshold.
+    match = 0.6  # dlib's own threshold
+    margin = 0.65
     candidates = 32
 
     def __init__(self, folder: Path) -> None:
         self._detector = Detector(folder / "centerface.onnx")
         self.mesh = Mesh(folder / "face_landmark.tflite")
-        self._atlas, self._changes = Atlas(self.mesh.mean), changes(self.mesh.mean)
+        self._atlas = Atlas(self.mesh.mean)
+        self._changes = changes(self.mesh.mean)
         self._corners = _dlib.shape_predictor(str(folder / "shape_predictor_5_face_landmarks.dat"))
         self._recogniser = _dlib.face_recognition_model_v1(str(folder / "dlib_face_recognition_resnet_model_v1.dat"))
 
@@ -36,25 +40,27 @@ class Portable:
         return self._detector(pixels)
 
     def is_face(self, patch: Patch) -> bool:
-        return _holds(self.mesh.fit(patch), patch)
+        return _fits_the_face(self.mesh.fit(patch), patch)
 
     def embed(self, patch: Patch) -> Vector:
         # dlib's own boxes are square, and begin at the brows.
-        (x, y), half = patch.face.centre + np.array([0, 0.08 * patch.face.size]), 0.42 * patch.face.size
+        x, y = patch.face.centre + np.array([0, 0.08 * patch.face.size])
+        half = 0.42 * patch.face.size
         pixels = np.ascontiguousarray(patch.pixels, dtype=np.uint8)
-        corners = self._corners(pixels, _dlib.rectangle(*(round(v) for v in (x - half, y - half, x + half, y + half))))
+        box = _dlib.rectangle(round(x - half), round(y - half), round(x + half), round(y + half))
+        corners = self._corners(pixels, box)
         return np.array(self._recogniser.compute_face_descriptor(pixels, corners), dtype=np.float32)
 
     def canvas(self, patch: Patch) -> MeshCanvas | None:
         fit = self.mesh.fit(patch)
-        usable = _holds(fit, patch) and fit.turn <= _MOST_TURNED
+        usable = _fits_the_face(fit, patch) and fit.turn <= _MOST_TURNED
         return MeshCanvas(patch, fit, self.mesh, self._atlas, self._changes) if usable else None
 
     def invent(self, random: np.random.Generator) -> Donor:
         return Donor(np.empty(0), paint_texture(self._atlas, random))
 
 
-def _holds(fit: Fit, patch: Patch) -> bool:
+def _fits_the_face(fit: Fit, patch: Patch) -> bool:
     """Whether the mesh found a face, and the one that was meant."""
     flat = fit.points[:, :2]
     return fit.presence > 0 and overlap((*flat.min(axis=0), *flat.max(axis=0)), patch.face.box) > 0.45

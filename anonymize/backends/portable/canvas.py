@@ -18,11 +18,16 @@ _SHAPE_SPREAD = np.array([0.12, 0.12, 0.06, 0.06])
 
 
 class MeshCanvas:
+    """One face with its mesh fitted, ready to take another texture and other proportions."""
+
     def __init__(self, patch: Patch, fit: Fit, mesh: Mesh, atlas: Atlas, changes: Vector) -> None:
         self._mesh = mesh
-        self._patch, self._fit, self._atlas, self._changes = patch, fit, atlas, changes
+        self._patch = patch
+        self._fit = fit
+        self._atlas = atlas
+        self._changes = changes
         self._side = len(patch.pixels)
-        self._places, self._inside = atlas.lookup(fit.points, self._side)
+        self._atlas_coordinates, self._inside = atlas.lookup(fit.points, self._side)
         self._skin = skin_mask(fit.points, self._inside, fit.unit)
         shape = shape_of(fit.points @ fit.rotation / fit.unit)
         self.traits = np.concatenate([tone_of(patch), shape / _SHAPE_SPREAD / 2])
@@ -38,17 +43,20 @@ class MeshCanvas:
         colour, light, cover = self._layers
         scale = self._fit.unit * min(1, 1 / np.hypot(*self._patch.matrix[0, :2])) / UNIT
         look = blur(identity.look, 0.45 / scale) if scale < 1 else identity.look
-        detail = cv2.remap(look, self._places[..., 0], self._places[..., 1], cv2.INTER_LINEAR)
+        detail = cv2.remap(look, self._atlas_coordinates[..., 0], self._atlas_coordinates[..., 1], cv2.INTER_LINEAR)
         shade = detail.mean(axis=2, keepdims=True)
         contrast, saturation = self._strength
         contrast = np.clip(contrast / max(float(shade[self._core].std()), 0.01), 0.55, 1.3)
         detail = contrast * (shade + saturation * (detail - shade))
-        return self._reshaped(from_log(colour + cover * (light + detail - colour)), identity.features), self._reach
+        painted = from_log(colour + cover * (light + detail - colour))
+        return self._reshaped(painted, identity.features), self._reach
 
     @cached_property
     def _layers(self) -> tuple[Pixels, Pixels, Pixels]:
         """The original colour, its light, and how much of each pixel the new texture covers."""
-        points, unit, side = self._fit.points, self._fit.unit, self._side
+        points = self._fit.points
+        unit = self._fit.unit
+        side = self._side
         colour = to_log(self._patch.pixels)
         usual = np.median(colour[self._skin > 0], axis=0)
         edge = depth_in(self._inside) / unit
@@ -80,10 +88,13 @@ class MeshCanvas:
 
     @cached_property
     def _core(self) -> Pixels:
-        return (depth_in(self._inside) > 0.15 * self._fit.unit) & (self._layers[2][..., 0] > 0.2)
+        """A mask of the face's inner part, where the new texture shows."""
+        _, _, cover = self._layers
+        return (depth_in(self._inside) > 0.15 * self._fit.unit) & (cover[..., 0] > 0.2)
 
     @cached_property
     def _reach(self) -> Pixels:
+        """How much of each pixel the swap may change: all of the face, fading out around it."""
         return ramp(depth_in(1 - self._inside) / self._fit.unit, _REACH, 0.8 * _REACH)
 
     @cached_property

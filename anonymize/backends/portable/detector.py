@@ -15,6 +15,8 @@ _WEAKEST = 0.3
 
 
 class Detector:
+    """Finds upright faces, each with five landmarks and a score."""
+
     def __init__(self, path: Path) -> None:
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
@@ -36,7 +38,7 @@ class Detector:
 
 
 def _for_any_size(path: Path) -> bytes:
-    """The published graph declares one fixed size, and lists its weights as inputs, which slows it."""
+    """Rewrite the published graph, which declares one fixed size and is slowed by listing its weights as inputs."""
     model = onnx.load(path)
     (image,) = (entry for entry in model.graph.input if entry.name == "input.1")
     del model.graph.input[:]

@@ -27,13 +27,21 @@ SMILE_FOLDS = (
     [129, 36, 205, 207, 214, 210, 43, 146, 61, 185, 92, 165],
     [358, 266, 425, 427, 434, 430, 273, 375, 291, 409, 322, 391],
 )
-NOSE_TIP, NOSE_BASE, NOSE_WINGS, CHIN, FOREHEAD, CHEEKS, JAW = 4, 2, [64, 294], 152, 10, [234, 454], [172, 397]
+NOSE_TIP = 4
+NOSE_BASE = 2
+NOSE_WINGS = [64, 294]
+CHIN = 152
+FOREHEAD = 10
+CHEEKS = [234, 454]
+JAW = [172, 397]
 # Landmarks that expressions hardly move.
 _RIGID = [10, 151, 9, 168, 6, 197, 33, 133, 263, 362, 234, 454, 127, 356, 21, 251, 116, 345, 67, 297]
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
+    """The landmarks of one face, and the pose that they give."""
+
     points: Vector  # 468 × 3, in the patch's pixels
     presence: float  # log-odds that there is a face
     rotation: Vector  # from the mean face
@@ -46,6 +54,8 @@ class Fit:
 
 
 class Mesh:
+    """The network that fits landmarks to a face. `mean` is its average face, in eye distances."""
+
     def __init__(self, path: Path) -> None:
         from ai_edge_litert.interpreter import Interpreter
 
@@ -63,18 +73,25 @@ class Mesh:
         self.mean: Vector = (mean - (left + right) / 2) @ axes.T / np.linalg.norm(right - left)
 
     def fit(self, patch: Patch) -> Fit:
-        centre, span, roll = patch.face.centre, 1.45 * patch.face.size, 0.0
-        points, presence = self.mean, 0.0
+        centre = patch.face.centre
+        span = 1.45 * patch.face.size
+        roll = 0.0
+        points = self.mean
+        presence = 0.0
         for _ in range(3):  # Each pass frames the face better for the next.
             matrix = similarity(centre, span, roll, _SIDE)
             points, presence = self._run(resample(patch.pixels, matrix, (_SIDE, _SIDE)))
-            flat, back = points[:, :2], cv2.invertAffineTransform(matrix)
+            flat = points[:, :2]
+            back = cv2.invertAffineTransform(matrix)
             centre = back @ [*(flat.min(axis=0) + flat.max(axis=0)) / 2, 1]
             points = np.column_stack([flat @ back[:, :2].T + back[:, 2], points[:, 2] * span / _SIDE])
             span *= 1.5 * float(np.ptp(flat, axis=0).max()) / _SIDE
-            roll = float(np.arctan2(*(points[263] - points[33])[1::-1]))
-        ours, mean = (shape[_RIGID] - shape[_RIGID].mean(axis=0) for shape in (points, self.mean))
-        left, stretch, right = np.linalg.svd(ours.T @ mean)
+            across, down, _ = points[EYES[1][0]] - points[EYES[0][0]]
+            roll = float(np.arctan2(down, across))
+        # Procrustes analysis: the rotation and scale that best take the mean face to this one.
+        fitted = points[_RIGID] - points[_RIGID].mean(axis=0)
+        mean = self.mean[_RIGID] - self.mean[_RIGID].mean(axis=0)
+        left, stretch, right = np.linalg.svd(fitted.T @ mean)
         return Fit(points, presence, left @ right, float(stretch.sum() / (mean**2).sum()))
 
     def _run(self, pixels: Pixels) -> tuple[Vector, float]:
@@ -86,7 +103,7 @@ class Mesh:
 
 @contextmanager
 def _silenced() -> Generator[None]:
-    """LiteRT announces its delegate from C++, with no setting against it."""
+    """Discard standard error: LiteRT announces its delegate from C++, with no setting against it."""
     sys.stderr.flush()
     saved = os.dup(2)
     try:

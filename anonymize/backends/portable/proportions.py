@@ -12,7 +12,8 @@ _STRENGTH = 1.2
 def changes(mean: Vector) -> Vector:
     """For each feature, how its largest change moves each landmark of the mean face, in eye distances."""
     x, y = mean[:, 0], mean[:, 1]
-    side, still = np.tanh(x * 6), np.zeros(len(mean))
+    side = np.tanh(x * 6)  # -1 on the left of the face, and 1 on the right
+    still = np.zeros(len(mean))
 
     def near(centre: Vector, width: float, height: float) -> Vector:
         """1 within an ellipse and its mirror image, fading outside."""
@@ -20,7 +21,8 @@ def changes(mean: Vector) -> Vector:
 
     eye, brow, mouth = (mean[ring].mean(axis=0) for ring in (EYES[1], BROWS[1], LIPS))
     from_eye = x - np.sign(x) * eye[0], y - eye[1]
-    eyes, upper = near(eye, 0.25, 0.14), near((eye + brow) / 2, 0.3, 0.3)
+    eyes = near(eye, 0.25, 0.14)
+    upper = near((eye + brow) / 2, 0.3, 0.3)
     brows = near(brow, 0.36, 0.11) * ramp(y, eye[1] - 0.08, eye[1] - 0.22)
     nose = near(mean[NOSE_BASE] - (0, 0.13, 0), 0.32, 0.17)
     lips = near(mouth, 0.46, 0.2)
@@ -30,14 +32,14 @@ def changes(mean: Vector) -> Vector:
         (0.11 * from_eye[0] * eyes, 0.11 * from_eye[1] * eyes),  # eye size
         (still, 0.10 * from_eye[0] * side * eyes),  # eye slant
         (still, 0.03 * upper),  # eye height
-        (still, 0.045 * brows),
-        (0.17 * x * nose, still),
-        (still, 0.055 * nose),
-        (0.09 * x * lips, still),
-        (still, 0.04 * lips),
-        (0.075 * side * outer * np.exp(-(((y - mean[JAW[0], 1]) / 0.45) ** 2)), still),
-        (0.045 * side * outer * np.exp(-(((y - mean[CHEEKS[0], 1]) / 0.5) ** 2)), still),
-        (still, 0.075 * ramp(y, mouth[1] + 0.15, mean[CHIN, 1])),
+        (still, 0.045 * brows),  # brow height
+        (0.17 * x * nose, still),  # nose width
+        (still, 0.055 * nose),  # nose length
+        (0.09 * x * lips, still),  # mouth width
+        (still, 0.04 * lips),  # mouth height
+        (0.075 * side * outer * np.exp(-(((y - mean[JAW[0], 1]) / 0.45) ** 2)), still),  # jaw width
+        (0.045 * side * outer * np.exp(-(((y - mean[CHEEKS[0], 1]) / 0.5) ** 2)), still),  # cheek width
+        (still, 0.075 * ramp(y, mouth[1] + 0.15, mean[CHIN, 1])),  # chin length
     ]
     return _STRENGTH * np.array([np.column_stack([across, down, still]) for across, down in moves])
 
