@@ -42,12 +42,14 @@ def spdx_id(name: str) -> str | None:
 
     None when the name does not fix one set of terms, as with `CC BY` without a version, or `MIT OR Apache-2.0`.
     """
-    if exact := _canonical_id(name.strip()):
+    exact = _canonical_id(name.strip())
+    if exact:
         return exact
     words = _abbreviated(name)
     if words in _NAMED:
         return _NAMED[words]
-    if match := _CREATIVE_COMMONS.fullmatch(words):
+    match = _CREATIVE_COMMONS.fullmatch(words)
+    if match:
         words = f"cc by{match['conditions']} {float(match['version']):.1f}{match['port']}"
     if words.startswith("licenseref"):  # Any words may follow this prefix, so joining them would invent an id.
         return None

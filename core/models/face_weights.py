@@ -84,7 +84,8 @@ KITS = {
 
 def model_folders() -> list[Path]:
     """The folders that may hold weights, in the order in which they are searched. Downloads go to the first."""
-    if chosen := os.environ.get("EDITWRIGHT_MODELS"):
+    chosen = os.environ.get("EDITWRIGHT_MODELS")
+    if chosen:
         return [Path(chosen).expanduser()]
     return [shared_cache() / "models", Path(sys.prefix) / "share" / "editwright" / "models"]
 

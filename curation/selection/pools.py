@@ -96,7 +96,8 @@ class Pools:
             folders = tuple(_plain(posixpath.normpath(folder.replace("\\", "/"))) + "/" for folder in rules.folders)
             images &= {file.image for file in self._filed if "./" in folders or _plain(file.path).startswith(folders)}
         for name, options in rules.where.items():
-            column, wanted = self.column(task, name), set(map(_plain, options))
+            column = self.column(task, name)
+            wanted = {_plain(option) for option in options}
             images = {image for image in images if column[image] in wanted}
         return images
 

@@ -58,7 +58,9 @@ def tiny_insightface(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("local", [False, True])
 def test_weights_are_unpacked_and_checked(makers, models, local):
-    command = ["models", "fetch", "portable", *["--from", makers] * local]
+    command = ["models", "fetch", "portable"]
+    if local:
+        command += ["--from", makers]
     (makers / "a.onnx").write_bytes(b"something else")
     assert "fails its checksum" in editwright(*command).err and not list(models.rglob("*.*"))
     (makers / "a.onnx").unlink()
