@@ -15,50 +15,58 @@ from .contents.rows import Row
 from .reading import rows_of
 
 _PAGE = Path(__file__).with_name("pages") / "gallery.html"
-_MARK = ".editwright-gallery"
+_MARK = ".editwright-gallery"  # holds the manifest's hash once the gallery is whole
 _THUMBNAIL = 480
 _SHOWN = ("id", "task", "instructions", "explicit_instructions", "rationale", "checklist", "attribution", "review")
 
 
 def write_gallery(release: Path, folder: Path) -> Path:
-    """Images of an earlier gallery in the folder that this release lacks are deleted."""
-    manifest, page = read_manifest(release), folder / "index.html"
+    """Write the page and return its path. Images of an earlier gallery that this release lacks are deleted."""
+    manifest = read_manifest(release)
+    page = folder / "index.html"
     if folder.resolve().is_relative_to(release.resolve()):
         raise EditwrightError(f"{folder} is inside the release, which must not change. Choose another folder.")
     if folder.exists() and any(folder.iterdir()) and not (folder / _MARK).exists():
         raise EditwrightError(f"{folder} holds other files. Choose an empty folder.")
-    if page.exists() and (folder / _MARK).read_text() == manifest["hash"]:
+    if page.exists() and (folder / _MARK).read_text() == manifest.hash:
         return page
     write_atomically(folder / _MARK, "")
 
-    def picture(data: bytes) -> str:
-        name = digest_bytes(data)[:20] + suffix_of(data)
-        if not (folder / "small" / f"{name}.jpg").exists():
-            write_atomically(folder / "images" / name, data)
-            write_atomically(
-                folder / "small" / f"{name}.jpg", encode(decode(data, _THUMBNAIL).image, lossless=False, quality=78)
-            )
-        return name
-
-    def entry(row: Row) -> dict[str, Any]:
-        target = row["target_image"] and picture(row["target_image"]["bytes"])
-        return {key: row[key] for key in _SHOWN} | {
-            "images": [picture(i["bytes"]) for i in row["source_images"]],
-            "target": target,
-        }
-
     entries = {}
-    with progress("Making the gallery", len(manifest["samples"])) as advance:
-        for row, made in in_parallel(entry, rows_of(release, manifest), min(cores(), 8)):
-            entries[row["id"]] = made
+    with progress("Making the gallery", len(manifest.samples)) as advance:
+        for row, entry in in_parallel(lambda row: _entry(folder, row), rows_of(release, manifest), min(cores(), 8)):
+            entries[row["id"]] = entry
             advance(1)
-    used = {name for made in entries.values() for name in (*made["images"], made["target"])}
-    for path in (*folder.glob("images/*"), *folder.glob("small/*")):
-        if (path.name if path.parent.name == "images" else path.stem) not in used:
-            path.unlink()
-    data = {"tasks": manifest["tasks"], "samples": [entries[sample["id"]] for sample in manifest["samples"]]}
-    write_atomically(
-        page, render(_PAGE, title=f"{manifest['name']} {manifest['version']}", manifest=manifest, data=for_script(data))
-    )
-    write_atomically(folder / _MARK, manifest["hash"])
+    _delete_unused(folder, {name for entry in entries.values() for name in (*entry["images"], entry["target"])})
+    data = {
+        "tasks": [task.model_dump() for task in manifest.tasks],
+        "samples": [entries[sample.id] for sample in manifest.samples],
+    }
+    title = f"{manifest.name} {manifest.version}"
+    write_atomically(page, render(_PAGE, title=title, manifest=manifest, data=for_script(data)))
+    write_atomically(folder / _MARK, manifest.hash)
     return page
+
+
+def _entry(folder: Path, row: Row) -> dict[str, Any]:
+    """Save a row's images, and return the JSON from which the page shows it."""
+    entry = {key: row[key] for key in _SHOWN}
+    entry["images"] = [_save_image(folder, image["bytes"]) for image in row["source_images"]]
+    entry["target"] = _save_image(folder, row["target_image"]["bytes"]) if row["target_image"] else None
+    return entry
+
+
+def _save_image(folder: Path, data: bytes) -> str:
+    name = digest_bytes(data)[:20] + suffix_of(data)
+    thumbnail = folder / "small" / f"{name}.jpg"
+    if not thumbnail.exists():
+        write_atomically(folder / "images" / name, data)
+        write_atomically(thumbnail, encode(decode(data, _THUMBNAIL).image, lossless=False, quality=78))
+    return name
+
+
+def _delete_unused(folder: Path, used: set[str]) -> None:
+    unused = [path for path in folder.glob("images/*") if path.name not in used]
+    unused += [path for path in folder.glob("small/*") if path.stem not in used]
+    for path in unused:
+        path.unlink()

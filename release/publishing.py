@@ -2,7 +2,7 @@
 
 import re
 import tempfile
-from collections.abc import Generator
+from collections.abc import Collection, Generator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +17,8 @@ from .verify import verify
 
 @dataclass(frozen=True)
 class Published:
+    """What publishing did to a dataset on the Hub, or would do."""
+
     repo: str
     version: str
     private: bool
@@ -26,76 +28,85 @@ class Published:
 
 
 def publish(release: Path, repo: str, token: str | None, *, public: bool, dry_run: bool) -> Published:
-    """Run again after a failure, it sends only the files that the Hub lacks."""
+    """Upload a release and tag it. A run after a failure sends only the files that the Hub lacks."""
     if not re.fullmatch(r"\w[\w.-]*/[\w.-]+", repo):
         raise EditwrightError(
             f'"{repo}" is not a dataset\'s name. Give --repo ORG/NAME, or set `repo` under [release].'
         )
     manifest = verify(release)
-    if manifest["part"] != "public":
+    if manifest.part != "public":
         raise EditwrightError(f"{release} is a held-out part, which is never published. Name one in releases/.")
     quiet_libraries()
     from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
 
     api: Any = HfApi(token=token)
-    tag, ours, where = (
-        manifest["version"],
-        (release / checksums.FILE_NAME).read_text(),
-        {"repo_id": repo, "repo_type": "dataset"},
-    )
-    names = [*checksums.listed_in(ours), checksums.FILE_NAME]
-    with _plainly(repo):
+    tag = manifest.version
+    where = {"repo_id": repo, "repo_type": "dataset"}
+    listing = (release / checksums.FILE_NAME).read_text()
+    names = [*checksums.listed_in(listing), checksums.FILE_NAME]
+    with _explaining_errors(repo):
         info = api.repo_info(**where) if api.repo_exists(**where) else None
         private = info.private if info else not public
-        if not (private or public):
-            raise EditwrightError(f"{repo} is public. Add --public to publish there, or name another dataset.")
-        if private and public:
-            raise EditwrightError(
-                f"{repo} is private, and may hold earlier versions. "
-                "Make it public in its settings on the Hub, or leave out --public."
-            )
+        _check_visibility(repo, is_private=private, wants_public=public)
         tags = {ref.name: ref.target_commit for ref in api.list_repo_refs(**where).tags} if info else {}
         if tag in tags:
-            if _remote_checksums(api, repo, tag) != ours:
+            if _remote_checksums(api, repo, tag) != listing:
                 raise EditwrightError(
                     f"{repo} has other content under the tag {tag}, and a tag is never moved. "
                     "Release a new version with `editwright release --version`."
                 )
             return Published(repo, tag, private, [], [], tags[tag])
-        if later := [
-            name
-            for name in tags
-            if (other := Version.parse(name)) and (own := Version.parse(tag)) and other.order > own.order
-        ]:
-            raise EditwrightError(
-                f"{repo} already has {later[0]}, and publishing {tag} would take its main branch back. "
-                "Publish a later version."
-            )
-        present = {file.rfilename for file in info.siblings or []} - {".gitattributes"} if info else set()
-        if present - {"README.md"} and checksums.FILE_NAME not in present:
-            raise EditwrightError(
-                f"{repo} holds files that are not an Editwright release. Name an empty or new dataset."
-            )
-        theirs = (
-            checksums.listed_in(_remote_checksums(api, repo, info.sha))
-            if info and checksums.FILE_NAME in present
-            else {}
-        )
-        stale = sorted(name for name in present - set(names) if name.startswith("data/") or name in theirs)
+        _check_is_latest(repo, tag, tags)
+        stale = _stale_files(api, repo, info, names) if info else []
         if dry_run:
             return Published(repo, tag, private, names, stale, None)
+
         if not info:
             api.create_repo(**where, private=private)
         operations = [*(CommitOperationAdd(name, release / name) for name in names), *map(CommitOperationDelete, stale)]
         commit = api.create_commit(
-            **where, operations=operations, commit_message=f"Release {tag}", parent_commit=info and info.sha
+            **where, operations=operations, commit_message=f"Release {tag}", parent_commit=info.sha if info else None
         ).oid
-        if _remote_checksums(api, repo, commit) != ours:
+        if _remote_checksums(api, repo, commit) != listing:
             raise EditwrightError(
                 f"The commit on {repo} does not hold this release, so it was not tagged. Run this again."
             )
         api.create_tag(**where, tag=tag, revision=commit)
     return Published(repo, tag, private, names, stale, commit)
+
+
+def _check_visibility(repo: str, *, is_private: bool, wants_public: bool) -> None:
+    if not is_private and not wants_public:
+        raise EditwrightError(f"{repo} is public. Add --public to publish there, or name another dataset.")
+    if is_private and wants_public:
+        raise EditwrightError(
+            f"{repo} is private, and may hold earlier versions. "
+            "Make it public in its settings on the Hub, or leave out --public."
+        )
+
+
+def _check_is_latest(repo: str, tag: str, tags: Collection[str]) -> None:
+    version = Version.parse(tag)
+    for name in tags:
+        published = Version.parse(name)
+        if version and published and published.order > version.order:
+            raise EditwrightError(
+                f"{repo} already has {name}, and publishing {tag} would take its main branch back. "
+                "Publish a later version."
+            )
+
+
+def _stale_files(api: Any, repo: str, info: Any, names: Collection[str]) -> list[str]:
+    """List an earlier release's files that this one lacks. Refuses a dataset that holds something else."""
+    present = {file.rfilename for file in info.siblings or []} - {".gitattributes"}
+    if checksums.FILE_NAME not in present:
+        if present - {"README.md"}:
+            raise EditwrightError(
+                f"{repo} holds files that are not an Editwright release. Name an empty or new dataset."
+            )
+        return []
+    earlier = checksums.listed_in(_remote_checksums(api, repo, info.sha))
+    return sorted(name for name in present - set(names) if name.startswith("data/") or name in earlier)
 
 
 def _remote_checksums(api: Any, repo: str, revision: str) -> str:
@@ -111,7 +122,8 @@ def _remote_checksums(api: Any, repo: str, revision: str) -> str:
 
 
 @contextmanager
-def _plainly(repo: str) -> Generator[None]:
+def _explaining_errors(repo: str) -> Generator[None]:
+    """Turn whatever the Hub's client raises into a message with a fix."""
     try:
         yield
     except EditwrightError:

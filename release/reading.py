@@ -11,33 +11,39 @@ from ..core.progress import notice
 from .contents.manifest import Manifest
 from .contents.rows import Row
 
-_HUB_ID = re.compile(r"(hf:)?(?P<repo>\w[\w.-]*/[\w.-]+)(@(?P<version>[\w.-]+))?")
+_HUB_ID = re.compile(r"(?P<prefix>hf:)?(?P<repo>\w[\w.-]*/[\w.-]+)(@(?P<version>[\w.-]+))?")
 
 
-def find_release(name: str | None, token: str | None = None) -> Path:
-    """`name` is a folder, one of the project's versions, or ORG/NAME@VERSION. None is the project's latest."""
+def find_release(name: str | None, token: str | None = None, root: Path = Path()) -> Path:
+    """`name` is a folder, a version of the project in `root`, or ORG/NAME@VERSION. None is that project's latest."""
+    releases = root / "releases"
     if name is None:
-        if not (versions := released_versions(Path("releases"))):
+        versions = released_versions(releases)
+        if not versions:
             raise EditwrightError("There is no release here. Name one's folder, or run `make stage-6`.")
-        return Path("releases", str(versions[-1]))
+        return releases / str(versions[-1])
     if Path(name).is_dir():
         return Path(name)
-    if version := Version.parse(name):
-        return Path("releases", str(version))
+    version = Version.parse(name)
+    if version:
+        return releases / str(version)
+    on_hub = _HUB_ID.fullmatch(name)
     # A mistyped folder looks like a Hub id, and must not be sent there.
-    if (hub := _HUB_ID.fullmatch(name)) and (hub[1] or hub["version"]):
-        return _download(hub["repo"], hub["version"], token)
-    hint = " For a release on the Hub, write ORG/NAME@VERSION." * bool(hub)
-    raise EditwrightError(f"{name} is not a folder. Name a release, such as releases/v1.0.0.{hint}")
+    if on_hub and (on_hub["prefix"] or on_hub["version"]):
+        return _download(on_hub["repo"], on_hub["version"], token)
+    message = f"{name} is not a folder. Name a release, such as releases/v1.0.0."
+    if on_hub:
+        message += " For a release on the Hub, write ORG/NAME@VERSION."
+    raise EditwrightError(message)
 
 
 def rows_of(release: Path, manifest: Manifest, columns: list[str] | None = None) -> Iterator[Row]:
-    for name in (name for names in manifest["shards"].values() for name in names):
+    for name in manifest.shard_names:
         yield from rows_in(release / name, columns)
 
 
 def rows_in(shard: Path, columns: list[str] | None = None) -> Iterator[Row]:
-    """With a few rows' images in memory at a time."""
+    """Read a Parquet file with only a few rows' images in memory at a time."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -52,7 +58,7 @@ def _download(repository: str, revision: str | None, token: str | None) -> Path:
     quiet_libraries()
     from huggingface_hub import snapshot_download
 
-    version = revision and Version.parse(revision)
+    version = Version.parse(revision) if revision else None
     notice(f"Fetching {repository}")
     try:
         return Path(

@@ -1,6 +1,6 @@
 """Reading and checking taxonomy.yaml."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from string import Formatter
 from typing import Annotated, Any, Literal
@@ -44,9 +44,12 @@ class Tree(Record):
     subsets: tuple[Subset, ...] = ()
 
 
-def load_taxonomy(path: Path) -> list[Task]:
-    """Raises one error that lists every problem with its line. Tasks come grouped by subset and category."""
-    tasks = _load(path, ())
+def load_taxonomy(path: Path, protocols: Collection[str]) -> list[Task]:
+    """Raises one error that lists every problem with its line. Tasks come grouped by subset and category.
+
+    `protocols` are the names that a task may give.
+    """
+    tasks = _load(path, (), protocols)
     order = list(dict.fromkeys(key for task in tasks for key in (task.subset, (task.subset, task.category))))
     return sorted(tasks, key=lambda task: (order.index(task.subset), order.index((task.subset, task.category))))
 
@@ -61,7 +64,7 @@ def preset_text(name: str) -> str:
     return presets()[name].read_text(encoding="utf-8")
 
 
-def _load(path: Path, extended_by: tuple[Path, ...]) -> list[Task]:
+def _load(path: Path, extended_by: tuple[Path, ...], protocols: Collection[str]) -> list[Task]:
     document = read_yaml(path)
     if isinstance(document.values, dict):
         check_format(path.name, document.values.get("format"), FORMAT)
@@ -84,10 +87,10 @@ def _load(path: Path, extended_by: tuple[Path, ...]) -> list[Task]:
             raise EditwrightError(f'{document.at(here)}: "{extension.source}" {problem}.')
         placed += [
             (here, task)
-            for task in _extended(_load(file, (*extended_by, path.resolve())), extension, document.at(here))
+            for task in _extended(_load(file, (*extended_by, path.resolve()), protocols), extension, document.at(here))
         ]
     placed += _tasks(tree)
-    problems = list(_problems(tree, placed)) if placed else [((), "there are no tasks. Add `subsets` or `extends`.")]
+    problems = list(_problems(tree, placed, protocols))
     if problems:
         raise EditwrightError("\n".join(f"{document.at(location)}: {text}" for location, text in problems))
     return [task for _, task in placed]
@@ -127,7 +130,9 @@ def _tasks(tree: Tree) -> Iterator[tuple[Location, Task]]:
                 yield ("subsets", s, "categories", c, "tasks", t), task
 
 
-def _problems(tree: Tree, placed: Sequence[tuple[Location, Task]]) -> Iterator[Problem]:
+def _problems(tree: Tree, placed: Sequence[tuple[Location, Task]], protocols: Collection[str]) -> Iterator[Problem]:
+    if not placed:
+        yield (), "there are no tasks. Add `subsets` or `extends`."
     subsets = {"default"}
     for s, subset in enumerate(tree.subsets):
         if subset.name.lower() in subsets:
@@ -138,6 +143,9 @@ def _problems(tree: Tree, placed: Sequence[tuple[Location, Task]]) -> Iterator[P
         if task.id in ids:
             yield (*here, "id"), f'two tasks have the id "{task.id}". Give each its own.'
         ids.add(task.id)
+        if task.protocol not in protocols:
+            *others, last = map(repr, protocols)
+            yield (*here, "protocol"), f"`protocol` is {task.protocol!r}: input should be {', '.join(others)} or {last}."
         if task.by_hand > task.quota:
             yield (*here, "by_hand"), f"`by_hand` is part of the quota, which is {task.quota}. Raise the quota."
         if task.rubric_weights and task.rubric_weights.keys() != task.rubric.keys():

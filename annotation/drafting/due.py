@@ -69,4 +69,7 @@ def due_samples(project: OpenProject, found: Sequence[SampleStatus], recipes: Ma
 
 def is_incomplete(project: OpenProject, sample: Sample, task: Task) -> bool:
     text = imported_text(project, sample)
-    return bool(text and (lacks_checklist(text, task) or set(project.settings.languages) - text.instructions.keys()))
+    if not text:
+        return False
+    untranslated = set(project.settings.languages) - text.instructions.keys()
+    return bool(untranslated) or lacks_checklist(text, project.protocol_of(task))

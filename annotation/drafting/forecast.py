@@ -16,7 +16,6 @@ from .stage import drafters_for
 
 # Usual lengths of replies, in tokens.
 _INSTRUCTION, _CANDIDATE, _QUESTION = 35, 50, 32
-_QUESTIONS = {"checklist": 18, "reasoning": 5}
 
 
 @dataclass(frozen=True)
@@ -66,6 +65,6 @@ def _requests(drafter: FreeDrafter, sample: Sample) -> Iterator[tuple[Request, i
         )
         if settings.draft.verify:
             yield verify_request(drafter.vlm, sample, {f"q{n}": task.examples[0] for n in range(3 * count)}), 20 * count
-    if not text or lacks_checklist(text, task):
+    if not text or lacks_checklist(text, drafter.protocol):
         text = text or Content(sources=("",), instructions={"en": task.examples[0]})
-        yield drafter.checklist_request(sample, text), _QUESTION * _QUESTIONS.get(task.protocol, 8)
+        yield drafter.checklist_request(sample, text), _QUESTION * drafter.protocol.usual_checklist_length

@@ -11,8 +11,8 @@ from ...core.formats.hashing import draw
 from ...core.models import Request, Vlm
 from ...core.models.conversation import Invalid, Refused, ask_json
 from ...core.project import OpenProject
-from ...core.samples.checklists import SCORED_BY_CHECKLIST, drafting_fault, weighted_for
 from ...core.samples.content_checks import fault_in
+from ...core.samples.protocols import Protocol
 from ...core.samples.records import Content, Drafting, Question, Sample
 from ...core.samples.tasks import Task
 from .candidates import faults_in_the_image, read_candidate
@@ -38,6 +38,10 @@ class FreeDrafter:
     recipe: str
     lessons: Sequence[str]
     wordings: Wordings
+
+    @property
+    def protocol(self) -> type[Protocol]:
+        return self.project.protocol_of(self.task)
 
     def draft(self, sample: Sample, given: Content | None) -> Content | Dropped:
         """`given` is an imported text, of which only the missing parts are written."""
@@ -80,6 +84,8 @@ class FreeDrafter:
             instruction=content.instructions.get("en") or content.instruction,
             explicit=content.explicit.get("en") or next(iter(content.explicit.values()), ""),
             rationale=content.rationale,
+            guidance=self.protocol.checklist_guidance,
+            main_dimension=self.protocol.main_dimension,
             has_target=sample.target is not None,
         )
         return Request(tuple(picture.asset for picture in sample.pictures), (prompt,))
@@ -142,9 +148,9 @@ class FreeDrafter:
             if not isinstance(items, list) or not all(isinstance(item, dict) and item.keys() >= keys for item in items):
                 raise Invalid("each item of `checklist` needs `dimension`, `question`, `expected` and `weight`")
             checklist = [Question.model_validate({key: item[key] for key in keys}) for item in items]
-            if fault := drafting_fault(checklist, self.task.protocol):
+            if fault := self.protocol.drafting_fault(checklist):
                 raise Invalid(fault)
-            whole = content.model_copy(update={"checklist": weighted_for(checklist, self.task.protocol)})
+            whole = content.model_copy(update={"checklist": self.protocol.reweighted(checklist)})
             if fault := fault_in(whole, ()):
                 raise Invalid(fault)
             return whole
@@ -166,11 +172,11 @@ class FreeDrafter:
             prompt = self.vlm.prompts.render("translate", instruction=content.instruction, languages=missing)
             translations = ask_json(self.vlm, Request((), (prompt,)), parse, settings.draft.reasks)
             content = content.model_copy(update={"instructions": content.instructions | translations})
-        return self._with_checklist(sample, content) if lacks_checklist(content, self.task) else content
+        return self._with_checklist(sample, content) if lacks_checklist(content, self.protocol) else content
 
 
-def lacks_checklist(content: Content, task: Task) -> bool:
-    return not content.checklist and task.protocol in SCORED_BY_CHECKLIST
+def lacks_checklist(content: Content, protocol: type[Protocol]) -> bool:
+    return not content.checklist and protocol.scores_checklist
 
 
 def chosen(project: OpenProject, sample: Sample, recipe: str) -> Candidate | None:

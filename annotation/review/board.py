@@ -86,6 +86,7 @@ class ReviewBoard:
             shown,
             self._tasks.get(self._task_of.get(shown.sample, "")),
             self._project.settings.languages,
+            self._project.protocols,
         )
         decision = replace(decision, verdict=outcome, reason=reason)
         record(self._project, decision, fix)

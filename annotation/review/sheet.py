@@ -53,6 +53,7 @@ def import_sheet(project: OpenProject, path: Path, reviewer: str) -> Imported:
                     shown,
                     tasks.get(found[shown.sample].sample.task),
                     project.settings.languages,
+                    project.protocols,
                 )
                 if verdict != Verdict.FIX:
                     _check_vote(found[shown.sample], round, subject, name)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from ...core.errors import Malformed
 from ...core.project import OpenProject
 from ...core.samples.checklist_lines import from_lines
-from ...core.samples.checklists import SCORED_BY_CHECKLIST, scoring_fault
 from ...core.samples.content_checks import fault_in
+from ...core.samples.protocols import Protocols
 from ...core.samples.records import Content, Decision, Drafting, Origin, Revision, Verdict, is_known_bad
 from ...core.samples.tasks import Task
 from .subjects import Shown
@@ -22,7 +22,7 @@ class Submission:
 
 
 def interpret(
-    sent: Submission, shown: Shown, task: Task | None, languages: Sequence[str]
+    sent: Submission, shown: Shown, task: Task | None, languages: Sequence[str], protocols: Protocols
 ) -> tuple[Verdict, Content | None]:
     """The verdict, and the new content if it is a fix. Raises `Malformed`.
 
@@ -40,7 +40,8 @@ def interpret(
     if empty := [code for code in languages if not texts.get(f"instruction_{code}")]:
         raise Malformed(f"the instruction in {empty[0]} is empty")
     texts = {name: text for name, text in texts.items() if text}
-    optional = not shown.checklist and shown.instructions and task and task.protocol not in SCORED_BY_CHECKLIST
+    protocol = protocols[task.protocol] if task else None
+    optional = not shown.checklist and shown.instructions and protocol and not protocol.scores_checklist
     checklist = () if optional and not "".join(sent.checklist).strip() else from_lines(sent.checklist)
     if (checklist, texts) == (shown.checklist, before):
         if verdict.startswith("fix"):
@@ -59,7 +60,7 @@ def interpret(
         rationale=texts.get("rationale", ""),
         consistency=shown.consistency,
     )
-    if fault := fault_in(edited, languages) or (task and scoring_fault(checklist, task.protocol)):
+    if fault := fault_in(edited, languages) or (protocol and protocol.scoring_fault(checklist)):
         raise Malformed(fault)
     return Verdict.FIX, edited
 

@@ -8,12 +8,15 @@ from typing import TYPE_CHECKING
 
 from ..errors import EditwrightError, suggest
 from ..formats.files import read_text
+from ..formats.hashing import digest_bytes
 
 if TYPE_CHECKING:
     from jinja2 import Template
 
 FOLDER = "prompts"
-_STAGES = ("annotation", "core", "curation", "evaluation", "release", "taxonomy", "training")
+_STAGES = ("annotation", "core", "curation", "evaluation", "taxonomy", "training")
+# Hashes of templates as they were once shipped, which render just what the present ones do.
+_EARLIER_DEFAULTS = {"checklist": "d3d16d803a6bb5afbbb96ac730558044d6b53a216caf7fc461e13608f042fa57"}
 
 
 @cache
@@ -42,7 +45,7 @@ class Prompts:
 
     def changed(self, *names: str) -> dict[str, str]:
         """Those of these prompts that the project has edited, for the recipe of whatever they lead to."""
-        return {name: self.own[name] for name in names if self.text(name) != _default(name)}
+        return {name: self.own[name] for name in names if not _is_default(name, self.text(name))}
 
     def render(self, name: str, /, **values: object) -> str:
         import jinja2
@@ -55,6 +58,10 @@ class Prompts:
                 f"{FOLDER}/{name}.txt{line}: {error.message}. "
                 f"It is a Jinja template, which can use: {', '.join(values) or 'nothing'}."
             ) from error
+
+
+def _is_default(name: str, text: str) -> bool:
+    return text == _default(name) or digest_bytes(text.encode()) == _EARLIER_DEFAULTS.get(name)
 
 
 @cache

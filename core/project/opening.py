@@ -2,11 +2,12 @@
 
 from collections.abc import Generator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..errors import EditwrightError
 from ..models.setup import ModelSetup
+from ..samples.protocols import Protocol, Protocols
 from ..samples.tasks import Task
 from ..settings import FILE_NAME, Settings, load_settings
 from ..workspace.catalog import Catalog
@@ -19,6 +20,7 @@ class OpenProject(Workspace):
     """A project for as long as a stage works on it. The `Project` of the Python API opens one for each call."""
 
     settings: Settings
+    protocols: Protocols = field(default_factory=dict)
 
     @property
     def releases(self) -> Path:
@@ -50,6 +52,9 @@ class OpenProject(Workspace):
         """As stage 1 last stored them, in the taxonomy's order."""
         return {task["id"]: Task.model_validate(task) for task in self.db.fact("tasks") or []}
 
+    def protocol_of(self, task: Task) -> type[Protocol]:
+        return self.protocols[task.protocol]
+
     def set_tasks(self, tasks: Sequence[Task]) -> None:
         self.db.set_fact("tasks", [task.model_dump(mode="json") for task in tasks])
 
@@ -64,7 +69,8 @@ def settings_in(root: Path) -> Settings | None:
 
 
 @contextmanager
-def open_project(root: Path, access: Access = "write") -> Generator[OpenProject]:
+def open_project(root: Path, access: Access = "write", *, protocols: Protocols) -> Generator[OpenProject]:
+    """`protocols` is `evaluation.protocols.PROTOCOLS`, which neither core nor the stages may import."""
     root = root.resolve()
     settings = settings_in(root)
     if settings is None:
@@ -73,4 +79,4 @@ def open_project(root: Path, access: Access = "write") -> Generator[OpenProject]
             "Name one with `editwright -C DIR`, or create one with `editwright init DIR`."
         )
     with open_workspace(root, root / "work", access) as workspace:
-        yield OpenProject(root, workspace.work, workspace.db, workspace.scratch, settings)
+        yield OpenProject(root, workspace.work, workspace.db, workspace.scratch, settings, protocols)

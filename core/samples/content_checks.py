@@ -2,16 +2,19 @@
 
 from collections.abc import Sequence
 
-from .image_numbers import image_numbers
+from .image_numbers import highest_image_number
 from .records import Content
 
 
 def fault_in(content: Content, languages: Sequence[str]) -> str | None:
-    if missing := [language for language in languages if language not in content.instructions]:
+    """Say what is wrong with a sample's text, if anything is."""
+    missing = [language for language in languages if language not in content.instructions]
+    if missing:
         return f"the instruction in {missing[0]} is missing"
     questions = [item.question for item in content.checklist]
     texts = [*content.instructions.values(), *content.explicit.values(), *questions]
-    if (named := max((number for text in texts for number in image_numbers(text)), default=0)) > len(content.sources):
+    named = max(highest_image_number(text) for text in texts)
+    if named > len(content.sources):
         return f"it mentions image {named}, but the sample has only {len(content.sources)}"
     if len({question.casefold() for question in questions}) < len(questions):
         return "the checklist asks the same question twice"

@@ -1,4 +1,4 @@
-"""What can be read from an instruction's wording."""
+"""Which of a sample's images a text names by number."""
 
 import re
 
@@ -12,10 +12,13 @@ _CHINESE = str.maketrans("一二三四五", "12345")
 
 def image_numbers(text: str) -> set[int]:
     """{1, 3} for "put the hat from image 3 on image 1". It reads English and Chinese."""
-    found = ("".join(groups).translate(_CHINESE) for groups in _IMAGE_NUMBER.findall(text))
     # "Image 2, 3 cm higher" names one image; only a plural or a Chinese list names several.
-    listed = re.search(r"(?i)\b(image|picture|photo)s |、", text)
-    return {int(digit) for digits in found for digit in re.findall(r"\d", digits)[: None if listed else 1]}
+    names_several = re.search(r"(?i)\b(image|picture|photo)s |、", text)
+    numbers = set()
+    for groups in _IMAGE_NUMBER.findall(text):
+        digits = re.findall(r"\d", "".join(groups).translate(_CHINESE))
+        numbers.update(map(int, digits if names_several else digits[:1]))
+    return numbers
 
 
 def highest_image_number(text: str) -> int:

@@ -29,10 +29,14 @@ YesNo = Annotated[Literal["yes", "no"], BeforeValidator(_yes_or_no)]
 
 
 class Record(BaseModel):
+    """A value that is checked when it is made, refuses unknown keys, and never changes."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
 
 class Question(Record):
+    """One question of a checklist, with the answer that a perfect edit gets."""
+
     dimension: Dimension
     question: OneLine
     expected: YesNo = "yes"
@@ -53,11 +57,13 @@ class Content(Record):
 
     @property
     def instruction(self) -> str:
-        """In its first language."""
+        """The instruction in its first language."""
         return next(iter(self.instructions.values()))
 
 
 class Origin(StrEnum):
+    """Who or what wrote a revision."""
+
     MODEL = "model"
     TEMPLATE = "template"
     PERSON = "person"
@@ -65,6 +71,8 @@ class Origin(StrEnum):
 
 
 class Revision(Record):
+    """One version of a sample's content, with its author and the version that it came from."""
+
     sample: str
     content: Content
     origin: Origin
@@ -80,6 +88,8 @@ class Revision(Record):
 
 @dataclass(frozen=True)
 class Picture:
+    """One of a sample's images."""
+
     image: str  # hash of the original file
     asset: str  # the workspace's clean copy
 
@@ -97,6 +107,8 @@ class Drafting(StrEnum):
 
 @dataclass(frozen=True)
 class Sample:
+    """Images that were picked for a task, and how far their drafting has got."""
+
     id: str
     task: str
     rank: int  # pick order within the task
@@ -123,11 +135,13 @@ KNOWN_BAD = "known-bad:"
 
 
 def is_known_bad(sample: str) -> bool:
-    """Such a name is that of a trap for careless reviewers, and of no sample."""
+    """Whether this id names a planted bad draft, which tests reviewers and is no real sample."""
     return sample.startswith(KNOWN_BAD)
 
 
 class Verdict(StrEnum):
+    """What a reviewer's decision amounts to."""
+
     ACCEPT = "accept"
     REJECT = "reject"
     FIX = "fix"

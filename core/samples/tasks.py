@@ -6,8 +6,6 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from .records import MAX_IMAGES, Consistency, Question, Record, Text, YesNo
 
-ScoringProtocol = Literal["rubric", "checklist", "reasoning", "atomic", "pairwise"]
-
 # What a task changes, which decides how `pairs` measures its outputs.
 Edit = Literal["add", "remove", "replace", "colour", "material", "size", "reference", "local", "person", "global"]
 
@@ -30,6 +28,8 @@ class Ask(Record):
 
 
 class Condition(Record):
+    """A question that an image must get this answer to, or the task does not apply to it."""
+
     question: Text
     answer: YesNo = "yes"
     image: int = Field(default=1, ge=1)
@@ -72,7 +72,7 @@ class Rules(Record):
 
 
 class Screen(Record):
-    """In place of the limits under [collect]."""
+    """A task's own limits on its images, in place of those under [collect]."""
 
     min_side: int | None = Field(default=None, ge=1)
     max_aspect: float | None = Field(default=None, ge=1)
@@ -84,6 +84,8 @@ class Screen(Record):
 
 
 class Pool(Rules):
+    """The images from which a task picks, and how they are screened and balanced."""
+
     screen: Screen = Screen()
     balance: Texts = ("background",)
     check: bool = False
@@ -109,7 +111,7 @@ class TaskEntry(Record):
     suitable: Text
     guidance: Text
     examples: tuple[Text, ...] = Field(min_length=1)
-    protocol: ScoringProtocol = "checklist"
+    protocol: str = "checklist"  # stage 1 checks that there is one of this name
     hints: tuple[Text, ...] = ()
     rubric: dict[Text, Text] = Field(default_factory=dict)
     rubric_weights: dict[Text, Annotated[float, Field(gt=0)]] = Field(default_factory=dict)
@@ -124,5 +126,7 @@ class TaskEntry(Record):
 
 
 class Task(TaskEntry):
+    """A task with its place in the taxonomy."""
+
     subset: Slug
     category: str

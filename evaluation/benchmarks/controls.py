@@ -9,13 +9,16 @@ from ...core.errors import EditwrightError
 from ...core.formats.hashing import draw
 from .outputs import Outputs
 from .pictures import Pictures
-from .plan import Case
+from .cases import Case
 
-UNCHANGED, UNRELATED = CONTROLS = "unchanged", "unrelated"
+UNCHANGED = "unchanged"
+UNRELATED = "unrelated"
+CONTROLS = (UNCHANGED, UNRELATED)
 
 
 def add_controls(outputs: Outputs, cases: Sequence[Case], pictures: Pictures) -> None:
-    if taken := outputs.assets.keys() & set(CONTROLS):
+    taken = outputs.assets.keys() & set(CONTROLS)
+    if taken:
         raise EditwrightError(f'"{min(taken)}" is the name of a built-in control. Rename that model\'s folder.')
     photos = sorted({case.sources[0] for case in cases})
     outputs.assets[UNCHANGED] = {case.id: case.sources[0] for case in cases}
@@ -27,7 +30,8 @@ def _unrelated(case: Case, photos: Sequence[str], pictures: Pictures) -> str:
     """Another sample's source, or blocks of colour if the release has no other."""
     start = int(draw(0, UNRELATED, case.id) * len(photos))
     for step in range(len(photos)):
-        if (photo := photos[(start + step) % len(photos)]) not in (*case.sources, case.target):
+        photo = photos[(start + step) % len(photos)]
+        if photo not in (*case.sources, case.target):
             return photo
     blocks = np.random.default_rng(0).integers(0, 256, (6, 6, 3), dtype=np.uint8)
     return pictures.add(Image.fromarray(blocks).resize((384, 384), Image.Resampling.NEAREST))

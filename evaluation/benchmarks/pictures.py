@@ -1,8 +1,7 @@
 """Images as a judge gets them. Every one is prepared alike, so its format tells nothing about its maker."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -11,15 +10,19 @@ from ...core.formats.hashing import digest, digest_bytes
 from ...core.images import UnreadableImage, decode, encode
 from ...core.progress import cores, in_parallel, progress
 from ...core.workspace.folder import Workspace
+from ...release.contents.manifest import ImageRules
 
 _CELLS = 64
 _NOTICEABLE = 12  # of 255, in a cell's mean colour
 
 
 class Pictures:
-    def __init__(self, workspace: Workspace, rules: Mapping[str, Any]) -> None:
-        self._db, self.assets = workspace.db, workspace.assets
-        self._max_side, self._quality = rules["max_side"], rules["jpeg_quality"]
+    """Prepares image files by a release's rules, and keeps them as assets of a workspace."""
+
+    def __init__(self, workspace: Workspace, rules: ImageRules) -> None:
+        self.assets = workspace.assets
+        self._db = workspace.db
+        self._rules = rules
 
     def known(self, sha: str) -> str | None:
         """The asset for a file with this hash, if that was prepared."""
@@ -27,25 +30,30 @@ class Pictures:
         return asset if asset and self.assets.path(asset).exists() else None
 
     def prepare(self, data: bytes) -> str:
-        """Raises `UnreadableImage`."""
-        if not (asset := self.known(sha := digest_bytes(data))):
-            decoded = decode(data, self._max_side)
-            asset = self.add(decoded.image)
-            with self._db.transaction():
-                self._db.set_fact(self._key(sha), asset)
-                self._db.set_fact(f"size:{sha}", decoded.size)
+        """Return the asset for an image file. Raises `UnreadableImage`."""
+        sha = digest_bytes(data)
+        asset = self.known(sha)
+        if asset:
+            return asset
+        decoded = decode(data, self._rules.max_side)
+        asset = self.add(decoded.image)
+        with self._db.transaction():
+            self._db.set_fact(self._key(sha), asset)
+            self._db.set_fact(f"size:{sha}", decoded.size)
         return asset
 
     def size_of(self, sha: str) -> tuple[int, int]:
-        """Of a prepared file, before it was reduced."""
+        """The size that a prepared file had before it was reduced."""
         return tuple(self._db.fact(f"size:{sha}"))
 
     def prepare_file(self, path: Path) -> str:
-        """A file that has not been touched is not read again."""
+        """Like `prepare`, but a file that has not been touched is not read again."""
         try:
             stat = path.stat()
             stamp = "file:" + digest(str(path.absolute()), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)[:32]
-            if (sha := self._db.fact(stamp)) and (asset := self.known(sha)):
+            sha = self._db.fact(stamp)
+            asset = self.known(sha) if sha else None
+            if asset:
                 return asset
             data = path.read_bytes()
         except OSError as error:
@@ -59,17 +67,20 @@ class Pictures:
                 advance(1)
 
     def add(self, image: Image.Image) -> str:
-        return self.assets.add(encode(image, lossless=False, quality=self._quality))
+        return self.assets.add(encode(image, lossless=False, quality=self._rules.jpeg_quality))
 
     def change(self, source: str, output: str) -> float:
         """The share of the picture that differs noticeably, whatever the two sizes."""
-        if (share := self._db.fact(key := f"change:{source[:24]}:{output[:24]}")) is None:
-            first, second = (
-                np.asarray(self.assets.open(name, 4 * _CELLS).resize((_CELLS, _CELLS), Image.Resampling.BOX), int)
-                for name in (source, output)
-            )
-            self._db.set_fact(key, share := float((abs(first - second).max(axis=2) > _NOTICEABLE).mean()))
+        key = f"change:{source[:24]}:{output[:24]}"
+        share = self._db.fact(key)
+        if share is None:
+            difference = abs(self._cell_colours(source) - self._cell_colours(output)).max(axis=2)
+            share = float((difference > _NOTICEABLE).mean())
+            self._db.set_fact(key, share)
         return share
 
+    def _cell_colours(self, asset: str) -> np.ndarray:
+        return np.asarray(self.assets.open(asset, 4 * _CELLS).resize((_CELLS, _CELLS), Image.Resampling.BOX), int)
+
     def _key(self, sha: str) -> str:
-        return f"prepared:{sha}:{self._max_side}:{self._quality}"
+        return f"prepared:{sha}:{self._rules.max_side}:{self._rules.jpeg_quality}"

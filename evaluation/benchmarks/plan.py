@@ -1,181 +1,168 @@
-"""What is to be scored and by which rules, taken from a release. Results keep it, so they need no release."""
+"""What is to be scored and by which rules. Results keep the plan, so they need no release."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
-from pydantic import Field
+from pydantic import SerializeAsAny, field_validator
 
 from ...core.errors import EditwrightError
 from ...core.formats.hashing import digest
+from ...core.models import Request
 from ...core.models.prompting import Prompts
-from ...core.samples.records import Consistency, Question, Record
-from ...core.samples.tasks import Edit, ScoringProtocol
-from ...release.contents.manifest import FILE_NAME, Manifest, read_manifest, sealed
-from ...release.contents.rows import frozen
-from ...release.contents.rules import protocol_rules
-from ...release.reading import rows_of
-from .pictures import Pictures
+from ...core.samples.records import Record
+from ...release.contents.manifest import JudgingRules, Part
+from ..protocols import protocol_named
+from ..protocols.interface import ScoringProtocol
+from ..protocols.pairwise import Pairwise
+from ..protocols.rubric import Rubric
+from ..protocols.sheets import Item, Sheet, rubric_items
+from ..protocols.wording import fill
+from .cases import Case, TaskRules
 
 
-class Point(Question):
-    id: str
+class ReleaseInfo(Record):
+    """Which release a plan was taken from."""
 
-
-class Case(Record):
-    """A sample. Its images are assets, prepared for the judge."""
-
-    id: str
-    task: str
-    protocol: ScoringProtocol
-    instruction: str
-    sources: tuple[str, ...]
-    released: tuple[str, ...] = ()  # the sources' hashes in the release
-    size: tuple[int, int] = (1, 1)  # of the first source, as it was released
-    target: str | None = None
-    checklist: tuple[Point, ...] = ()
-    rationale: str = ""
-    consistency: Consistency = "local"
-    asked: str = ""  # a hash of what an editor is given
-    faces: int = 0  # that stage 5 changed
-    attribution: tuple[dict[str, str], ...] = ()
-
-    @property
-    def cluster(self) -> str:
-        """Samples of one photo succeed and fail together, so they are resampled together."""
-        return self.sources[0]
-
-
-class TaskRules(Record):
-    name: str
-    subset: str
-    rubric: dict[str, str] = Field(default_factory=dict)
-    rubric_weights: dict[str, float] = Field(default_factory=dict)
-    edit: Edit = "global"
-
-
-class Origin(Record):
     name: str
     version: str
     hash: str
     preview: bool
-    part: str
+    part: Part
     license: str
     canary: str
 
 
 class Plan(Record):
-    release: Origin
-    judging: dict[str, Any]
-    protocols: dict[str, dict[str, Any]]
+    """A benchmark's samples, with the rules by which a run scores them."""
+
+    release: ReleaseInfo
+    judging: JudgingRules
+    protocols: dict[str, SerializeAsAny[ScoringProtocol]]
     tasks: dict[str, TaskRules]
     cases: tuple[Case, ...]
     dimension: str | None = None  # the only one on which pairs are compared
+
+    @field_validator("protocols", mode="before")
+    @classmethod
+    def _each_as_its_own_class(cls, stored: Mapping[str, Any]) -> dict[str, ScoringProtocol]:
+        return {name: protocol_named(name).model_validate(rules) for name, rules in stored.items()}
 
     @cached_property
     def by_id(self) -> dict[str, Case]:
         return {case.id: case for case in self.cases}
 
+    @property
+    def rules_hash(self) -> str:
+        return digest({name: protocol.identity() for name, protocol in self.protocols.items()})[:16]
+
+    @property
+    def compares_pairs(self) -> bool:
+        """Whether any sample is scored by comparing two outputs."""
+        return any(protocol.compares_pairs for protocol in self.protocols.values())
+
+    def protocol_of(self, case: Case) -> ScoringProtocol:
+        return self.protocols[case.protocol]
+
+    def pairwise_of(self, case: Case) -> Pairwise:
+        """The protocol of a sample on which pairs are compared."""
+        protocol = self.protocol_of(case)
+        assert isinstance(protocol, Pairwise)
+        return protocol
+
+    # What a judge is asked.
+
     def rubric(self, case: Case) -> dict[str, str]:
-        """Each dimension with what it asks."""
-        default = self.protocols[case.protocol]["default_rubric"]
-        own = self.tasks[case.task].rubric or default
-        if case.protocol != "pairwise" or not self.dimension:
-            return own
-        return {name: text for name, text in (default | own).items() if name == self.dimension}
+        """Each dimension of a sample's rubric with what it asks. Empty if its protocol has no rubric."""
+        if not self._is_narrowed(case):
+            return self.protocol_of(case).rubric(self.tasks[case.task])
+        dimensions = self.pairwise_of(case).comparable_dimensions(self.tasks[case.task])
+        return {name: text for name, text in dimensions.items() if name == self.dimension}
 
-    def only(self, cases: Sequence[Case], protocols: dict[str, dict[str, Any]] | None = None) -> "Plan":
-        values = {name: getattr(self, name) for name in Plan.model_fields}
-        return Plan.model_validate(values | {"cases": cases, "protocols": protocols or self.protocols})
+    def items(self, case: Case) -> list[Item]:
+        """All that is scored in a sample, whoever judges."""
+        task = self.tasks[case.task]
+        if self._is_narrowed(case):
+            return rubric_items(self.rubric(case), task.rubric_weights)
+        return self.protocol_of(case).items(case, task)
 
-    def rated(self) -> "Plan":
-        """With pairwise samples under `rubric`, where an output needs a score that depends on no rival."""
-        if "pairwise" not in self.protocols:
-            return self
-        alone = self.under("rubric")
-        cases = [alone.by_id[case.id] if case.protocol == "pairwise" else case for case in self.cases]
-        rules = alone.protocols | self.protocols
-        return self.only(cases, {name: rules[name] for name in sorted({case.protocol for case in cases})})
+    def sheets(self, case: Case, output: str, *, brief: bool) -> list[Sheet]:
+        """All that one judge is asked about one output."""
+        protocol = self.protocol_of(case)
+        items = self.items(case)
+        if not items:
+            return []
+        sheets = protocol.sheets(case, items, output)
+        if brief or self.judging.questions == "singly":
+            sheets = [single for sheet in sheets for single in sheet.split()]
+        return [protocol.brief_sheet(sheet) for sheet in sheets] if brief else sheets
 
-    def under(self, protocol: ScoringProtocol | None, dimension: str | None = None) -> "Plan":
-        """With every sample under `protocol`, if one is given. One that the release lacks has the usual rules."""
-        cases, protocols = self.cases, self.protocols
+    def comparison(self, case: Case, item: Item, first: str, second: str, *, brief: bool) -> Sheet:
+        return self.pairwise_of(case).comparison(case, item, first, second, brief=brief)
+
+    def request(self, sheet: Sheet) -> Request:
+        """Put a sheet into the words of its protocol's frozen prompts."""
+        case = sheet.case
+        protocol = self.protocol_of(case)
+        sources = case.sources if sheet.with_source else ()
+        targets = [case.target] if sheet.with_target and case.target else []
+        values = {
+            "legend": protocol.wording.legend_of(len(sources), len(targets), len(sheet.outputs)),
+            "instruction": case.instruction if sheet.with_source else "",
+            "rationale": case.rationale,
+            "task": self.tasks[case.task].name,
+            "hints": [fill(protocol.wording.hint, question=q.question, expected=q.expected) for q in case.checklist],
+            "items": sheet.items,
+            "options": sheet.choices.options,
+        }
+        names = [sheet.prompt] if sheet.brief else [sheet.prompt, "judge-reply"]
+        text = "\n\n".join(Prompts(protocol.prompts).render(name, **values) for name in names)
+        return Request((*sources, *targets, *sheet.outputs), (text,), short=sheet.brief)
+
+    # Other plans made from this one.
+
+    def only(self, cases: Sequence[Case], protocols: Mapping[str, ScoringProtocol] | None = None) -> "Plan":
+        """The same plan for other samples."""
+        return self._with(cases=cases, protocols=protocols or self.protocols)
+
+    def under(self, protocol: str | None, dimension: str | None = None) -> "Plan":
+        """Put every sample under `protocol`, and compare pairs on `dimension` alone. Either may be None."""
+        plan = self._with(dimension=None)
         if protocol:
-            cases = tuple(case.model_copy(update={"protocol": protocol}) for case in cases)
-            protocols = {protocol: protocols.get(protocol) or protocol_rules(protocol, Prompts({}))}
-        values = {name: getattr(self, name) for name in ("release", "judging", "tasks")}
-        plan = Plan(**values, protocols=protocols, cases=cases)
+            cases = [case.model_copy(update={"protocol": protocol}) for case in self.cases]
+            plan = plan.only(cases, {protocol: self._rules_of(protocol)})
         if not dimension:
             return plan
-        if not (compared := [case for case in cases if case.protocol == "pairwise"]):
+        plan._check_comparable(dimension)
+        return plan._with(dimension=dimension)
+
+    def rated(self) -> "Plan":
+        """Put samples that are compared in pairs under `rubric`, so that no output's score depends on a rival."""
+        if not self.compares_pairs:
+            return self
+        cases = [
+            case.model_copy(update={"protocol": Rubric.name}) if self.protocol_of(case).compares_pairs else case
+            for case in self.cases
+        ]
+        return self.only(cases, {name: self._rules_of(name) for name in sorted({case.protocol for case in cases})})
+
+    def _rules_of(self, protocol: str) -> ScoringProtocol:
+        """The release's own or, for a protocol that it does not use, those that a new release would get."""
+        return self.protocols.get(protocol) or protocol_named(protocol).with_prompts(Prompts({}).text)
+
+    def _is_narrowed(self, case: Case) -> bool:
+        return bool(self.dimension) and self.protocol_of(case).compares_pairs
+
+    def _check_comparable(self, dimension: str) -> None:
+        known: set[str] = set()
+        for case in self.cases:
+            if self.protocol_of(case).compares_pairs:
+                known.update(self.pairwise_of(case).comparable_dimensions(self.tasks[case.task]))
+        if not known:
             raise EditwrightError("--dimension is for the pairwise protocol. Add --protocol pairwise.")
-        known = {name for case in compared for name in plan.rubric(case)} | {*protocols["pairwise"]["default_rubric"]}
         if dimension not in known:
             raise EditwrightError(f'There is no dimension "{dimension}". Choose from: {", ".join(sorted(known))}.')
-        return plan.model_copy(update={"dimension": dimension})
 
-
-def trusted_manifest(release: Path) -> Manifest:
-    manifest = read_manifest(release)
-    if sealed(manifest)["hash"] != manifest.get("hash"):
-        raise EditwrightError(
-            f"{release / FILE_NAME} was edited: its content does not match its hash. Restore it from a good copy."
-        )
-    return manifest
-
-
-def asked_of(sample: dict[str, Any]) -> str:
-    """`sample` is the manifest's. A changed checklist leaves an output valid; a changed instruction does not."""
-    return digest([sample[key] for key in ("source_sha256", "instructions", "explicit_instructions")])[:16]
-
-
-def read_plan(release: Path, manifest: Manifest, pictures: Pictures) -> Plan:
-    samples = {sample["id"]: sample for sample in manifest["samples"]}
-    hashes = {sha for sample in samples.values() for sha in _hashes(sample)}
-    if not all(map(pictures.known, hashes)):
-        pictures.prepare_all(_images(release, manifest, samples), len(samples))
-    rows = {row["id"]: row for row in rows_of(release, manifest, ["id", "instruction", "faces", "attribution"])}
-    if rows.keys() != samples.keys() or not all(map(pictures.known, hashes)):
-        raise _damaged(release)
-
-    def case(sample: dict[str, Any]) -> Case:
-        row = rows[sample["id"]]
-        if row["instruction"] not in sample["instructions"].values():
-            raise _damaged(release)
-        return Case(
-            **{key: sample[key] for key in ("id", "task", "protocol", "checklist")},
-            instruction=row["instruction"],
-            sources=tuple(pictures.known(sha) or "" for sha in sample["source_sha256"]),
-            released=sample["source_sha256"],
-            size=pictures.size_of(sample["source_sha256"][0]),
-            target=sample["target_sha256"] and pictures.known(sample["target_sha256"]),
-            rationale=sample["rationale"] or "",
-            consistency=sample["consistency"] or "local",
-            asked=asked_of(sample),
-            faces=row["faces"]["swapped"] + row["faces"]["blurred"],
-            attribution=row["attribution"],
-        )
-
-    return Plan(
-        release=Origin(**{key: manifest[key] for key in Origin.model_fields}),
-        judging=manifest["judging"],
-        protocols=manifest["protocols"],
-        tasks={t["id"]: TaskRules(**{key: t[key] for key in TaskRules.model_fields}) for t in manifest["tasks"]},
-        cases=tuple(map(case, samples.values())),
-    )
-
-
-def _hashes(sample: dict[str, Any]) -> list[str]:
-    return [*sample["source_sha256"], *filter(None, [sample["target_sha256"]])]
-
-
-def _images(release: Path, manifest: Manifest, samples: dict[str, Any]) -> Iterator[Sequence[bytes]]:
-    for row in rows_of(release, manifest):
-        if frozen(row) != samples.get(row["id"]):
-            raise _damaged(release)
-        yield [image["bytes"] for image in (*row["source_images"], row["target_image"]) if image]
-
-
-def _damaged(release: Path) -> EditwrightError:
-    return EditwrightError(f"{release} differs from its manifest. `editwright verify` says how; restore a good copy.")
+    def _with(self, **changes: object) -> "Plan":
+        # `model_copy` would take the cached `by_id` along.
+        return Plan.model_validate({name: getattr(self, name) for name in Plan.model_fields} | changes)

@@ -28,6 +28,8 @@ from ...core.workspace.folder import Workspace
 
 
 class Editor(Protocol):
+    """A model that edits images as an instruction says."""
+
     name: str
     identity: str  # changes when its outputs may
     concurrency: int
@@ -37,97 +39,113 @@ class Editor(Protocol):
         ...
 
     def edit(self, sources: Sequence[bytes], instruction: str) -> bytes:
-        """An image file. Raises `CallFailed` if there is none for this sample."""
+        """Return the edited image's file. Raises `CallFailed` if there is none for this sample."""
         ...
 
 
-def editor_for(editor: str, url: str | None = None, concurrency: int = 4, key_env: str = "OPENAI_API_KEY") -> Editor:
-    """`editor` is a model at `url`, or else a function as FILE.py:NAME or MODULE:NAME."""
+def editor_for(
+    editor: str, url: str | None = None, concurrency: int = 4, key_env: str = "OPENAI_API_KEY", *, root: Path = Path()
+) -> Editor:
+    """`editor` is a model at `url`, or else a function as FILE.py:NAME or MODULE:NAME.
+
+    A model's key is in the variable `key_env`, in the environment or in the .env of `root`.
+    """
     if not url:
-        return Function(editor)
+        return FunctionEditor(editor)
     try:
-        return Hosted(Client(url=url, model=editor, concurrency=concurrency, api_key_env=key_env, timeout=600))
+        return HostedEditor(Client(url=url, model=editor, concurrency=concurrency, api_key_env=key_env, timeout=600), root)
     except ValidationError as error:
         raise EditwrightError(describe(error.errors()[0])) from error
 
 
-class Function:
-    """It takes a list of PIL images and an instruction, and returns a PIL image. It is loaded on first use."""
+class FunctionEditor:
+    """A user's function from a list of PIL images and an instruction to a PIL image. It is loaded on first use."""
 
     concurrency = 1
 
     def __init__(self, address: str) -> None:
-        self._place, _, self._function = address.rpartition(":")
-        if not (self._place and self._function.isidentifier()):
+        self._location, _, self._function = address.rpartition(":")
+        if not (self._location and self._function.isidentifier()):
             raise EditwrightError(f'"{address}" names no editor. Write FILE.py:FUNCTION, or a model with its URL.')
-        self.name = f"{Path(self._place).name.removesuffix('.py')}-{self._function}".removesuffix("-edit")
+        self.name = f"{Path(self._location).name.removesuffix('.py')}-{self._function}".removesuffix("-edit")
         self._call: Callable[..., object] | None = None
-        self._module = f"editor_{Path(self._place).stem}" if self._place.endswith(".py") else self._place
-        file = Path(self._place if self._place.endswith(".py") else self._place.replace(".", "/") + ".py")
+        if self._location.endswith(".py"):
+            self._module = f"editor_{Path(self._location).stem}"
+            file = Path(self._location)
+        else:
+            self._module = self._location
+            file = Path(self._location.replace(".", "/") + ".py")
         self.identity = digest(address, digest_file(file) if file.is_file() else "")
 
     def close(self) -> None:
         self._call = None
         sys.modules.pop(self._module, None)
         gc.collect()
-        if torch := sys.modules.get("torch"):
-            torch.cuda.empty_cache()
+        if "torch" in sys.modules:
+            sys.modules["torch"].cuda.empty_cache()
 
     def edit(self, sources: Sequence[bytes], instruction: str) -> bytes:
-        call = self._call = self._call or self._load()
+        if self._call is None:
+            self._call = self._load()
         try:
-            result = call([decode(source).image for source in sources], instruction)
+            result = self._call([decode(source).image for source in sources], instruction)
         except Exception as error:  # The function is the user's own, and may raise anything.
             raise CallFailed(f"{type(error).__name__}: {first_line(error)}") from error
         if not isinstance(result, Image.Image):
             raise CallFailed(f"{self._function} returned {type(result).__name__}, not a PIL image")
         # By way of a file, so that transparency and other modes are treated as in any saved output.
-        result.save(stream := io.BytesIO(), "TIFF")
+        stream = io.BytesIO()
+        result.save(stream, "TIFF")
         return encode(decode(stream.getvalue()).image, lossless=True)
 
     def _load(self) -> Callable[..., object]:
-        path = Path(self._place)
+        path = Path(self._location)
         sys.path.insert(0, str(path.resolve().parent if path.suffix == ".py" else Path.cwd()))
         try:
-            if spec := path.suffix == ".py" and importlib.util.spec_from_file_location(self._module, path):
-                sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
-                assert spec.loader
+            if path.suffix == ".py":
+                spec = importlib.util.spec_from_file_location(self._module, path)
+                assert spec and spec.loader
+                module = importlib.util.module_from_spec(spec)
+                sys.modules[spec.name] = module
                 spec.loader.exec_module(module)
             else:
-                module = importlib.import_module(self._place)
+                module = importlib.import_module(self._location)
             return getattr(module, self._function)
         except Exception as error:
             raise EditwrightError(
-                f"Cannot load {self._function} from {self._place} ({type(error).__name__}: {first_line(error)}). "
+                f"Cannot load {self._function} from {self._location} ({type(error).__name__}: {first_line(error)}). "
                 "Check the name, and that the file runs."
             ) from error
 
 
-class Hosted:
-    """OpenAI's `images/edits` route."""
+class HostedEditor:
+    """A model behind OpenAI's `images/edits` route."""
 
-    def __init__(self, settings: Client) -> None:
+    def __init__(self, settings: Client, root: Path) -> None:
         from ...core.models.endpoint import Endpoint
 
-        self.name, self.concurrency, self._settings = settings.public_name, settings.concurrency, settings
+        self.name = settings.public_name
+        self.concurrency = settings.concurrency
+        self._settings = settings
         purpose = Purpose("in --url and --editor, or --teacher-url and --teacher", judging=True)
         # An editor's images go straight to their folder, so its workspace serves only for the key in .env.
-        setup = ModelSetup.of(Workspace(Path(), Path(), Database(None), None), settings, 1024, purpose)
-        self._endpoint, self._said = Endpoint(setup, threading.Event()), threading.Lock()
+        setup = ModelSetup.of(Workspace(root, root, Database(None), None), settings, 1024, purpose)
+        self._endpoint = Endpoint(setup, threading.Event())
+        self._first_call = threading.Lock()  # taken by one thread, and never given back
         self.identity = digest(settings.url, settings.model)
 
     def close(self) -> None:
         self._endpoint.client.close()
 
     def edit(self, sources: Sequence[bytes], instruction: str) -> bytes:
-        if self._said.acquire(blocking=False):
+        if self._first_call.acquire(blocking=False):
             notice(f"Sending source images and instructions to {self._settings.url}.")
         files = [
             (f"image-{n}{suffix_of(data)}", data, "image/png" if suffix_of(data) == ".png" else "image/jpeg")
             for n, data in enumerate(sources, 1)
         ]
         create = self._endpoint.client.images.with_raw_response.edit
-        options = {"model": self._settings.model, "prompt": instruction, "image": files if files[1:] else files[0]}
+        options = {"model": self._settings.model, "prompt": instruction, "image": files if len(files) > 1 else files[0]}
         raw = self._endpoint.with_retries(lambda: create(**options).text)
         try:
             first = json.loads(raw)["data"][0]

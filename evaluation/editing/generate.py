@@ -1,6 +1,5 @@
 """Running an editor over a release. Each output is saved as it comes, and none is made twice."""
 
-import json
 import re
 import threading
 from collections.abc import Iterator
@@ -17,8 +16,7 @@ from ...core.progress import in_parallel, progress
 from ...release.contents.manifest import Manifest
 from ...release.contents.rows import Row
 from ...release.reading import rows_of
-from ..benchmarks.outputs import LOG, generated_in, is_outdated
-from ..benchmarks.plan import asked_of
+from ..benchmarks.generation_log import LogEntry, append_to_log, read_log
 from .editors import Editor
 
 _GIVE_UP_AFTER = 10
@@ -26,11 +24,13 @@ _GIVE_UP_AFTER = 10
 
 @dataclass
 class Generated:
+    """How far an editor has got with a release."""
+
     folder: Path
     made: int = 0
-    kept: int = 0
+    kept: int = 0  # from earlier runs
     left: int = 0  # not tried in this run
-    failed: dict[str, str] = field(default_factory=dict)
+    failed: dict[str, str] = field(default_factory=dict)  # why, by sample
 
 
 def folder_name(editor: Editor) -> str:
@@ -47,48 +47,42 @@ def generate(
     explicit: bool = False,
     limit: int | None = None,
 ) -> Generated:
-    """With `explicit`, an implicit instruction is given in its explicit version."""
-    samples, result = {sample["id"]: sample for sample in manifest["samples"]}, Generated(folder)
-    if language and (lacking := [id for id, sample in samples.items() if language not in sample["instructions"]]):
-        raise EditwrightError(
-            f'Sample {lacking[0]} has no instruction in "{language}". '
-            f"The release has: {', '.join(manifest['languages'])}."
-        )
-    foreign = language not in (None, manifest["languages"][0])
-    given = f"{'the explicit' if explicit else 'the'} instructions{f' in {language}' * foreign}" * (explicit or foreign)
-    maker, saving = editor.name + f" with {given}" * bool(given), threading.Lock()
-    made = generated_in(folder)
+    """Make the outputs that `folder` lacks. With `explicit`, an implicit instruction is spelt out."""
+    if language:
+        _check_language(manifest, language)
+    samples = {sample.id: sample for sample in manifest.samples}
+    given = _departure(manifest, language, explicit=explicit)
+    maker = f"{editor.name} with {given}" if given else editor.name
     files = {path.stem: path for path in folder.glob("*") if kind_by_name(path.name) == "image"}
-    if others := {record["editor"] for id, record in made.items() if id in files} - {maker}:
+    log = {id: entry for id, entry in read_log(folder).items() if id in files}
+    others = {entry.editor for entry in log.values()} - {maker}
+    if others:
         raise EditwrightError(f'{folder} holds outputs of "{min(others)}", not of "{maker}". Choose another --name.')
-    outdated = {
-        id
-        for id in files.keys() & made.keys() & samples.keys()
-        if is_outdated(made[id], asked_of(samples[id]), files[id])
-    }
-    due = [id for id in samples if id not in files or id in outdated]
-    result.kept, due = len(samples) - len(due), set(due[:limit])
+    outdated = {id for id in log if id in samples and log[id].is_outdated(samples[id].editor_input_hash, files[id])}
+    lacking = [id for id in samples if id not in files or id in outdated]
+    due = set(lacking[:limit])
+    result = Generated(folder, kept=len(samples) - len(lacking))
+    saving = threading.Lock()
 
-    def edit(row: Row) -> CallFailed | None:
-        """It saves too, so that an image which arrives while the run is being stopped is not lost."""
-        sample = samples[id := row["id"]]
-        texts = sample["instructions"] | (sample["explicit_instructions"] if explicit else {})
-        text = texts.get(language or manifest["languages"][0]) or row["instruction"]
+    def edit_and_save(row: Row) -> CallFailed | None:
+        """Both happen in the worker, so that an image which arrives while the run is being stopped is not lost."""
+        id = row["id"]
+        sample = samples[id]
+        texts = sample.instructions | sample.explicit_instructions if explicit else sample.instructions
+        instruction = texts.get(language or manifest.languages[0]) or row["instruction"]
         try:
-            data = editor.edit([image["bytes"] for image in row["source_images"]], text)
+            data = editor.edit([image["bytes"] for image in row["source_images"]], instruction)
         except CallFailed as failure:
             return failure
         with saving:
             if id in outdated:
                 write_atomically(folder / ".earlier" / f"{id}-{digest_file(files[id])[:8]}.png", files[id].read_bytes())
-            _save(folder, id, data, {"id": id, "asked": asked_of(sample), "editor": maker, "given": given})
+            _save(folder, data, LogEntry(id, sample.editor_input_hash, maker, given, digest_bytes(data)))
             result.made += 1
+        return None
 
-    def rows() -> Iterator[Row]:
-        columns = ["id", "instruction", "source_images"]
-        yield from (row for row in (rows_of(release, manifest, columns) if due else ()) if row["id"] in due)
-
-    with progress("Editing", len(due)) as advance, closing(in_parallel(edit, rows(), editor.concurrency)) as edited:
+    edited = in_parallel(edit_and_save, _rows(release, manifest, due), editor.concurrency)
+    with progress("Editing", len(due)) as advance, closing(edited):
         for row, failure in edited:
             advance(1)
             if failure:
@@ -103,11 +97,32 @@ def generate(
     return result
 
 
-def _save(folder: Path, id: str, data: bytes, record: dict[str, str]) -> None:
-    if not re.fullmatch(r"\w[\w.-]*", id):
+def _check_language(manifest: Manifest, language: str) -> None:
+    for sample in manifest.samples:
+        if language not in sample.instructions:
+            raise EditwrightError(
+                f'Sample {sample.id} has no instruction in "{language}". '
+                f"The release has: {', '.join(manifest.languages)}."
+            )
+
+
+def _departure(manifest: Manifest, language: str | None, *, explicit: bool) -> str:
+    """Say which instructions the editor gets, if they are not the release's usual ones."""
+    instructions = "the explicit instructions" if explicit else "the instructions"
+    if language not in (None, manifest.languages[0]):
+        return f"{instructions} in {language}"
+    return instructions if explicit else ""
+
+
+def _rows(release: Path, manifest: Manifest, ids: set[str]) -> Iterator[Row]:
+    if ids:
+        yield from (row for row in rows_of(release, manifest, ["id", "instruction", "source_images"]) if row["id"] in ids)
+
+
+def _save(folder: Path, data: bytes, entry: LogEntry) -> None:
+    if not re.fullmatch(r"\w[\w.-]*", entry.id):
         raise EditwrightError(
-            f"The sample id {id!r} cannot be a file's name. Check the release with `editwright verify`."
+            f"The sample id {entry.id!r} cannot be a file's name. Check the release with `editwright verify`."
         )
-    write_atomically(folder / f"{id}.png", data)
-    with (folder / LOG).open("a", encoding="utf-8") as log:
-        log.write("\n" + json.dumps(record | {"sha256": digest_bytes(data)}))
+    write_atomically(folder / f"{entry.id}.png", data)
+    append_to_log(folder, entry)

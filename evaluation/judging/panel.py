@@ -9,76 +9,98 @@ from ...core.errors import EditwrightError
 from ...core.formats.hashing import digest
 from ...core.models import CallFailed, Postponed, Request, Vlm
 from ...core.models.conversation import Invalid, Refused, ask_json, ask_unrefused
+from ...core.models.prompting import Prompts
 from ...core.models.setup import JUDGING, ModelSetup
 from ...core.models.spending import Budget, Usage, estimate, in_batches
 from ...core.progress import gathered
 from ...core.workspace.folder import Workspace
 from ..benchmarks.plan import Plan
-from ..protocols.sheets import Sheet, prompts_of
-from .answers import Answer, read_json, read_word
+from ..protocols.sheets import Answer, Sheet
+from .answers import read_json, read_word
 from .selection import settings_that_count
 
 Result = TypeVar("Result")
 Work = TypeVar("Work")
 
 # A judge is given up on after this many failures in a row, unless they come from a few odd samples.
-_FAILURES, _OVER_SAMPLES = 20, 5
-_TURN = 8  # samples or matches
+_FAILURES = 20
+_OVER_SAMPLES = 5
+_TURN = 8  # samples or matches that one judge takes before the next has its turn
 
 
 @dataclass(frozen=True)
 class Failure:
+    """Why a request has no answer."""
+
     reason: str
     postponed: bool = False  # it was not asked yet
 
 
-Verdicts = dict[Sheet, list[Answer] | Failure]
+Verdict = list[Answer] | Failure
+Verdicts = dict[Sheet, Verdict]
+
+
+def is_postponed(verdict: Verdict) -> bool:
+    return isinstance(verdict, Failure) and verdict.postponed
 
 
 @dataclass(frozen=True)
 class Spending:
+    """How much a run may spend, and whether it goes through the Batch API."""
+
     budget: float | None = None
     batch: bool = False
     pause: float | None = None  # wait for batches, and look at them this often
 
 
 class Judge:
-    def __init__(self, setup: ModelSetup, own: settings.Judge, plan: Plan, budget: Budget, *, batch: bool) -> None:
-        self.workspace, self.settings, self.brief, self._plan = setup.workspace, own, own.is_brief, plan
-        # Every protocol of a release has the same words for sending a reply back.
-        self.vlm = Vlm(setup, budget=budget, batch=batch, prompts=prompts_of(plan, plan.cases[0]))
+    """One model that answers sheets. It stops being asked if it keeps failing."""
+
+    def __init__(self, setup: ModelSetup, config: settings.Judge, plan: Plan, budget: Budget, *, batch: bool) -> None:
+        self.workspace = setup.workspace
+        self.settings = config
+        self.brief = config.is_brief
+        self._plan = plan
+        # Every protocol of a release that asks a judge has the same words for sending a reply back.
+        every = (plan.protocol_of(case).prompts for case in plan.cases)
+        self.vlm = Vlm(setup, budget=budget, batch=batch, prompts=Prompts(next(filter(None, every), {})))
         self.name = self.vlm.backend.name
         # As they were at the start, so that a failure is tried again on the next run and not in this one.
         self._attempts: dict[str, int] = self.workspace.db.facts_named("attempts:")
-        self._failing: list[str] = []
+        self._failing: list[str] = []  # the sample of each failure since the last answer
         self._batch = batch
 
     def answer(self, sheets: Iterable[Sheet], label: str = "Judging") -> Verdicts:
-        due, slots = list(dict.fromkeys(sheets)), self.vlm.backend.concurrency
+        due = list(dict.fromkeys(sheets))
+        slots = self.vlm.backend.concurrency
         return gathered(label, self._answer, due, 2 * slots if slots > 1 else 1, self.vlm.stop)
 
     def stored(self, sheets: Iterable[Sheet]) -> Verdicts:
-        """What is known without a call."""
-        before, self.vlm.refusing = self.vlm.refusing, Postponed("it was not asked")
+        """Answer from stored replies alone. Any other sheet is postponed."""
+        before = self.vlm.refusing
+        self.vlm.refusing = Postponed("it was not asked")
         try:
             return {sheet: self._answer(sheet) for sheet in dict.fromkeys(sheets)}
         finally:
             self.vlm.refusing = before
 
     def usage_of(self, sheet: Sheet, *, batch: bool = False) -> Usage:
-        reply = None if sheet.brief else 20 + 45 * len(sheet.items)
-        return estimate(self.vlm.setup.settings, sheet.request(self._plan), batch=batch, reply=reply)
+        reply_tokens = None if sheet.brief else 20 + 45 * len(sheet.items)
+        return estimate(self.vlm.setup.settings, self._plan.request(sheet), batch=batch, reply=reply_tokens)
 
     def price_of(self, sheet: Sheet) -> float:
-        """What it takes from the budget. A batch is charged for a long reply, since its cost comes too late."""
+        """What a sheet takes from the budget. A batch is charged for a long reply, since its cost comes too late."""
         if self._batch:
-            return self.vlm.budget.price(estimate(self.vlm.setup.settings, sheet.request(self._plan), batch=True))
+            return self.vlm.budget.price(estimate(self.vlm.setup.settings, self._plan.request(sheet), batch=True))
         return self.vlm.budget.price(self.usage_of(sheet))
 
     def ask(self, request: Request, read: Callable[[Request], Result], subject: str) -> Result | Failure:
-        """`read` asks this judge's model, and raises `Invalid` for a reply that is of no use."""
-        mark = "attempts:" + digest(self.name, settings_that_count(self.settings), request.images, request.turns)[:32]
-        attempt = self._attempts.get(mark, 0)
+        """Make one request about the sample `subject`, and turn whatever goes wrong into a `Failure`.
+
+        `read` asks this judge's model, and raises `Invalid` for a reply that is of no use.
+        """
+        key = "attempts:" + digest(self.name, settings_that_count(self.settings), request.images, request.turns)[:32]
+        attempt = self._attempts.get(key, 0)
         try:
             result = read(replace(request, attempt=attempt))
         except Postponed as waiting:
@@ -88,21 +110,23 @@ class Judge:
             return Failure(str(failure))
         except (Invalid, Refused) as fault:
             if self.settings.url:  # The embedded model would say the same again.
-                self.workspace.db.set_fact(mark, attempt + 1)
+                self.workspace.db.set_fact(key, attempt + 1)
             if not attempt:
                 self._count_failure(subject, str(fault))
-            return Failure(f"{'no valid answer' if isinstance(fault, Invalid) else 'the judge refused'}: {fault}")
+            kind = "no valid answer" if isinstance(fault, Invalid) else "the judge refused"
+            return Failure(f"{kind}: {fault}")
         self._failing = []
         return result
 
-    def _answer(self, sheet: Sheet) -> list[Answer] | Failure:
+    def _answer(self, sheet: Sheet) -> Verdict:
         def read(request: Request) -> list[Answer]:
             if sheet.brief:
                 return read_word(sheet, self.name, ask_unrefused(self.vlm, request))
-            reasks = self._plan.judging["failures"]["reasks"]
-            return ask_json(self.vlm, request, lambda values: read_json(sheet, self.name, values), reasks)
+            reasks = self._plan.judging.failures.reasks
+            wording = self._plan.protocol_of(sheet.case).wording
+            return ask_json(self.vlm, request, lambda values: read_json(sheet, self.name, values, wording), reasks)
 
-        return self.ask(sheet.request(self._plan), read, sheet.case.id)
+        return self.ask(self._plan.request(sheet), read, sheet.case.id)
 
     def _count_failure(self, subject: str, reason: str) -> None:
         if not self.settings.url or self.vlm.refusing:
@@ -115,24 +139,20 @@ class Judge:
 class JudgePanel:
     """The judges of one run. They share its workspace and its budget."""
 
-    def __init__(self, workspace: Workspace, own: Sequence[settings.Judge], plan: Plan, spending: Spending) -> None:
-        priced = [judge.input_price is not None and judge.output_price is not None for judge in own if judge.url]
-        self.budget = Budget(spending.budget, in_calls=not (priced and all(priced)))
-        self.db, self.spending = workspace.db, spending
-        if spending.batch and not any(judge.url for judge in own):
+    def __init__(self, workspace: Workspace, configs: Sequence[settings.Judge], plan: Plan, spending: Spending) -> None:
+        hosted = [config for config in configs if config.url]
+        if spending.batch and not hosted:
             raise EditwrightError(f"Batches need an endpoint with OpenAI's Batch API. Set `url` {JUDGING.where}.")
-        side = plan.judging["images"]["max_side"]
-        self.judges = [
-            Judge(
-                ModelSetup.of(workspace, judge, side),
-                judge,
-                plan,
-                self.budget,
-                batch=spending.batch and bool(judge.url),
-            )
-            for judge in own
-        ]
-        if len(names := [judge.name for judge in self.judges]) > len(set(names)):
+        priced = bool(hosted) and all(None not in (config.input_price, config.output_price) for config in hosted)
+        self.budget = Budget(spending.budget, in_calls=not priced)
+        self.db = workspace.db
+        self.spending = spending
+        self.judges: list[Judge] = []
+        for config in configs:
+            setup = ModelSetup.of(workspace, config, plan.judging.images.max_side)
+            self.judges.append(Judge(setup, config, plan, self.budget, batch=spending.batch and bool(config.url)))
+        names = [judge.name for judge in self.judges]
+        if len(set(names)) < len(names):
             raise EditwrightError(f"Two judges have one name ({', '.join(names)}). Give each model once.")
 
     @property
@@ -146,7 +166,7 @@ class JudgePanel:
     def answer(
         self, work: Sequence[Work], sheets: Callable[[Judge, Sequence[Work]], list[Sheet]], label: str
     ) -> dict[str, Verdicts]:
-        """By judge. Under a budget they take turns, so that it does not all go to the first."""
+        """Get each judge's verdicts. Under a budget they take turns, so that it does not all go to the first."""
         verdicts: dict[str, Verdicts] = {judge.name: {} for judge in self.judges}
         step = _TURN if len(self.judges) > 1 and self.budget.limit is not None else max(len(work), 1)
         for start in range(0, len(work), step):
@@ -161,11 +181,11 @@ class JudgePanel:
         from ...core.models.batches import Batches, await_replies
 
         batches = [Batches(judge.vlm) for judge in self.judges if judge.settings.url]
-        for own in batches:
-            own.collect()
+        for queue in batches:
+            queue.collect()
         while True:
             result = work()
-            for own in batches:
-                own.submit()
+            for queue in batches:
+                queue.submit()
             if not (self.spending.pause and await_replies(batches, self.spending.pause)):
                 return result

@@ -1,5 +1,6 @@
-"""The pairwise protocol: two models' outputs on one sample are a match, judged on each dimension in both orders."""
+"""Comparing in pairs: two models' outputs on one sample are a match, judged on each dimension in both orders."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -7,19 +8,26 @@ from itertools import combinations
 import numpy as np
 
 from ...core.formats.hashing import digest, draw
-from ..benchmarks.plan import Case, Plan
-from ..protocols.sheets import Sheet, comparison, items_of
+from ..benchmarks.cases import Case
+from ..benchmarks.plan import Plan
+from ..protocols.sheets import Item, Sheet
 from ..results import Vote
 from ..statistics.matchmaking import allot
-from .panel import Failure, Judge, JudgePanel, Verdicts
+from .panel import Failure, Judge, JudgePanel, Verdicts, is_postponed
 
 _ROUNDS = 8  # in which a budget is spent, each chosen in the light of those before
+_ORDERS = (0, 1)  # which of a match's two models has slot A
+_ASKED = "match:"
+
+Rivals = tuple[str, str]  # two models
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Match:
+    """Two models on one sample. Either may have handed nothing in."""
+
     case: Case
-    models: tuple[str, str]
+    models: Rivals
     outputs: tuple[str | None, str | None]
 
     @property
@@ -27,80 +35,122 @@ class Match:
         return None in self.outputs
 
     @property
-    def mark(self) -> str:
+    def fact_name(self) -> str:
         """Stored once it is asked, so that a run under a budget need not look up the replies to all others."""
-        return "match:" + "".join(sorted((output or "")[:12] for output in self.outputs))
+        return _ASKED + "".join(sorted((output or "")[:12] for output in self.outputs))
+
+    def vote(self, item: Item, order: int, judge: str, winner: str | None, evidence: str) -> Vote:
+        model_a, model_b = self.models[order], self.models[1 - order]
+        case = self.case
+        return Vote(case.id, case.cluster, item.dimension, model_a, model_b, winner, judge, evidence, self.is_forfeit)
 
 
 class Tournament:
+    """Has a panel judge every match or, under a budget, the most telling ones."""
+
     def __init__(
         self, plan: Plan, cases: Sequence[Case], assets: Mapping[str, Mapping[str, str]], panel: JudgePanel
     ) -> None:
-        self._plan, self._panel = plan, panel
-        self._items = {case.id: items_of(plan, case) for case in cases}
+        """`assets` are the outputs, by model and sample."""
+        self._plan = plan
+        self._panel = panel
+        self._items = {case.id: plan.items(case) for case in cases}
         # Models are ordered by their outputs, and matches by a hash of them, so that names steer nothing.
-        entered = (model for model, own in assets.items() if any(case.id in own for case in cases))
+        entered = [model for model, outputs in assets.items() if any(case.id in outputs for case in cases)]
         self._models = sorted(entered, key=lambda model: (digest(assets[model]), model))
-        forfeits = plan.judging["failures"]["missing"] == "lowest"
-        self._matches: dict[tuple[str, str], list[Match]] = {}
-        for pair in combinations(self._models, 2):
-            matches = (Match(c, pair, (assets[pair[0]].get(c.id), assets[pair[1]].get(c.id))) for c in cases)
-            self._matches[pair] = sorted(
-                (m for m in matches if self._items[m.case.id] and (any if forfeits else all)(m.outputs)),
-                key=lambda match: draw(0, match.case.id, match.outputs),
-            )
-        self._votes: dict[int, list[Vote]] = {}  # of each match that was put to the judges, by its `id`
+        self._matches = {rivals: self._schedule(rivals, cases, assets) for rivals in combinations(self._models, 2)}
+        self._votes: dict[Match, list[Vote]] = {}  # of each match that was put to the judges
 
     def sheets(self, judge: Judge, matches: Sequence[Match] | None = None) -> list[Sheet]:
-        matches = self._real() if matches is None else matches
-        return [sheet for match in matches for pair in self._sheets(judge, match) for sheet in pair]
+        """What a judge is asked about these matches, or about all."""
+        sheets = []
+        for match in self._contested() if matches is None else matches:
+            for item in self._items[match.case.id]:
+                sheets += [self._sheet(judge, match, item, order) for order in _ORDERS]
+        return sheets
 
     def play(self) -> list[Vote]:
-        """All matches or, under a budget, those that are stored and the most telling of the rest."""
+        """Judge all matches or, under a budget, take those that are stored and add the most telling of the rest."""
         if self._panel.budget.limit is None:
-            self._ask(self._real())
-        elif self._real():
-            self._within_budget()
-        return [vote for pair in self._matches for vote in self._votes_of(pair)]
+            self._ask(self._contested())
+        elif self._contested():
+            self._recall_stored()
+            self._spend_budget()
+        return [vote for rivals in self._matches for vote in self._votes_between(rivals)]
 
-    def _real(self) -> list[Match]:
-        return [match for own in self._matches.values() for match in own if not match.is_forfeit]
+    def _schedule(self, rivals: Rivals, cases: Sequence[Case], assets: Mapping[str, Mapping[str, str]]) -> list[Match]:
+        forfeits_count = self._plan.judging.failures.missing == "lowest"
+        matches = []
+        for case in cases:
+            outputs = assets[rivals[0]].get(case.id), assets[rivals[1]].get(case.id)
+            if self._items[case.id] and (all(outputs) or (forfeits_count and any(outputs))):
+                matches.append(Match(case, rivals, outputs))
+        return sorted(matches, key=lambda match: draw(0, match.case.id, match.outputs))
 
-    def _within_budget(self) -> None:
-        panel, pairs = self._panel, [pair for pair, own in self._matches.items() if own]
-        asked = {name for (name,) in panel.db.rows("SELECT name FROM facts WHERE name LIKE 'match:%'")}
-        earlier = [match for match in self._real() if match.mark in asked]
-        self._record(earlier, {judge.name: judge.stored(self.sheets(judge, earlier)) for judge in panel.judges})
-        due = {pair: [m for m in self._matches[pair] if not (m.is_forfeit or id(m) in self._votes)] for pair in pairs}
-        rounds = 1 if panel.spending.batch else _ROUNDS
-        numbers = np.array([[*map(self._models.index, pair)] for pair in pairs])
-        for number in range(rounds):
-            if panel.budget.exhausted or not (waiting := [own[0] for own in due.values() if own]):
+    def _contested(self) -> list[Match]:
+        """The matches that need a judge."""
+        every = (match for matches in self._matches.values() for match in matches)
+        return [match for match in every if not match.is_forfeit]
+
+    def _recall_stored(self) -> None:
+        judges = self._panel.judges
+        asked = self._panel.db.facts_named(_ASKED)
+        earlier = [match for match in self._contested() if match.fact_name in asked]
+        verdicts = {judge.name: judge.stored(self.sheets(judge, earlier)) for judge in judges}
+        for match in earlier:
+            replies = (verdicts[judge.name][sheet] for judge in judges for sheet in self.sheets(judge, [match]))
+            if not any(map(is_postponed, replies)):
+                self._votes[match] = list(self._cast(match, verdicts))
+
+    def _spend_budget(self) -> None:
+        budget = self._panel.budget
+        due = {
+            rivals: [match for match in matches if not match.is_forfeit and match not in self._votes]
+            for rivals, matches in self._matches.items()
+            if matches
+        }
+        for rounds_left in range(1 if self._panel.spending.batch else _ROUNDS, 0, -1):
+            if budget.exhausted or not any(due.values()):
                 break
-            price = max(float(np.mean([*map(self._price, waiting)])), 1e-12)
-            affordable = int(((panel.budget.limit or 0) - panel.budget.spent) / price + 1e-9)
-            wins = np.array([self._points(pair) for pair in pairs])
-            left = np.array([len(due[pair]) for pair in pairs])
-            votes_each = len(self._items[waiting[0].case.id])
-            given = allot(numbers, wins, left, votes_each, min(-(-affordable // (rounds - number)), int(left.sum())))
-            self._ask([match for pair, count in zip(pairs, given, strict=True) for match in due[pair][:count]])
-            due = {pair: due[pair][count:] for pair, count in zip(pairs, given, strict=True)}
-        panel.budget.exhausted |= any(due.values())
+            chosen = []
+            for rivals, count in self._allot(due, rounds_left).items():
+                chosen += due[rivals][:count]
+                due[rivals] = due[rivals][count:]
+            self._ask(chosen)
+        if any(due.values()):
+            budget.exhausted = True
 
-    def _votes_of(self, pair: tuple[str, str]) -> list[Vote]:
+    def _allot(self, due: Mapping[Rivals, Sequence[Match]], rounds_left: int) -> dict[Rivals, int]:
+        """Share one round's part of the budget out, as a number of matches for each pair of models."""
+        budget = self._panel.budget
+        next_up = [matches[0] for matches in due.values() if matches]
+        price = max(float(np.mean([self._price(match) for match in next_up])), 1e-12)
+        affordable = int(((budget.limit or 0) - budget.spent) / price + 1e-9)
+        left = np.array([len(matches) for matches in due.values()])
+        counts = allot(
+            pairs=np.array([[self._models.index(model) for model in rivals] for rivals in due]),
+            wins=np.array([self._points(rivals) for rivals in due]),
+            left=left,
+            votes_each=len(self._items[next_up[0].case.id]),
+            count=min(math.ceil(affordable / rounds_left), int(left.sum())),
+        )
+        return dict(zip(due, counts.tolist(), strict=True))
+
+    def _votes_between(self, rivals: Rivals) -> list[Vote]:
         """Forfeits count only as far as the pair's other matches do, or they would outweigh them."""
-        real = [match for match in self._matches[pair] if not match.is_forfeit]
-        forfeits = [match for match in self._matches[pair] if match.is_forfeit]
-        judged = [self._votes[id(match)] for match in real if id(match) in self._votes]
-        counted = sum(sum(bool(vote.winner) for vote in own) / len(own) for own in judged)
-        kept = forfeits[: round(len(forfeits) * counted / len(real))] if real else forfeits
-        return [*(vote for own in judged for vote in own), *(vote for match in kept for vote in self._cast(match, {}))]
+        contested = [match for match in self._matches[rivals] if not match.is_forfeit]
+        forfeits = [match for match in self._matches[rivals] if match.is_forfeit]
+        judged = [self._votes[match] for match in contested if match in self._votes]
+        if contested:
+            counted = sum(len([vote for vote in votes if vote.winner]) / len(votes) for votes in judged)
+            forfeits = forfeits[: round(len(forfeits) * counted / len(contested))]
+        return [vote for votes in (*judged, *map(self._forfeit, forfeits)) for vote in votes]
 
-    def _points(self, pair: tuple[str, str]) -> tuple[float, float]:
+    def _points(self, rivals: Rivals) -> tuple[float, float]:
         """Half a point for each vote, since the two orders of a comparison are far from independent."""
-        votes = [vote for vote in self._votes_of(pair) if vote.winner]
-        ours = sum(vote.points_of(pair[0]) for vote in votes)
-        return ours / 2, (len(votes) - ours) / 2
+        votes = [vote for vote in self._votes_between(rivals) if vote.winner]
+        first = sum(vote.points_of(rivals[0]) for vote in votes)
+        return first / 2, (len(votes) - first) / 2
 
     def _price(self, match: Match) -> float:
         return sum(judge.price_of(sheet) for judge in self._panel.judges for sheet in self.sheets(judge, [match]))
@@ -108,42 +158,35 @@ class Tournament:
     def _ask(self, matches: Sequence[Match]) -> None:
         # By sample, since the embedded model keeps only its latest images encoded.
         matches = sorted(matches, key=lambda match: draw(0, "order", match.case.id))
-        self._panel.db.run_many("INSERT OR IGNORE INTO facts VALUES (?, 'true')", ((m.mark,) for m in matches))
-        self._record(matches, self._panel.answer(matches, self.sheets, "Comparing"), keep_waiting=True)
-
-    def _record(
-        self, matches: Sequence[Match], verdicts: Mapping[str, Verdicts], *, keep_waiting: bool = False
-    ) -> None:
+        with self._panel.db.transaction():
+            for match in matches:
+                self._panel.db.set_fact(match.fact_name, True)
+        verdicts = self._panel.answer(matches, self.sheets, "Comparing")
         for match in matches:
-            own = (verdicts[judge.name][sheet] for judge in self._panel.judges for sheet in self.sheets(judge, [match]))
-            if keep_waiting or not any(isinstance(verdict, Failure) and verdict.postponed for verdict in own):
-                self._votes[id(match)] = list(self._cast(match, verdicts))
+            self._votes[match] = list(self._cast(match, verdicts))
 
-    def _sheets(self, judge: Judge, match: Match) -> list[tuple[Sheet, Sheet]]:
-        first, second = match.outputs
-        if not (first and second):
-            return []
-        return [
-            (
-                comparison(self._plan, match.case, item, first, second, brief=judge.brief),
-                comparison(self._plan, match.case, item, second, first, brief=judge.brief),
-            )
-            for item in self._items[match.case.id]
-        ]
+    def _sheet(self, judge: Judge, match: Match, item: Item, order: int) -> Sheet:
+        first, second = match.outputs[order], match.outputs[1 - order]
+        assert first and second
+        return self._plan.comparison(match.case, item, first, second, brief=judge.brief)
 
-    def _cast(self, match: Match, known: Mapping[str, Verdicts]) -> Iterator[Vote]:
+    def _seats(self) -> list[tuple[Judge, int]]:
+        """Each judge votes once in each order."""
+        return [(judge, order) for judge in self._panel.judges for order in _ORDERS]
+
+    def _cast(self, match: Match, verdicts: Mapping[str, Verdicts]) -> Iterator[Vote]:
         """A dimension counts only if every judge answered in both orders. Otherwise a position bias would leak in."""
-        case, judges = match.case, self._panel.judges
-        sheets = {judge.name: self._sheets(judge, match) for judge in judges}
-        for number, item in enumerate(self._items[case.id]):
-            seats = [(judge.name, order) for judge in judges for order in (0, 1)]
-            verdicts = [] if match.is_forfeit else [known[j][sheets[j][number][order]] for j, order in seats]
-            failure = next((verdict for verdict in verdicts if isinstance(verdict, Failure)), None)
-            for seat, (judge, order) in enumerate(seats):
-                where = case.id, case.cluster, item.dimension, match.models[order], match.models[1 - order]
-                if match.is_forfeit:
-                    yield Vote(*where, "a" if match.outputs[order] else "b", judge, "an output is missing", True)
-                elif failure or isinstance(verdict := verdicts[seat], Failure):
-                    yield Vote(*where, None, judge, failure.reason if failure else "")
+        seats = self._seats()
+        for item in self._items[match.case.id]:
+            replies = [verdicts[judge.name][self._sheet(judge, match, item, order)] for judge, order in seats]
+            failures = [reply for reply in replies if isinstance(reply, Failure)]
+            for (judge, order), reply in zip(seats, replies, strict=True):
+                if failures or isinstance(reply, Failure):
+                    yield match.vote(item, order, judge.name, None, failures[0].reason)
                 else:
-                    yield Vote(*where, verdict[0].answer.lower(), judge, verdict[0].evidence)
+                    yield match.vote(item, order, judge.name, reply[0].answer.lower(), reply[0].evidence)
+
+    def _forfeit(self, match: Match) -> Iterator[Vote]:
+        for item in self._items[match.case.id]:
+            for judge, order in self._seats():
+                yield match.vote(item, order, judge.name, "a" if match.outputs[order] else "b", "an output is missing")

@@ -20,38 +20,52 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class FaceFinding:
+    """What the face check says of one output."""
+
     held_back: str = ""  # why
     unchecked: bool = False  # a cleared face now looks like someone else, and no person has seen it
 
 
 def taken_back(project: OpenProject, released: Mapping[str, Sequence[str]]) -> dict[str, str]:
-    """Samples whose released sources, given by their hashes, the project would no longer release; and why."""
-    withdrawn, marks, found = project.catalog.withdrawn(), project.ledger.marks(), {}
-    for status in (status for status in sample_statuses(project) if status.sample.id in released):
-        sample, clearance = status.sample, status.clearance
-        if clearance:
-            outdated = not {asset.partition(".")[0] for asset in clearance.outputs or ()} >= set(released[sample.id])
+    """Find the released samples that the project would no longer release, each with the reason.
+
+    `released` gives the hashes of each sample's sources in the release.
+    """
+    withdrawn = project.catalog.withdrawn()
+    marks = project.ledger.marks()
+    reasons = {}
+    for status in sample_statuses(project):
+        sample = status.sample
+        if sample.id not in released:
+            continue
+        if status.clearance:
+            cleared = {asset.partition(".")[0] for asset in status.clearance.outputs or ()}
+            outdated = not cleared.issuperset(released[sample.id])
         else:
             outdated = any(mark.kind == "missed" for mark in marks_on(sample, marks))
         if any(picture.image in withdrawn for picture in sample.pictures):
-            found[sample.id] = "the sample was withdrawn"
+            reasons[sample.id] = "the sample was withdrawn"
         elif outdated or status.faces.rejection or (status.doubtful and status.faces.due):
-            found[sample.id] = "stage 5 no longer passes the sample's released images"
-    return found
+            reasons[sample.id] = "stage 5 no longer passes the sample's released images"
+    return reasons
 
 
 class OutputFaceCheck:
+    """Looks in edited images for faces that their sources do not have."""
+
     def __init__(self, workspace: Workspace, vlm: Vlm, policy: str) -> None:
         """`policy` is `exclude` or a face back end. Images are the workspace's assets."""
-        self._workspace, self._vlm = workspace, vlm
+        self._workspace = workspace
+        self._vlm = vlm
         self._backend = None if policy == "exclude" else load_backend(policy)
 
     def clear(self, sources: Sequence[str], output: str, *, has_faces: bool) -> FaceFinding:
-        """`has_faces` says that stage 5 swapped or blurred some in the sources. Fails closed."""
+        """Check one output, failing closed. `has_faces` says that stage 5 swapped or blurred some in the sources."""
         try:
             if self._backend is None:
                 return FaceFinding(sign_of_person(self._vlm, output) or "")
-            if not (faces := self._faces(output)):
+            faces = self._faces(output)
+            if not faces:
                 sign = None if has_faces else sign_of_face(self._vlm, output)
                 return FaceFinding(f"{sign}, but the detector finds none" if sign else "")
         except CallFailed as failure:

@@ -1,145 +1,158 @@
 """From results to leaderboards: one for each protocol, and an overall one if several give scores."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
 import polars as pl
 
-from ..benchmarks.plan import Case
-from ..protocols.scores import SCALES
-from ..results import Results, votes_table
+from ..benchmarks.cases import Case
+from ..benchmarks.plan import Plan
+from ..protocols.pairwise import Pairwise
+from ..protocols.scores import Score
+from ..results import Results, SampleResult, Status, votes_table
 from ..statistics.aggregation import Aggregator, Estimate
-from ..statistics.intervals import ROUNDS, Gap
+from ..statistics.intervals import ROUNDS
 from ..statistics.ranking import Ranking, Unrankable, rank
+from ..summary import Leaderboard, LeaderboardRow
 
 OVERALL = "overall"
+ELO = "Elo"
 _MOST_DIMENSIONS = 6
 
-
-@dataclass(frozen=True)
-class Line:
-    model: str
-    score: float | None
-    low: float | None
-    high: float | None
-    scored: int
-    unscored: int
-    missing: int
-    control: bool
-    dimensions: dict[str, float | None] = field(default_factory=dict)
-    subsets: dict[str, float | None] = field(default_factory=dict)
-    tasks: dict[str, float | None] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Leaderboard:
-    protocol: str
-    scale: str
-    samples: int
-    models: list[Line]  # the best first
-    comparisons: list[Gap]
-    position_bias: float | None = None
-    note: str = ""
-
-    def place(self, line: Line) -> int | None:
-        """One more than the number of models that are really better."""
-        return None if line.score is None else 1 + sum(gap.real and gap.worse == line.model for gap in self.comparisons)
+Column = Callable[[Score], float | None]
 
 
 def leaderboards(results: Results) -> list[Leaderboard]:
-    """The headline one first."""
-    groups: dict[str, list[Case]] = {}
-    for case in results.plan.cases:
-        groups.setdefault(case.protocol, []).append(case)
-    compared = groups.pop("pairwise", None)
-    if len(groups) > 1:
-        groups = {OVERALL: [case for cases in groups.values() for case in cases], **groups}
-    boards = [_by_scores(results, name, cases) for name, cases in groups.items()]
-    return [*boards, _by_votes(results, compared)] if compared else boards
+    """The headline one comes first."""
+    plan = results.plan
+    groups = _grouped(plan.cases, lambda case: case.protocol)
+    compared = {name: cases for name, cases in groups.items() if plan.protocols[name].compares_pairs}
+    scored = {name: cases for name, cases in groups.items() if name not in compared}
+    if len(scored) > 1:
+        scored = {OVERALL: [case for cases in scored.values() for case in cases], **scored}
+    boards = [_by_scores(results, name, cases) for name, cases in scored.items()]
+    return boards + [_by_votes(results, name, cases) for name, cases in compared.items()]
 
 
-def coverage(results: Results, model: str, cases: Sequence[Case]) -> dict[str, int]:
-    counts = Counter(results.by_model[model][case.id].status for case in cases)
-    return {status: counts[status] for status in ("scored", "unscored", "missing")}
-
-
-def _line(results: Results, model: str, cases: Sequence[Case], estimate: Estimate, **parts: Any) -> Line:
-    values: dict[str, Any] = asdict(estimate) | coverage(results, model, cases) | parts
-    return Line(model, control=model in results.controls, **values)
-
-
-def _in_order(lines: Sequence[Line]) -> list[Line]:
-    return sorted(lines, key=lambda line: (line.score is None, -(line.score or 0), line.model))
-
-
-def _parts(results: Results, cases: Sequence[Case]) -> dict[str, dict[str, list[Case]]]:
-    parts: dict[str, dict[str, list[Case]]] = {"subsets": {}, "tasks": {}}
-    for case in cases:
-        parts["subsets"].setdefault(results.plan.tasks[case.task].subset, []).append(case)
-        parts["tasks"].setdefault(case.task, []).append(case)
-    return parts
+def coverage(results: Results, model: str, cases: Sequence[Case]) -> Counter[Status]:
+    """Count a model's samples by their status."""
+    return Counter(results.by_model[model][case.id].status for case in cases)
 
 
 def _by_scores(results: Results, protocol: str, cases: Sequence[Case]) -> Leaderboard:
-    plan, rows, mixed = results.plan, results.by_model, protocol == OVERALL
-    aggregator = Aggregator(plan, cases, rows)
-    parts = {
-        kind: {name: Aggregator(plan, own, rows, as_percent=mixed) for name, own in groups.items()}
-        for kind, groups in _parts(results, cases).items()
-    }
-    names = Counter(name for own in rows.values() for case in cases for name in own[case.id].dimensions)
-    shown = [name for name in names if not mixed and name in dict(names.most_common(_MOST_DIMENSIONS))]
-    lines = []
-    for model in rows:
-        dimensions = {name: aggregator.mean(model, lambda row, name=name: row.dimensions.get(name)) for name in shown}
-        if protocol == "reasoning":
-            dimensions["strict pass"] = aggregator.mean(model, lambda row: row.strict and 100 * row.strict)
-        scores = {kind: {name: part.score(model) for name, part in own.items()} for kind, own in parts.items()}
-        lines.append(_line(results, model, cases, aggregator.estimate(model), dimensions=dimensions, **scores))
-    low, high = SCALES.get(protocol, (0, 100))
-    return Leaderboard(protocol, f"{low} to {high}", len(cases), _in_order(lines), aggregator.gaps())
+    plan = results.plan
+    is_overall = protocol == OVERALL
 
+    def aggregator(part: Sequence[Case]) -> Aggregator:
+        return Aggregator(plan, part, results.by_model, as_percent=is_overall)
 
-def _by_votes(results: Results, cases: Sequence[Case]) -> Leaderboard:
-    rules, votes = results.plan.protocols["pairwise"], votes_table(results.votes).drop_nulls("winner")
-    # Forfeits alone give no rating.
-    judged = [model for model in results.by_model if coverage(results, model, cases)["scored"]]
-    votes = votes.filter(pl.col("model_a").is_in(judged) & pl.col("model_b").is_in(judged))
-
-    def fitted(own: pl.DataFrame, rounds: int = 0) -> Ranking:
-        if own.is_empty():
-            raise Unrankable("No comparison counts yet. Ratings need two models with outputs, and a judge's votes.")
-        return rank(own, ties=rules["ties"], position_bias=True, prior=rules["prior"], rounds=rounds)
-
-    def ratings(chosen: pl.Expr) -> dict[str, float]:
-        try:
-            ranking = fitted(votes.filter(chosen))
-        except Unrankable:
-            return {}
-        return dict(zip(ranking.models, ranking.elo.tolist(), strict=True))
-
-    try:
-        ranking = fitted(votes, ROUNDS)
-    except Unrankable as problem:
-        lines = [_line(results, model, cases, Estimate()) for model in results.by_model]
-        return Leaderboard("pairwise", "Elo", len(cases), _in_order(lines), [], note=str(problem))
-    parts = {
-        kind: {name: ratings(pl.col("sample").is_in([case.id for case in own])) for name, own in groups.items()}
-        for kind, groups in _parts(results, cases).items()
-    }
-    names = [name for name, _ in Counter(votes["dimension"]).most_common(_MOST_DIMENSIONS)]
-    parts["dimensions"] = {name: ratings(pl.col("dimension") == name) for name in names}
-    elo = dict(zip(ranking.models, ranking.elo.tolist(), strict=True))
-    lines = [
-        _line(
-            results,
-            model,
-            cases,
-            Estimate(elo[model], *ranking.interval(model)) if model in elo else Estimate(),
-            **{kind: {name: part.get(model) for name, part in own.items()} for kind, own in parts.items()},
+    whole = aggregator(cases)
+    subsets = {name: aggregator(part) for name, part in _by_subset(plan, cases).items()}
+    tasks = {name: aggregator(part) for name, part in _by_task(cases).items()}
+    columns = {} if is_overall else _dimension_columns(results, cases) | plan.protocols[protocol].extra_columns()
+    rows = [
+        replace(
+            _row(results, model, cases, whole.estimate(model)),
+            dimensions={name: _column_mean(whole, model, column) for name, column in columns.items()},
+            subsets={name: part.score(model) for name, part in subsets.items()},
+            tasks={name: part.score(model) for name, part in tasks.items()},
         )
         for model in results.by_model
     ]
-    return Leaderboard("pairwise", "Elo", len(cases), _in_order(lines), ranking.gaps(), ranking.position_bias)
+    return Leaderboard(protocol, str(whole.scale), len(cases), _best_first(rows), whole.gaps())
+
+
+def _dimension_columns(results: Results, cases: Sequence[Case]) -> dict[str, Column]:
+    """A column for each of the most common dimensions, in the order in which they first appear."""
+    counts = Counter[str]()
+    for by_sample in results.by_model.values():
+        for case in cases:
+            counts.update(by_sample[case.id].dimensions.keys())
+    common = dict(counts.most_common(_MOST_DIMENSIONS))
+    return {name: lambda score, name=name: score.dimensions.get(name) for name in counts if name in common}
+
+
+def _column_mean(aggregator: Aggregator, model: str, column: Column) -> float | None:
+    def read(row: SampleResult) -> float | None:
+        return None if row.score is None else column(Score(row.score, row.dimensions, row.strict))
+
+    return aggregator.mean(model, read)
+
+
+def _by_votes(results: Results, protocol: str, cases: Sequence[Case]) -> Leaderboard:
+    rules = results.plan.pairwise_of(cases[0])
+    # Forfeits alone give no rating.
+    judged = [model for model in results.by_model if coverage(results, model, cases)["scored"]]
+    votes = votes_table(results.votes).drop_nulls("winner")
+    votes = votes.filter(_on_samples(cases), pl.col("model_a").is_in(judged), pl.col("model_b").is_in(judged))
+    try:
+        ranking = _rank(rules, votes, ROUNDS)
+    except Unrankable as problem:
+        rows = [_row(results, model, cases, Estimate()) for model in results.by_model]
+        return Leaderboard(protocol, ELO, len(cases), _best_first(rows), [], note=str(problem))
+
+    def ratings(chosen: pl.Expr) -> dict[str, float]:
+        try:
+            return _rank(rules, votes.filter(chosen), rounds=0).ratings
+        except Unrankable:
+            return {}
+
+    common = Counter(votes["dimension"]).most_common(_MOST_DIMENSIONS)
+    dimensions = {name: ratings(pl.col("dimension") == name) for name, _ in common}
+    subsets = {name: ratings(_on_samples(part)) for name, part in _by_subset(results.plan, cases).items()}
+    tasks = {name: ratings(_on_samples(part)) for name, part in _by_task(cases).items()}
+    estimates = {model: Estimate(elo, *ranking.interval(model)) for model, elo in ranking.ratings.items()}
+    rows = [
+        replace(
+            _row(results, model, cases, estimates.get(model, Estimate())),
+            dimensions={name: part.get(model) for name, part in dimensions.items()},
+            subsets={name: part.get(model) for name, part in subsets.items()},
+            tasks={name: part.get(model) for name, part in tasks.items()},
+        )
+        for model in results.by_model
+    ]
+    return Leaderboard(protocol, ELO, len(cases), _best_first(rows), ranking.gaps(), ranking.position_bias)
+
+
+def _rank(rules: Pairwise, votes: pl.DataFrame, rounds: int) -> Ranking:
+    if votes.is_empty():
+        raise Unrankable("No comparison counts yet. Ratings need two models with outputs, and a judge's votes.")
+    return rank(votes, ties=rules.ties, position_bias=True, prior=rules.prior, rounds=rounds)
+
+
+def _on_samples(cases: Sequence[Case]) -> pl.Expr:
+    return pl.col("sample").is_in([case.id for case in cases])
+
+
+def _row(results: Results, model: str, cases: Sequence[Case], estimate: Estimate) -> LeaderboardRow:
+    counts = coverage(results, model, cases)
+    return LeaderboardRow(
+        model=model,
+        score=estimate.score,
+        low=estimate.low,
+        high=estimate.high,
+        scored=counts["scored"],
+        unscored=counts["unscored"],
+        missing=counts["missing"],
+        control=model in results.controls,
+    )
+
+
+def _best_first(rows: Sequence[LeaderboardRow]) -> list[LeaderboardRow]:
+    return sorted(rows, key=lambda row: (row.score is None, -(row.score or 0), row.model))
+
+
+def _by_subset(plan: Plan, cases: Sequence[Case]) -> dict[str, list[Case]]:
+    return _grouped(cases, lambda case: plan.tasks[case.task].subset)
+
+
+def _by_task(cases: Sequence[Case]) -> dict[str, list[Case]]:
+    return _grouped(cases, lambda case: case.task)
+
+
+def _grouped(cases: Iterable[Case], key: Callable[[Case], str]) -> dict[str, list[Case]]:
+    groups: dict[str, list[Case]] = {}
+    for case in cases:
+        groups.setdefault(key(case), []).append(case)
+    return groups

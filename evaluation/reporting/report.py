@@ -1,146 +1,129 @@
 """Writing results for people and programs: one HTML page, and tables in Parquet, CSV and Markdown."""
 
-import os
 import shutil
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
-from urllib.parse import quote
 
 import polars as pl
 
 from ...core.formats.files import write_atomically
 from ...core.formats.hashing import digest
 from ...core.formats.tables import csv_text
-from ...core.formats.templates import as_markdown_text, for_script, render
+from ...core.formats.templates import as_markdown_text, render
 from ...core.progress import notice
 from ..results import PLAN, SAMPLES, SUMMARY, VOTES, Results, read_summary, write_parquet, write_results
+from ..summary import CitedRelease, Conditions, Leaderboard, LeaderboardRow, ModelSummary, Summary
 from .cautions import cautions, typical_change
-from .leaderboard import Leaderboard, coverage, leaderboards
+from .leaderboard import ELO, coverage, leaderboards
+from .sample_browser import DETAILS_FOLDER, browser_index, sample_details
 
 PAGE = "report.html"
 _HERE = Path(__file__).parent
-_DETAILS = "report-samples"
-_FILES = (SUMMARY, PLAN, SAMPLES, VOTES, PAGE, _DETAILS, "leaderboard.csv", "leaderboard.md", "leaderboard.parquet")
-_EMBEDDED_UP_TO = 600  # images; a page with more links to them
-_INLINE_UP_TO = 100_000  # answers and votes; with more, each sample's are in a file beside the page
-_THUMBNAIL = 448
-_DIGITS = {"Elo": 0, "1 to 5": 2}
+_TABLES = ("leaderboard.csv", "leaderboard.md", "leaderboard.parquet")
+_FILES = (SUMMARY, PLAN, SAMPLES, VOTES, PAGE, DETAILS_FOLDER, *_TABLES)
+_DIGITS = {ELO: 0, "1 to 5": 2}
+_COLUMN_TYPES = {
+    **dict.fromkeys(("protocol", "scale", "model"), pl.String()),
+    **dict.fromkeys(("place", "scored", "unscored", "missing"), pl.Int64()),
+    "control": pl.Boolean(),
+}
 
 
 def figure(value: float | None, scale: str) -> str:
+    """Write a score with as many digits as its scale calls for."""
     return "–" if value is None else f"{value:.{_DIGITS.get(scale, 1)}f}"
 
 
-def write_report(folder: Path, results: Results) -> tuple[dict[str, Any], list[Leaderboard]]:
-    """Earlier results under other conditions are moved to `earlier/`, never mixed in or overwritten."""
-    if (folder / SUMMARY).exists() and (old := read_summary(folder)["conditions"]) != results.conditions:
-        (aside := folder / "earlier" / digest(old)[:12]).mkdir(parents=True, exist_ok=True)
-        for name in reversed(_FILES):
-            if (folder / name).exists():
-                shutil.rmtree(aside / name, ignore_errors=True)
-                (folder / name).replace(aside / name)
-        notice(f"The results in {folder} had another release, judge or protocol. They are now in {aside}.")
-        if (aside / PAGE).exists():
-            write_atomically(
-                aside / PAGE, (aside / PAGE).read_bytes().replace(b':"work/images/', b':"../../work/images/')
-            )
-    earlier = read_summary(folder)["models"] if (folder / SUMMARY).exists() else []
-    if gone := [own["model"] for own in earlier if not own["control"] and own["model"] not in results.by_model]:
-        notice(f"Not among these outputs, and so no longer on the leaderboard: {', '.join(gone)}. Replies are kept.")
-    boards = leaderboards(results)
-    summary = _summary(results, boards)
-    _write_tables(folder, boards)
-    shown = {"summary": summary, "boards": boards, "figure": figure, "plan": results.plan}
-    write_atomically(
-        folder / "leaderboard.md", render(_HERE / "templates/leaderboard.md", **shown, text=as_markdown_text)
+def write_report(folder: Path, results: Results) -> Summary:
+    """Write all files of a run. Earlier results under other conditions are moved to `earlier/`, never overwritten."""
+    if (folder / SUMMARY).exists():
+        earlier = read_summary(folder)
+        if earlier.conditions == results.conditions:
+            _note_models_gone(earlier, results)
+        else:
+            _move_aside(folder, earlier.conditions)
+    summary = _summarise(results)
+    _write_tables(folder, summary.leaderboards)
+    shown = {"summary": summary, "boards": summary.leaderboards, "figure": figure, "plan": results.plan}
+    markdown = render(_HERE / "templates/leaderboard.md", **shown, text=as_markdown_text)
+    write_atomically(folder / "leaderboard.md", markdown)
+    page = render(
+        _HERE / "pages" / PAGE,
+        **shown,
+        title=f"{summary.release.name} {summary.release.version}: results",
+        data=browser_index(results, folder),
+        details=sample_details(results, folder),
     )
-    title = f"{results.plan.release.name} {results.plan.release.version}: results"
-    page = render(_HERE / "pages" / PAGE, **shown, title=title, **_browser_data(results, folder))
     write_atomically(folder / PAGE, page)
     write_results(folder, results, summary)
-    return summary, boards
+    return summary
 
 
-def _summary(results: Results, boards: Sequence[Leaderboard]) -> dict[str, Any]:
-    models = [
-        {key: getattr(line, key) for key in ("model", "score", "low", "high")}
-        | coverage(results, line.model, results.plan.cases)
-        | {"control": line.control, "change": typical_change(results, line.model)}
-        for line in boards[0].models
-    ]
-    return {
-        "release": results.plan.release.model_dump(include={"name", "version", "hash", "preview"}),
-        "conditions": results.conditions,
-        "overrides": results.overrides,
-        "warnings": list(cautions(results, boards)),
-        "models": models,
-        "leaderboards": [asdict(board) for board in boards],
-    }
+def _move_aside(folder: Path, conditions: Conditions) -> None:
+    aside = folder / "earlier" / digest(asdict(conditions))[:12]
+    aside.mkdir(parents=True, exist_ok=True)
+    for name in reversed(_FILES):  # The summary goes last, so that a move which is cut short is taken up again.
+        if (folder / name).exists():
+            shutil.rmtree(aside / name, ignore_errors=True)
+            (folder / name).replace(aside / name)
+    notice(f"The results in {folder} had another release, judge or protocol. They are now in {aside}.")
+    if (aside / PAGE).exists():
+        write_atomically(aside / PAGE, (aside / PAGE).read_bytes().replace(b':"work/images/', b':"../../work/images/'))
+
+
+def _note_models_gone(earlier: Summary, results: Results) -> None:
+    gone = [entry.model for entry in earlier.models if not entry.control and entry.model not in results.by_model]
+    if gone:
+        notice(f"Not among these outputs, and so no longer on the leaderboard: {', '.join(gone)}. Replies are kept.")
+
+
+def _summarise(results: Results) -> Summary:
+    release = results.plan.release
+    boards = leaderboards(results)
+    return Summary(
+        release=CitedRelease(release.name, release.version, release.hash, release.preview),
+        conditions=results.conditions,
+        overrides=results.overrides,
+        warnings=list(cautions(results, boards)),
+        models=[_model_summary(results, row) for row in boards[0].models],
+        leaderboards=boards,
+    )
+
+
+def _model_summary(results: Results, headline: LeaderboardRow) -> ModelSummary:
+    counts = coverage(results, headline.model, results.plan.cases)
+    return ModelSummary(
+        model=headline.model,
+        score=headline.score,
+        low=headline.low,
+        high=headline.high,
+        scored=counts["scored"],
+        unscored=counts["unscored"],
+        missing=counts["missing"],
+        control=headline.control,
+        change=typical_change(results, headline.model),
+    )
 
 
 def _write_tables(folder: Path, boards: Sequence[Leaderboard]) -> None:
-    texts, counts = ("protocol", "scale", "model"), ("place", "scored", "unscored", "missing")
-    rows = [
-        {"protocol": board.protocol, "scale": board.scale, "place": board.place(line)}
-        | {key: getattr(line, key) for key in ("model", "score", "low", "high", *counts[1:], "control")}
-        | {
-            f"{kind[:-1]}: {name}": value
-            for kind in ("dimensions", "subsets", "tasks")
-            for name, value in getattr(line, kind).items()
-        }
-        for board in boards
-        for line in board.models
-    ]
-    kinds = {**dict.fromkeys(texts, pl.String()), **dict.fromkeys(counts, pl.Int64()), "control": pl.Boolean()}
-    columns = {name: kinds.get(name, pl.Float64()) for row in rows for name in row}
+    rows = [_table_row(board, row) for board in boards for row in board.models]
+    columns = {name: _COLUMN_TYPES.get(name, pl.Float64()) for row in rows for name in row}
     write_parquet(folder / "leaderboard.parquet", pl.DataFrame(rows, columns))
-    cells = (
-        {key: "" if v is None else str(round(v, 4) if isinstance(v, float) else v) for key, v in row.items()}
-        for row in rows
-    )
+    cells = ({name: _cell(value) for name, value in row.items()} for row in rows)
     write_atomically(folder / "leaderboard.csv", csv_text(list(columns), cells))
 
 
-def _browser_data(results: Results, folder: Path) -> dict[str, Any]:
-    """Each sample's details are parsed only when it is opened, which keeps a large page quick."""
-    plan, models = results.plan, list(results.by_model)
-    votes = defaultdict(list)
-    for vote in results.votes:
-        votes[vote.sample].append([vote.dimension, vote.model_a, vote.model_b, vote.winner, vote.evidence])
-    assets = {row.output for row in results.judged} | {a for case in plan.cases for a in (*case.sources, case.target)}
-    images = {}
-    for asset in sorted(filter(None, assets)):
-        if store := results.store_of(asset):
-            link = quote(Path(os.path.relpath(store.path(asset), folder)).as_posix())
-            images[asset[:16]] = store.data_url(asset, _THUMBNAIL) if len(assets) <= _EMBEDDED_UP_TO else link
-    index, details = [], []
-    inline = len(results.votes) + sum(len(row.answers) for row in results.judged) <= _INLINE_UP_TO
-    shutil.rmtree(folder / _DETAILS, ignore_errors=True)
-    for number, case in enumerate(plan.cases):
-        rows = [results.by_model[model][case.id] for model in models]
-        index.append([case.id, case.task, case.protocol, case.instruction, [row.score for row in rows]])
-        questions = {a.id: [a.dimension, a.question, a.expected, a.weight] for row in rows for a in row.answers}
-        outputs = [
-            [
-                row.output and row.output[:16],
-                row.status,
-                row.reason,
-                row.change,
-                [[a.id, a.judge, a.answer, a.credit, a.evidence] for a in row.answers],
-            ]
-            for row in rows
-        ]
-        pictures = [asset[:16] for asset in case.sources], case.target and case.target[:16]
-        detail = for_script([*pictures, questions, outputs, votes[case.id]])
-        if inline:
-            details.append(detail)
-        else:
-            write_atomically(folder / _DETAILS / f"{number}.js", f"show({number},{detail})")
-    names = {id: task.name for id, task in plan.tasks.items()}
-    return {
-        "data": for_script({"models": models, "tasks": names, "samples": index, "images": images}),
-        "details": details,
-    }
+def _table_row(board: Leaderboard, row: LeaderboardRow) -> dict[str, object]:
+    values: dict[str, object] = {"protocol": board.protocol, "scale": board.scale, "place": board.place(row)}
+    for name in ("model", "score", "low", "high", "scored", "unscored", "missing", "control"):
+        values[name] = getattr(row, name)
+    for kind, scores in (("dimension", row.dimensions), ("subset", row.subsets), ("task", row.tasks)):
+        values |= {f"{kind}: {name}": score for name, score in scores.items()}
+    return values
+
+
+def _cell(value: object) -> str:
+    if value is None:
+        return ""
+    return str(round(value, 4) if isinstance(value, float) else value)

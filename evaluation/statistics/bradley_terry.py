@@ -20,7 +20,10 @@ _MOST_STEPS = 200
 
 @dataclass(frozen=True)
 class Design:
-    """A cell is an ordered pair of models on one dimension. Parameters are strengths, the bias, and each log nu."""
+    """Which parameters bear on each cell of counts. A cell is an ordered pair of models on one dimension.
+
+    The parameters are the models' strengths, then the bias, then each dimension's log nu.
+    """
 
     models: int
     first: Array
@@ -45,8 +48,8 @@ class Design:
     def tie(self) -> sparse.csr_array:
         """From parameters to each cell's log nu."""
         cells = np.arange(len(self.first))
-        places = cells, self.models + 1 + self.dimension
-        return sparse.csr_array((np.ones(len(cells)), places), shape=(len(cells), self.size))
+        positions = cells, self.models + 1 + self.dimension
+        return sparse.csr_array((np.ones(len(cells)), positions), shape=(len(cells), self.size))
 
     @cached_property
     def curvature(self) -> sparse.csr_array:
@@ -65,32 +68,47 @@ class Design:
 def fit(
     design: Design, counts: Array, prior: float, start: Array | None = None, *, hold_bias: bool = False
 ) -> tuple[Array, Array]:
-    """Parameters and their information matrices, for `counts` of shape (fits, cells, 3): A wins, B wins, ties.
+    """Fit by Newton's method. Returns the parameters and their information matrices.
 
+    `counts` has the shape (fits, cells, 3): A wins, B wins, ties.
     The prior is a normal one around 0 with that precision, on every strength alike and on the bias. With
     `hold_bias`, the bias stays as it is in `start`.
     """
-    fits, size, models = len(counts), design.size, design.models
+    fits = len(counts)
+    size = design.size
+    models = design.models
     penalty = np.diag(np.concatenate([np.full(models + 1, max(prior, _FLOOR)), np.full(len(design.tied), 1e-6)]))
     penalty[:models, :models] += 1  # Only differences are determined, so this makes the strengths add up to 0.
     parameters = np.zeros((fits, size)) if start is None else np.tile(start, (fits, 1))
-    information, active = np.zeros((fits, size, size)), np.arange(fits)
+    information = np.zeros((fits, size, size))
+    active = np.arange(fits)  # the fits that have not converged
     for _ in range(_MOST_STEPS):
-        now, own = parameters[active], counts[active]
-        half = (design.lead @ now.T).T / 2
-        odds = np.stack([np.exp(half), np.exp(-half), np.exp((design.tie @ now.T).T) * design.tied[design.dimension]])
-        (a, b, tie), votes = odds / odds.sum(axis=0), own.sum(axis=2)
-        along = (own[..., 0] - own[..., 1] - votes * (a - b)) / 2
-        gradient = along @ design.lead + (own[..., 2] - votes * tie) @ design.tie - now @ penalty
-        bends = np.hstack([votes * (a + b - (a - b) ** 2) / 4, -votes * (a - b) * tie / 2, votes * tie * (1 - tie)])
-        information[active] = (bends @ design.curvature).reshape(-1, size, size) + penalty
-        information[active, models, models] += _RIGID * hold_bias
+        gradient, curvature = _derivatives(design, counts[active], parameters[active])
+        gradient -= parameters[active] @ penalty
+        information[active] = curvature + penalty
+        if hold_bias:
+            information[active, models, models] += _RIGID
         step = np.linalg.solve(information[active], gradient[..., None])[..., 0]
         longest = abs(step).max(axis=1)
         parameters[active] += step / np.maximum(longest, 1)[:, None]  # A long Newton step can overshoot.
-        if not len(active := active[longest > 1e-6]):
+        active = active[longest > 1e-6]
+        if len(active) == 0:
             break
     return parameters, information
+
+
+def _derivatives(design: Design, counts: Array, parameters: Array) -> tuple[Array, Array]:
+    """The log-likelihood's gradient and its negated Hessian, for each fit."""
+    half_lead = (design.lead @ parameters.T).T / 2
+    tie_odds = np.where(design.tied[design.dimension], np.exp((design.tie @ parameters.T).T), 0)
+    odds = np.stack([np.exp(half_lead), np.exp(-half_lead), tie_odds])
+    a, b, tie = odds / odds.sum(axis=0)  # the three outcomes' probabilities
+    votes = counts.sum(axis=2)
+    along_lead = (counts[..., 0] - counts[..., 1] - votes * (a - b)) / 2
+    along_tie = counts[..., 2] - votes * tie
+    second = np.hstack([votes * (a + b - (a - b) ** 2) / 4, -votes * (a - b) * tie / 2, votes * tie * (1 - tie)])
+    gradient = along_lead @ design.lead + along_tie @ design.tie
+    return gradient, (second @ design.curvature).reshape(-1, design.size, design.size)
 
 
 def jeffreys_counts(design: Design, counts: Array, cells: Array, sizes: Sequence[int], seed: int) -> Iterator[Array]:

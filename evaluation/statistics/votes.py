@@ -22,12 +22,14 @@ def read_votes(path: Path) -> tuple[pl.DataFrame, int]:
     cluster = next((name for name in _CLUSTERS if any(row[name] for row in rows)), None)
     votes = []
     for row in rows:
-        first, second, said = row["model_a"], row["model_b"], row["winner"]
+        first, second = row["model_a"], row["model_b"]
+        said = row["winner"]
         if not (first and second):
             raise EditwrightError(f"{path}:{row.line}: a model's name is empty. Fill in `model_a` and `model_b`.")
         if not said or first == second:
             continue
-        if not (winner := _WINNERS.get(said.casefold()) or {first: "a", second: "b"}.get(said)):
+        winner = _WINNERS.get(said.casefold()) or {first: "a", second: "b"}.get(said)
+        if not winner:
             raise EditwrightError(f'{path}:{row.line}: the winner is "{said}". Write a, b or tie.')
         if cluster and not row[cluster]:
             raise EditwrightError(f"{path}:{row.line}: `{cluster}` is empty. Give it in every row or in none.")
@@ -35,4 +37,6 @@ def read_votes(path: Path) -> tuple[pl.DataFrame, int]:
     if not votes:
         raise EditwrightError(f"{path} holds no votes. Each row needs two models and a winner: a, b or tie.")
     table = pl.DataFrame(votes, ["model_a", "model_b", "winner", "cluster", "dimension", "forfeit"], orient="row")
-    return table if cluster else table.drop("cluster"), len(rows) - len(votes)
+    if not cluster:
+        table = table.drop("cluster")
+    return table, len(rows) - len(votes)

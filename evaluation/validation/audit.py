@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...core.project import OpenProject
-from ...core.samples.checklists import SCORED_BY_CHECKLIST
-from ...core.samples.records import Question
+from ...core.samples.records import Content, Question
 from ..benchmarks.controls import UNCHANGED, UNRELATED, add_controls
 from ..benchmarks.outputs import Outputs
-from ..benchmarks.plan import Case
+from ..benchmarks.cases import Case
 from ..judging.grading import Grader
-from ..results import Judged, Results
-from ..run import reopening
+from ..protocols.checklist import Checklist
+from ..results import SampleResult, Results
+from ..run import reopen_run
 
 # For each control: the questions that it must fail, the flag's kind, and its words.
 _MUST_FAIL = {
@@ -23,6 +23,8 @@ _MUST_FAIL = {
 
 @dataclass(frozen=True)
 class Flag:
+    """A question or a sample that measures nothing."""
+
     sample: str
     task: str
     kind: str
@@ -30,57 +32,55 @@ class Flag:
     reason: str
 
 
-def controls_judged(folder: Path, results: Results, budget: float | None) -> Mapping[str, Mapping[str, Judged]]:
-    """By the judges of the results in `folder`. Replies that a run with controls stored are used again."""
+@dataclass(frozen=True)
+class SentBack:
+    """What became of the flagged samples, by their ids."""
+
+    sent: list[str]  # to review
+    changed: list[str]  # or lost since the release, and so left alone
+
+
+ByModel = Mapping[str, Mapping[str, SampleResult]]  # and by sample
+
+
+def controls_judged(folder: Path, results: Results, budget: float | None, *, root: Path = Path()) -> ByModel:
+    """Have the judges of the results in `folder` answer each checklist for the controls. Stored replies are reused."""
+    plan = results.plan
     # Where a protocol does not score the questions, they are put to the controls as a checklist.
-    listed = results.plan.under("checklist")
-    cases = [c if c.protocol in SCORED_BY_CHECKLIST else listed.by_id[c.id] for c in results.plan.cases if c.checklist]
-    stored = {name: results.by_model[name] for name in results.controls}
-    rows = [(own[case.id], case) for own in stored.values() for case in cases]
-    if not cases or (rows and all((row.status, row.protocol) == ("scored", case.protocol) for row, case in rows)):
-        return stored
-    plan = results.plan.only(cases, listed.protocols | results.plan.protocols)
-    with reopening(folder, plan, budget) as (pictures, panel):
-        add_controls(outputs := Outputs(), results.plan.cases, pictures)
-        return replace(results, judged=Grader(plan, outputs, pictures, panel).run()[0]).by_model
-
-
-def flags_in(results: Results, controls: Mapping[str, Mapping[str, Judged]]) -> list[Flag]:
-    return [
-        flag for case in results.plan.cases for flag in (*_passed_by(controls, case), *_separates_none(results, case))
+    as_checklist = plan.under(Checklist.name)
+    cases = [
+        case if plan.protocol_of(case).scores_checklist else as_checklist.by_id[case.id]
+        for case in plan.cases
+        if case.checklist
     ]
+    stored = {name: results.by_model[name] for name in results.controls}
+    if not cases or (stored and all(_has_scored(rows, cases) for rows in stored.values())):
+        return stored
+    audited = plan.only(cases, as_checklist.protocols | plan.protocols)
+    with reopen_run(folder, audited, budget, root=root) as (pictures, panel):
+        outputs = Outputs()
+        add_controls(outputs, plan.cases, pictures)
+        rows, _ = Grader(audited, outputs, pictures, panel).run()
+    return replace(results, judged=rows).by_model
 
 
-def _passed_by(controls: Mapping[str, Mapping[str, Judged]], case: Case) -> Iterator[Flag]:
-    for control, (dimensions, kind, words) in _MUST_FAIL.items():
-        row = controls.get(control, {}).get(case.id)
-        for point in (point for point in case.checklist if point.dimension in dimensions):
-            credits = [answer.credit for answer in (row.answers if row else ()) if answer.id == point.id]
-            if credits and all(credit == 1 for credit in credits):
-                yield Flag(case.id, case.task, kind, point.id, f'{words} "{point.question}"')
+def flags_in(results: Results, controls: ByModel) -> list[Flag]:
+    flags = []
+    for case in results.plan.cases:
+        flags += _passed_by(controls, case)
+        flags += _separates_none(results, case)
+    return flags
 
 
-def _separates_none(results: Results, case: Case) -> Iterator[Flag]:
-    rows = [row for model in results.editors if (row := results.by_model[model][case.id]).status == "scored"]
-    if len(rows) > 1 and len({round(row.score or 0, 6) for row in rows}) == 1:
-        score = "" if case.protocol == "pairwise" else f", {rows[0].score:.3g}"
-        yield Flag(case.id, case.task, "separates-none", None, f"all {len(rows)} models get the same score{score}")
-
-
-def send_back(project: OpenProject, results: Results, flags: Sequence[Flag]) -> tuple[list[str], list[str]]:
-    """Give each flagged sample a revision that says why, which voids its approvals. Returns those that were sent,
-    and those that the project has changed or lost since the release."""
-    ledger, sent, changed = project.ledger, [], []
+def send_back(project: OpenProject, results: Results, flags: Sequence[Flag]) -> SentBack:
+    """Give each flagged sample a revision that says why, which voids its approvals."""
+    ledger = project.ledger
     samples = {sample.id: sample for sample in ledger.samples() if sample.revision}
+    outcome = SentBack([], [])
     for id in dict.fromkeys(flag.sample for flag in flags):
-        case, revision = results.plan.by_id[id], ledger.current(samples[id]) if id in samples else None
-        questions = tuple(Question(**point.model_dump(exclude={"id"})) for point in case.checklist)
-        if (
-            not revision
-            or revision.content.checklist != questions
-            or case.instruction not in revision.content.instructions.values()
-        ):
-            changed.append(id)
+        revision = ledger.current(samples[id]) if id in samples else None
+        if not revision or not _is_as_released(revision.content, results.plan.by_id[id]):
+            outcome.changed.append(id)
             continue
         reason = "The audit found that " + "; ".join(flag.reason for flag in flags if flag.sample == id) + "."
         if reason != revision.flag:
@@ -88,5 +88,34 @@ def send_back(project: OpenProject, results: Results, flags: Sequence[Flag]) -> 
                 flagged = ledger.add_revision(revision.model_copy(update={"flag": reason}))
                 ledger.save(replace(samples[id], revision=flagged))
                 ledger.log(id, "audit", f"sent back to review. {reason}")
-            sent.append(id)
-    return sent, changed
+            outcome.sent.append(id)
+    return outcome
+
+
+def _has_scored(rows: Mapping[str, SampleResult], cases: Sequence[Case]) -> bool:
+    return all(rows[case.id].status == "scored" and rows[case.id].protocol == case.protocol for case in cases)
+
+
+def _passed_by(controls: ByModel, case: Case) -> Iterator[Flag]:
+    for control, (dimensions, kind, words) in _MUST_FAIL.items():
+        row = controls.get(control, {}).get(case.id)
+        if not row:
+            continue
+        for question in case.checklist:
+            credits = [answer.credit for answer in row.answers if answer.id == question.id]
+            if question.dimension in dimensions and credits and all(credit == 1 for credit in credits):
+                yield Flag(case.id, case.task, kind, question.id, f'{words} "{question.question}"')
+
+
+def _separates_none(results: Results, case: Case) -> Iterator[Flag]:
+    rows = [row for model in results.editors if (row := results.by_model[model][case.id]).status == "scored"]
+    if len(rows) > 1 and len({round(row.score or 0, 6) for row in rows}) == 1:
+        reason = f"all {len(rows)} models get the same score"
+        if not results.plan.protocol_of(case).compares_pairs:
+            reason += f", {rows[0].score:.3g}"
+        yield Flag(case.id, case.task, "separates-none", None, reason)
+
+
+def _is_as_released(content: Content, case: Case) -> bool:
+    released = tuple(Question(**question.model_dump(exclude={"id"})) for question in case.checklist)
+    return content.checklist == released and case.instruction in content.instructions.values()

@@ -16,7 +16,7 @@ from ...core.reviews.boards import Ballot, Fields, Form
 from ...core.reviews.rounds import Panel, Tally, counted_votes, settle
 from ...core.samples.records import MAX_IMAGES, Decision, Record, Verdict
 from ...core.settings import Round
-from ..benchmarks.plan import Case
+from ..benchmarks.cases import Case
 from ..preferences.output_faces import taken_back
 from ..results import Results
 
@@ -26,6 +26,7 @@ _LAYOUT = Path(__file__).with_name("layouts") / "study.xml"
 _CHOICES = {"ab": ("A", "tie", "B"), "rating": ("1", "2", "3", "4", "5")}
 OVERALL = "Prefer the image that follows the instruction, keeps the rest as it was, and looks natural."
 _RATE = "Rate the edit from 1 (failed) to 5 (follows the instruction, keeps the rest as it was, and looks natural)."
+_USUAL_SIZE = 100
 
 
 class Trial(Record):
@@ -46,10 +47,11 @@ class Trial(Record):
         return "t" + digest(self.instruction, self.question, self.sources, self.outputs)[:19]
 
     def within(self, results: Results) -> "Trial | None":
-        """With the names that its models have in these results, if they hold the very images and words."""
+        """This trial under the names that its models have in these results. None if they lack its images or words."""
         case = results.plan.by_id.get(self.sample)
         if not case or (case.instruction, case.sources) != (self.instruction, self.sources):
             return None
+        # Of models with the same output, the one that the trial names comes last, and so is kept.
         names = sorted(results.editors, key=lambda model: model in self.models)
         makers = {results.by_model[model][self.sample].output: model for model in names}
         models = tuple(makers[output] for output in self.outputs if output in makers)
@@ -57,24 +59,27 @@ class Trial(Record):
 
 
 class Study:
-    """A `Board`. An answer is stored as an accepting decision whose reason is the choice."""
+    """A project's trials of one kind, as a `Board`. An answer is an accepting decision whose reason is the choice."""
 
     def __init__(self, project: OpenProject, kind: Kind) -> None:
-        self._project, self.name = project, f"study.{kind}"
+        self._project = project
+        self.name = f"study.{kind}"
         self.kind: Kind = kind
         stored = project.db.fact(self.name) or {"quorum": 1, "trials": []}
         self.quorum: int = stored["quorum"]
-        self.trials = {(trial := Trial(**values)).subject: trial for values in stored["trials"]}
+        self.trials = {trial.subject: trial for trial in map(Trial.model_validate, stored["trials"])}
         labels = ("A", "B") if kind == "ab" else ("Edited",)
         self.layout = render(_LAYOUT, sources=range(1, MAX_IMAGES + 1), outputs=labels, choices=_CHOICES[kind])
 
     def extend(self, results: Results, size: int | None, dimension: str | None, quorum: int | None) -> None:
         """Bring the trials on these results up to `size`. Earlier ones stay."""
-        own = [trial for trial in self.trials.values() if trial.within(results) and trial.dimension == dimension]
-        due = (0 if own else 100) if size is None else size - len(own)
+        earlier = [trial for trial in self.trials.values() if trial.within(results) and trial.dimension == dimension]
+        if size is None:
+            size = len(earlier) or _USUAL_SIZE
+        due = size - len(earlier)
         possible = _trials(results, self.kind, dimension, self._project) if due > 0 else []
         new = [trial for trial in possible if trial.subject not in self.trials]
-        if not (own or new):
+        if not (earlier or new):
             need = "two models with different outputs for a sample" if self.kind == "ab" else "a model with outputs"
             raise EditwrightError(f"There is nothing to ask people about. The results need {need}.")
         for trial in list({trial.subject: trial for trial in new}.values())[: max(due, 0)]:
@@ -98,16 +103,18 @@ class Study:
         }
 
     def tally(self, choices: Sequence[str]) -> Tally[str]:
-        """Ratings are averaged, so a difference between them is no dispute."""
+        """Settle one trial. Ratings are averaged, so a difference between them is no dispute."""
         return settle(list(choices) if self.kind == "ab" else ["rated"] * len(choices), self.quorum)
 
     def taken_back(self) -> dict[str, str]:
         return taken_back(self._project, {trial.sample: trial.released for trial in self.trials.values()})
 
     def ballots(self) -> list[Ballot]:
-        ballots, gone = [], self.taken_back()
+        gone = self.taken_back()
+        ballots = []
         for subject, votes in self.answers().items():
-            trial, tally = self.trials[subject], self.tally(list(votes.values()))
+            trial = self.trials[subject]
+            tally = self.tally(list(votes.values()))
             if tally.winner is None and trial.sample not in gone:
                 due = Due(Round(name="study"), Panel(self.quorum), frozenset(votes), tally.needed, tally.disputed)
                 ballots.append(Ballot(subject, f"study:{trial.sample}", trial.task, due))
@@ -115,11 +122,16 @@ class Study:
 
     def form(self, ballot: Ballot) -> Form:
         trial = self.trials[ballot.subject]
-        texts, images = {"heading": trial.instruction, "question": trial.question}, {}
-        for n in range(1, MAX_IMAGES + 1):
-            images[f"source{n}"] = trial.sources[n - 1] if n <= len(trial.sources) else ""
-            texts[f"label{n}"] = images[f"source{n}"] and ("Source" if len(trial.sources) == 1 else f"Image {n}")
-        return Form(texts, images | {f"output{n}": asset for n, asset in enumerate(trial.outputs, 1)})
+        texts = {"heading": trial.instruction, "question": trial.question}
+        images = {}
+        for number in range(1, MAX_IMAGES + 1):
+            if number <= len(trial.sources):
+                images[f"source{number}"] = trial.sources[number - 1]
+                texts[f"label{number}"] = "Source" if len(trial.sources) == 1 else f"Image {number}"
+            else:
+                images[f"source{number}"] = texts[f"label{number}"] = ""
+        images |= {f"output{number}": asset for number, asset in enumerate(trial.outputs, 1)}
+        return Form(texts, images)
 
     def receive(self, decision: Decision, fields: Fields) -> Decision:
         chosen = fields.get("verdict", [])
@@ -129,38 +141,46 @@ class Study:
 
 
 def _trials(results: Results, kind: Kind, dimension: str | None, project: OpenProject) -> list[Trial]:
-    """In a seeded order that takes one from every sample before a second from any."""
-    seed, ordered = project.settings.seed, []
-    if dimension and (kind != "ab" or not any(_question(results, case, dimension) for case in results.plan.cases)):
+    """All possible trials, in a seeded order that takes one from every sample before a second from any."""
+    plan = results.plan
+    seed = project.settings.seed
+    if dimension and (kind != "ab" or not any(dimension in plan.rubric(case) for case in plan.cases)):
         raise EditwrightError(
             f'--dimension needs an A/B study, and a rubric or pairwise dimension named "{dimension}".'
         )
-    for case in results.plan.cases:
-        own = sorted(_trials_of(results, case, kind, dimension, seed), key=lambda trial: draw(seed, trial.subject))
-        ordered += [(place, draw(seed, "study", trial.subject), trial) for place, trial in enumerate(own)]
+    ordered = []
+    for case in plan.cases:
+        trials = sorted(_trials_of(results, case, kind, dimension, seed), key=lambda trial: draw(seed, trial.subject))
+        ordered += [(turn, draw(seed, "study", trial.subject), trial) for turn, trial in enumerate(trials)]
     return [trial for *_, trial in sorted(ordered, key=lambda entry: entry[:2])]
 
 
-def _question(results: Results, case: Case, dimension: str) -> str | None:
-    text = results.plan.rubric(case).get(dimension) if case.protocol in ("rubric", "pairwise") else None
-    return text and f"Compare them on {dimension} alone. {text}"
+def _question(results: Results, case: Case, kind: Kind, dimension: str | None) -> str | None:
+    """What people are asked. None if the sample's rubric lacks the dimension."""
+    if not dimension:
+        return OVERALL if kind == "ab" else _RATE
+    text = results.plan.rubric(case).get(dimension)
+    return f"Compare them on {dimension} alone. {text}" if text else None
 
 
 def _trials_of(results: Results, case: Case, kind: Kind, dimension: str | None, seed: int) -> Iterator[Trial]:
+    question = _question(results, case, kind, dimension)
+    if not question:
+        return
     outputs = {model: asset for model in results.editors if (asset := results.by_model[model][case.id].output)}
-    question = _question(results, case, dimension) if dimension else OVERALL if kind == "ab" else _RATE
-    for models in combinations(outputs, 2 if kind == "ab" else 1) if question else ():
-        pair = sorted(outputs[model] for model in models)
-        shown = tuple(sorted(models, key=lambda model: draw(seed, "slot", pair, outputs[model])))
-        if len(set(pair)) == len(pair):
-            yield Trial(
-                sample=case.id,
-                task=case.task,
-                instruction=case.instruction,
-                question=question or "",
-                dimension=dimension,
-                sources=case.sources,
-                released=case.released,
-                outputs=tuple(outputs[model] for model in shown),
-                models=shown,
-            )
+    for models in combinations(outputs, 2 if kind == "ab" else 1):
+        assets = sorted(outputs[model] for model in models)
+        if len(set(assets)) < len(assets):
+            continue
+        shown = tuple(sorted(models, key=lambda model: draw(seed, "slot", assets, outputs[model])))
+        yield Trial(
+            sample=case.id,
+            task=case.task,
+            instruction=case.instruction,
+            question=question,
+            dimension=dimension,
+            sources=case.sources,
+            released=case.released,
+            outputs=tuple(outputs[model] for model in shown),
+            models=shown,
+        )

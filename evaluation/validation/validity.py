@@ -14,8 +14,7 @@ from scipy import stats
 from ...core.errors import EditwrightError
 from ...core.formats.tables import Row, column_name, read_table
 from ...core.reviews.agreement import alpha
-from ..results import Results
-from ..statistics.aggregation import percent
+from ..results import Results, Vote
 from ..statistics.intervals import share_interval
 
 _SCORES = ("score", "elo", "rating", "arena_elo", "overall", "rank", "place")
@@ -23,6 +22,8 @@ _SCORES = ("score", "elo", "rating", "arena_elo", "overall", "rank", "place")
 
 @dataclass(frozen=True)
 class RankAgreement:
+    """How the order of the models agrees with an outside leaderboard."""
+
     models: int
     spearman: float | None
     rank_error: float  # mean and absolute
@@ -31,6 +32,8 @@ class RankAgreement:
 
 @dataclass(frozen=True)
 class RatingAgreement:
+    """How the judge's scores agree with people's ratings of the same outputs."""
+
     outputs: int
     error: float  # mean and absolute, on the scale from 1 to 5
     pearson: float | None
@@ -40,6 +43,8 @@ class RatingAgreement:
 
 @dataclass(frozen=True)
 class PreferenceAgreement:
+    """How often the judge prefers the output that people prefer."""
+
     pairs: int  # on which people preferred one
     accuracy: float  # a tie from the judge counts as wrong
     low: float | None
@@ -48,23 +53,33 @@ class PreferenceAgreement:
     people_alpha: float | None
 
 
+@dataclass(frozen=True)
+class Preference:
+    """What people said of two models' outputs for one sample."""
+
+    sample: str
+    dimension: str | None
+    model_a: str
+    model_b: str
+    choices: Sequence[str]  # each person's: A, B or tie
+    settled: str | None  # what those come to
+
+
 def read_reference(path: Path, column: str | None) -> dict[str, float]:
-    """Higher is better, so a column of ranks or places is negated. A model with an empty cell is left out."""
-    rows = read_table(path, ["model", *([column_name(column)] if column else [])])
+    """Read a score for each model that has one. Higher is better, so a column of ranks or places is negated."""
+    rows = read_table(path, ["model", column_name(column)] if column else ["model"])
     name = column_name(column) if column else next((n for n in _SCORES if any(row[n] for row in rows)), None)
     if not name:
         raise EditwrightError(f"{path} has no column named {', '.join(_SCORES)}. Name the one to use with --column.")
     rows = [row for row in rows if row[name].strip("-–— ")]
-    if twice := [model for model, number in Counter(row["model"] for row in rows).items() if number > 1]:
+    twice = [model for model, number in Counter(row["model"] for row in rows).items() if number > 1]
+    if twice:
         raise EditwrightError(f'{path} lists "{twice[0]}" more than once. Keep one row for each model.')
     # Commas separate thousands only if they can in every cell.
     grouped = all(re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?", row[name]) for row in rows if "," in row[name])
     grouped &= all(abs(_number(path, row, name)) >= 100 for row in rows if "," not in row[name])
-    return {
-        row["model"]: (-1 if name.endswith(("rank", "ranking", "place", "position")) else 1)
-        * _number(path, row, name, grouped)
-        for row in rows
-    }
+    sign = -1 if name.endswith(("rank", "ranking", "place", "position")) else 1
+    return {row["model"]: sign * _number(path, row, name, grouped) for row in rows}
 
 
 def rank_agreement(ours: Mapping[str, float], reference: Mapping[str, float]) -> RankAgreement:
@@ -89,61 +104,71 @@ def read_ratings(path: Path) -> dict[tuple[str, str], list[float]]:
     for row in read_table(path, ["model", "sample", "rating"], {"id": "sample", "sample_id": "sample"}):
         if not row["rating"]:
             continue
-        if not 1 <= (rating := _number(path, row, "rating")) <= 5:
+        rating = _number(path, row, "rating")
+        if not 1 <= rating <= 5:
             raise EditwrightError(f"{path}:{row.line}: the rating is {rating:g}. Rescale the ratings to 1 to 5.")
         ratings[row["model"], row["sample"]].append(rating)
     return ratings
 
 
 def rating_agreement(results: Results, ratings: Mapping[tuple[str, str], Sequence[float]]) -> RatingAgreement | None:
-    rows = ((results.by_model.get(model, {}).get(sample), own) for (model, sample), own in ratings.items())
-    both = [
-        (1 + percent(row.score or 0, row.protocol) / 25, own)
-        for row, own in rows
-        if row and own and row.status == "scored" and row.protocol != "pairwise"
-    ]
+    """Compare on the outputs whose score depends on no rival. None if people rated no such output."""
+    both = []
+    for (model, sample), people in ratings.items():
+        row = results.by_model.get(model, {}).get(sample)
+        if row and people and row.status == "scored" and not results.plan.protocols[row.protocol].compares_pairs:
+            both.append((1 + row.percent / 25, people))
     return agreement_of(both) if both else None
 
 
 def agreement_of(both: Sequence[tuple[float, Sequence[float]]]) -> RatingAgreement:
     """From the judge's rating and the people's for each output."""
-    judge, people = np.array([score for score, _ in both]), np.array([fmean(own) for _, own in both])
+    judge = np.array([score for score, _ in both])
+    people = np.array([fmean(ratings) for _, ratings in both])
     return RatingAgreement(
         len(both),
         float(abs(judge - people).mean()),
         _correlation(judge, people),
         _correlation(stats.rankdata(judge), stats.rankdata(people)),
-        alpha([list(own) for _, own in both], "interval"),
+        alpha([list(ratings) for _, ratings in both], "interval"),
     )
 
 
-def preference_agreement(
-    results: Results, answers: Sequence[tuple[str, str | None, str, str, Sequence[str], str | None]]
-) -> PreferenceAgreement | None:
-    """From a sample, a dimension, models A and B, what people said, and what that settled on."""
-    votes = defaultdict(list)
+def preference_agreement(results: Results, preferences: Sequence[Preference]) -> PreferenceAgreement | None:
+    """Compare on the pairs in which people preferred one. None if the judge has seen no such pair."""
+    votes: dict[str, list[Vote]] = defaultdict(list)
     for vote in results.votes:
         if vote.winner:
-            votes[vote.sample, frozenset((vote.model_a, vote.model_b))].append(vote)
-
-    def lead(sample: str, dimension: str | None, first: str, second: str) -> float | None:
-        rows = [results.by_model[model][sample] for model in (first, second)]
-        if rows[0].protocol == "pairwise":
-            own = [v for v in votes[sample, frozenset((first, second))] if dimension in (None, v.dimension)]
-            return sum(vote.points_of(first) - 0.5 for vote in own) if own else None
-        ours, theirs = (row.dimensions.get(dimension) if dimension else row.score for row in rows)
-        return None if ours is None or theirs is None else round(ours - theirs, 9)
-
-    hits, clusters, ties = [], [], 0
-    for sample, dimension, first, second, _, settled in answers:
-        if settled in ("A", "B") and (ahead := lead(sample, dimension, first, second)) is not None:
-            hits.append(float(ahead > 0 if settled == "A" else ahead < 0))
-            clusters.append(results.plan.by_id[sample].cluster)
-            ties += ahead == 0
+            votes[vote.sample].append(vote)
+    hits = []
+    clusters = []
+    ties = 0
+    for preference in preferences:
+        lead = _lead_of_a(results, preference, votes[preference.sample])
+        if preference.settled not in ("A", "B") or lead is None:
+            continue
+        agrees = lead > 0 if preference.settled == "A" else lead < 0
+        hits.append(float(agrees))
+        clusters.append(results.plan.by_id[preference.sample].cluster)
+        if lead == 0:
+            ties += 1
     if not hits:
         return None
-    people = alpha([list(answer[4]) for answer in answers])
+    people = alpha([list(preference.choices) for preference in preferences])
     return PreferenceAgreement(len(hits), fmean(hits), *share_interval(hits, clusters), ties, people)
+
+
+def _lead_of_a(results: Results, preference: Preference, votes: Sequence[Vote]) -> float | None:
+    """How far the judge puts model A ahead of model B. `votes` are those on the sample."""
+    models = preference.model_a, preference.model_b
+    dimension = preference.dimension
+    if results.plan.protocol_of(results.plan.by_id[preference.sample]).compares_pairs:
+        between = [vote for vote in votes if {vote.model_a, vote.model_b} == set(models)]
+        leads = [vote.points_of(preference.model_a) - 0.5 for vote in between if dimension in (None, vote.dimension)]
+        return sum(leads) if leads else None
+    rows = [results.by_model[model][preference.sample] for model in models]
+    first, second = (row.dimensions.get(dimension) if dimension else row.score for row in rows)
+    return None if first is None or second is None else round(first - second, 9)
 
 
 def _correlation(first: np.ndarray, second: np.ndarray) -> float | None:
@@ -154,8 +179,9 @@ def _correlation(first: np.ndarray, second: np.ndarray) -> float | None:
 def _number(path: Path, row: Row, column: str, grouped: bool = False) -> float:
     text = row[column].replace(",", "" if grouped else ".")
     try:
-        if math.isfinite(number := float(text)):
-            return number
+        number = float(text)
     except ValueError:
-        pass
-    raise EditwrightError(f'{path}:{row.line}: `{column}` is "{row[column]}". Write a number.')
+        number = math.nan
+    if not math.isfinite(number):
+        raise EditwrightError(f'{path}:{row.line}: `{column}` is "{row[column]}". Write a number.')
+    return number

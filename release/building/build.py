@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,139 +15,173 @@ from ..contents import checksums
 from ..contents.card import attribution, card
 from ..contents.croissant import croissant
 from ..contents.figure import figure
-from ..contents.manifest import FILE_NAME, Manifest, manifest_text, read_manifest, sealed
+from ..contents.manifest import FILE_NAME, ChangeSummary, ManifestContent, complete_manifest, read_manifest
 from ..contents.shards import write_shards
 from .changes import BUMPS, Bump, Changes, compare
-from .planning import Draft, Plan, latest, plan
+from .planning import EarlierRelease, PlannedPart, PlannedRelease, latest_release, plan_release
 from .splitting import Copies
 from .versioning import next_version
 
-_ISSUED = "issued-versions"
+_ISSUED = "issued-versions"  # the fact that keeps each version's fingerprint
+_PARTIAL = ".partial"
 
 
 @dataclass(frozen=True)
 class Released:
+    """The release that has the project's present content."""
+
     path: Path
     written: bool  # False if an existing release already has this content
     samples: int
     tasks: int
-    left_out: dict[str, int]
+    left_out: dict[str, int]  # samples, by the gate that stopped them
     held_out: int
     held_out_path: Path | None
 
 
 def release(project: OpenProject, copies: Copies, *, preview: bool, wanted: str | None = None) -> Released:
-    planned = plan(project, copies, preview=preview)
-    same = latest(project.releases, preview=preview)
-    unchanged = same and same[1]["fingerprint"] == planned.public.manifest["fingerprint"]
-    if (
-        same
-        and unchanged
-        and (wanted is None or ((asked := Version.parse(wanted)) and asked.numbers == same[0].numbers))
-    ):
-        return _result(project, planned, same[0], written=False)
-    last = latest(project.releases, preview=False)
-    drafts = {project.held_out: planned.private, project.releases: planned.public}
-    changes = {folder: _since(folder, last and last[0], draft) for folder, draft in drafts.items()}
-    bump = BUMPS[max((BUMPS.index(change.bump) for change in changes.values() if change), default=0)]
-    if (
-        last
-        and last[1]["held_out"]
-        and not changes[project.held_out]
-        and last[1]["held_out"] != planned.public.manifest["held_out"]
-    ):
-        bump = "major"  # The private part changed, and what it held cannot be seen.
-    elif last and planned.private and not last[1]["held_out"]:
-        bump = "major" if bump == "major" else "minor"
-    version = _version(project, planned.public.manifest, bump, wanted)
-    if (path := project.releases / str(version)).exists():
+    """Write a new version, unless the latest has this content. `wanted` is a version that the curator asks for."""
+    planned = plan_release(project, copies, preview=preview)
+    content = planned.public.content
+    latest = latest_release(project.releases, preview=preview)
+    if latest and latest.manifest.fingerprint == content.fingerprint and _satisfies(latest.version, wanted):
+        return _result(project, planned, latest.version, written=False)
+
+    last_full = latest_release(project.releases, preview=False) if preview else latest
+    changes = _changes_since(project, last_full, planned) if last_full else {}
+    bump = _bump(project, last_full, planned, changes) if last_full else "none"
+    version = _choose_version(project, content, bump, wanted)
+    path = project.releases / str(version)
+    if path.exists():
         raise EditwrightError(f"{path} exists and is never overwritten. Move it out of {project.releases}.")
-    try:
-        for folder, draft in drafts.items():
-            shutil.rmtree(folder / ".partial", ignore_errors=True)
-            if draft:
-                change = changes[folder]
-                history = {"changes": last and change and {"since": str(last[0]), **change.summary()}}
-                _write(project, folder / ".partial", {"version": str(version)} | draft.manifest | history, draft)
-        with project.db.transaction():
-            project.db.set_fact("canary", planned.canary)
-            project.db.run_many("INSERT OR IGNORE INTO parts VALUES (?, ?)", planned.parts.items())
-        # The public folder comes last and makes the release. A private one without it is left from a kill.
-        if (orphan := project.held_out / str(version)).exists():
-            orphan.rename(project.held_out / f".unreleased-{read_manifest(orphan)['hash'][:8]}-{os.getpid()}")
-        for folder in (folder for folder, draft in drafts.items() if draft):
-            (folder / ".partial").rename(folder / str(version))
-    finally:
-        for folder in drafts:
-            shutil.rmtree(folder / ".partial", ignore_errors=True)
+
+    summaries = {folder: part.summary(str(last_full.version)) for folder, part in changes.items()} if last_full else {}
+    _write_whole(project, planned, version, summaries)
     issued = project.db.fact(_ISSUED) or {}
-    project.db.set_fact(_ISSUED, issued | {str(version): planned.public.manifest["fingerprint"]})
+    project.db.set_fact(_ISSUED, issued | {str(version): content.fingerprint})
     return _result(project, planned, version, written=True)
 
 
 def is_released(project: OpenProject) -> bool:
     """Whether the latest full release holds just what a new one would. Any new image means that it does not."""
     try:
-        last = latest(project.releases, preview=False)
-        return (
-            last is not None
-            and last[1]["fingerprint"] == plan(project, lambda _: [], preview=False).public.manifest["fingerprint"]
-        )
+        latest = latest_release(project.releases, preview=False)
+        if latest is None:
+            return False
+        planned = plan_release(project, lambda _: [], preview=False)
     except EditwrightError:
         return False
+    return latest.manifest.fingerprint == planned.public.content.fingerprint
 
 
-def _version(project: OpenProject, manifest: Manifest, bump: Bump, wanted: str | None) -> Version:
+def _satisfies(version: Version, wanted: str | None) -> bool:
+    if wanted is None:
+        return True
+    parsed = Version.parse(wanted)
+    return parsed is not None and parsed.numbers == version.numbers
+
+
+def _parts_by_folder(project: OpenProject, planned: PlannedRelease) -> dict[Path, PlannedPart]:
+    """The public part comes last, since its folder is what makes the release."""
+    if planned.private:
+        return {project.held_out: planned.private, project.releases: planned.public}
+    return {project.releases: planned.public}
+
+
+def _changes_since(project: OpenProject, last: EarlierRelease, planned: PlannedRelease) -> dict[Path, Changes]:
+    """For each part of which the earlier version is at hand."""
+    changes = {}
+    for folder, part in _parts_by_folder(project, planned).items():
+        earlier = folder / str(last.version)
+        if earlier.is_dir():
+            changes[folder] = compare(read_manifest(earlier), part.content, project.protocols)
+    return changes
+
+
+def _bump(project: OpenProject, last: EarlierRelease, planned: PlannedRelease, changes: Mapping[Path, Changes]) -> Bump:
+    bumps: list[Bump] = ["none", *(part.bump for part in changes.values())]
+    was_held_out = last.manifest.held_out
+    if was_held_out and project.held_out not in changes and was_held_out != planned.public.content.held_out:
+        bumps.append("major")  # The private part changed, and what it held cannot be seen.
+    if planned.private and not was_held_out:
+        bumps.append("minor")
+    return max(bumps, key=BUMPS.index)
+
+
+def _choose_version(project: OpenProject, content: ManifestContent, bump: Bump, wanted: str | None) -> Version:
     """A version whose folder was deleted, as after a takedown, is never given to other content."""
-    present, preview = released_versions(project.releases), manifest["preview"]
-    issued = {
-        version: mark for name, mark in (project.db.fact(_ISSUED) or {}).items() if (version := Version.parse(name))
-    }
+    present = released_versions(project.releases)
+    stored = project.db.fact(_ISSUED) or {}
+    issued = {version: fingerprint for name, fingerprint in stored.items() if (version := Version.parse(name))}
     known = sorted({*present, *issued}, key=lambda version: version.order)
-    same_kind, full = ([version for version in known if version.preview == kind] for kind in (preview, False))
-    if not wanted and same_kind and same_kind[-1] not in present and issued[same_kind[-1]] == manifest["fingerprint"]:
+
+    same_kind = [version for version in known if version.preview == content.preview]
+    if not wanted and same_kind and same_kind[-1] not in present and issued[same_kind[-1]] == content.fingerprint:
         return same_kind[-1]
-    return next_version(known, "major" if full and full[-1] not in present else bump, preview=preview, wanted=wanted)
+    full = [version for version in known if not version.preview]
+    if full and full[-1] not in present:
+        bump = "major"
+    return next_version(known, bump, preview=content.preview, wanted=wanted)
 
 
-def _since(folder: Path, version: Version | None, draft: Draft | None) -> Changes | None:
-    return (
-        compare(read_manifest(folder / str(version)), draft.manifest)
-        if version and draft and (folder / str(version)).is_dir()
-        else None
-    )
+def _write_whole(
+    project: OpenProject, planned: PlannedRelease, version: Version, changes: Mapping[Path, ChangeSummary]
+) -> None:
+    """Write the parts under a hidden name, and then move them into place."""
+    parts = _parts_by_folder(project, planned)
+    _remove_partial(project)
+    try:
+        for folder, part in parts.items():
+            _write_part(project, folder / _PARTIAL, part, version, changes.get(folder))
+        with project.db.transaction():
+            project.db.set_fact("canary", planned.canary)
+            project.db.run_many("INSERT OR IGNORE INTO parts VALUES (?, ?)", planned.image_parts.items())
+        # A private part with no public one is left from a kill.
+        orphan = project.held_out / str(version)
+        if orphan.exists():
+            orphan.rename(project.held_out / f".unreleased-{read_manifest(orphan).hash[:8]}-{os.getpid()}")
+        for folder in parts:
+            (folder / _PARTIAL).rename(folder / str(version))
+    finally:
+        _remove_partial(project)
 
 
-def _result(project: OpenProject, planned: Plan, version: Version, *, written: bool) -> Released:
-    public, private = planned.public, planned.private
-    held_out = (len(private.rows), project.held_out / str(version)) if private else (0, None)
-    return Released(
-        project.releases / str(version),
-        written,
-        len(public.rows),
-        len(public.manifest["tasks"]),
-        planned.left_out,
-        *held_out,
-    )
+def _remove_partial(project: OpenProject) -> None:
+    for folder in (project.held_out, project.releases):
+        shutil.rmtree(folder / _PARTIAL, ignore_errors=True)
 
 
-def _write(project: OpenProject, folder: Path, manifest: Manifest, draft: Draft) -> None:
+def _write_part(
+    project: OpenProject, folder: Path, part: PlannedPart, version: Version, changes: ChangeSummary | None
+) -> None:
     folder.mkdir(parents=True)
-    shards, sums = write_shards(folder, draft.rows, project.assets)
-    manifest = sealed(manifest | {"shards": shards})
+    shards, shard_sums = write_shards(folder, part.rows, project.assets)
+    manifest, manifest_text = complete_manifest(part.content, str(version), changes, shards)
     agreement = [row for row in quality(project).rounds if row.task is None]
     files = {
-        FILE_NAME: manifest_text(manifest).encode(),
-        "README.md": card(manifest, draft.rows, agreement).encode(),
+        FILE_NAME: manifest_text.encode(),
+        "README.md": card(manifest, part.rows, agreement, project.protocols).encode(),
         "tasks.png": figure(manifest),
-        "croissant.json": croissant(manifest, sums).encode(),
-        "ATTRIBUTION.csv": attribution(draft.rows).encode(),
+        "croissant.json": croissant(manifest, shard_sums).encode(),
+        "ATTRIBUTION.csv": attribution(part.rows).encode(),
     }
-    sums |= {name: digest_bytes(data) for name, data in files.items()}
-    for name, data in (
-        files | {checksums.FILE_NAME: checksums.checksum_text(dict(sorted(sums.items()))).encode()}
-    ).items():
+    sums = shard_sums | {name: digest_bytes(data) for name, data in files.items()}
+    files[checksums.FILE_NAME] = checksums.checksum_text(dict(sorted(sums.items()))).encode()
+    for name, data in files.items():
         with (folder / name).open("wb") as stream:
             stream.write(data)
             stream.flush()
             os.fsync(stream.fileno())
+
+
+def _result(project: OpenProject, planned: PlannedRelease, version: Version, *, written: bool) -> Released:
+    private = planned.private
+    return Released(
+        path=project.releases / str(version),
+        written=written,
+        samples=len(planned.public.rows),
+        tasks=len(planned.public.content.tasks),
+        left_out=planned.left_out,
+        held_out=len(private.rows) if private else 0,
+        held_out_path=project.held_out / str(version) if private else None,
+    )

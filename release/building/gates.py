@@ -40,9 +40,14 @@ class Entry:
     faces_checked: bool
     credits: tuple[SourceFile, ...]  # for the sources, then the target
 
+    @property
+    def images(self) -> list[str]:
+        """The hashes of its original files."""
+        return [file.image or "" for file in self.credits]
+
 
 def closed_gates(status: SampleStatus, files: Mapping[str, SourceFile], *, preview: bool) -> list[str]:
-    """For a live sample. A preview lifts the human checks, except where it is unsure whether a face is left."""
+    """Say what keeps a live sample out. A preview lifts the human checks, unless a real face may be left."""
     if status.sample.revision is None:
         return ["not written by hand yet" if status.state == State.UNWRITTEN else "not drafted"]
     passes = {
@@ -56,7 +61,8 @@ def closed_gates(status: SampleStatus, files: Mapping[str, SourceFile], *, previ
 
 def pass_gates(project: OpenProject, *, preview: bool) -> tuple[list[Entry], dict[str, int]]:
     """The samples to release in the taxonomy's order, and how many each gate left out."""
-    tasks, files = project.tasks(), project.catalog.picked()
+    tasks = project.tasks()
+    files = project.catalog.picked()
     entries: list[Entry] = []
     left_out: Counter[str] = Counter()
     for status in sample_statuses(project):
@@ -68,37 +74,44 @@ def pass_gates(project: OpenProject, *, preview: bool) -> tuple[list[Entry], dic
     if not entries:
         causes = "".join(f"\n  {count} {gate}: {FIXES[gate]}." for gate, count in left_out.items())
         raise EditwrightError(f"No sample can be released yet.{causes or ' `editwright status` gives the next step.'}")
-    order = {id: place for place, id in enumerate(tasks)}
+    order = {id: position for position, id in enumerate(tasks)}
     return sorted(entries, key=lambda entry: order[entry.task.id]), dict(left_out)
 
 
 def _entry(project: OpenProject, status: SampleStatus, task: Task, files: Mapping[str, SourceFile]) -> Entry:
-    sample, clearance = status.sample, status.clearance
+    sample = status.sample
+    clearance = status.clearance
     assert clearance and clearance.outputs
-    revision = first = project.ledger.current(sample)
-    completed = False
-    while first.parent and (parent := project.ledger.revision(first.parent)):
-        completed |= first.origin == Origin.MODEL
-        first = parent
-    drafted_by = "person" if first.origin == Origin.PERSON else f"{first.origin}:{first.author}"
-    # The address of a photo leads to the very face that was replaced.
-    credits = (
-        files[picture.image]
-        if output == picture.asset or project.settings.release.link_originals
-        else files[picture.image]._replace(url="")
-        for picture, output in zip(sample.pictures, clearance.outputs, strict=True)
-    )
+    credits = []
+    for picture, output in zip(sample.pictures, clearance.outputs, strict=True):
+        file = files[picture.image]
+        if output != picture.asset and not project.settings.release.link_originals:
+            file = file._replace(url="")  # The address of a photo leads to the very face that was replaced.
+        credits.append(file)
+    revision = project.ledger.current(sample)
     return Entry(
-        sample.id,
-        task,
-        revision,
-        drafted_by
-        + (", completed by a model" * completed)
-        + (", edited by a person" * (revision is not first and revision.origin == Origin.PERSON)),
-        status.review.level,
-        clearance.outputs[: len(sample.sources)],
-        clearance.outputs[-1] if sample.target else None,
-        clearance,
-        status.faces.level != "none",
-        tuple(credits),
+        id=sample.id,
+        task=task,
+        revision=revision,
+        drafted_by=_drafted_by(project, revision),
+        review=status.review.level,
+        sources=clearance.outputs[: len(sample.sources)],
+        target=clearance.outputs[-1] if sample.target else None,
+        clearance=clearance,
+        faces_checked=status.faces.level != "none",
+        credits=tuple(credits),
     )
+
+
+def _drafted_by(project: OpenProject, revision: Revision) -> str:
+    """Say who wrote a sample's first revision, and who has worked on it since."""
+    history = [revision]  # the latest first
+    while history[-1].parent and (parent := project.ledger.revision(history[-1].parent)):
+        history.append(parent)
+    *later, first = history
+    words = "person" if first.origin == Origin.PERSON else f"{first.origin}:{first.author}"
+    if any(step.origin == Origin.MODEL for step in later):
+        words += ", completed by a model"
+    if later and revision.origin == Origin.PERSON:
+        words += ", edited by a person"
+    return words

@@ -8,9 +8,13 @@ _NO_CONDITIONS = {"CC0-1.0", "CC-PDM-1.0", "LicenseRef-Public-Domain", "Unlicens
 
 
 def conflict(image: str, release: str, allowed: Collection[str] = ()) -> str | None:
-    """`allowed` are licences that the curator has found to fit. Nothing allows one that forbids derivatives."""
-    ours, theirs = _CREATIVE_COMMONS.fullmatch(release), _CREATIVE_COMMONS.fullmatch(image)
-    if theirs and theirs["nd"]:
+    """Say why an image's licence keeps it out of a release under another, if it does.
+
+    `allowed` are licences that the curator has found to fit. Nothing allows one that forbids derivatives.
+    """
+    release_cc = _CREATIVE_COMMONS.fullmatch(release)
+    image_cc = _CREATIVE_COMMONS.fullmatch(image)
+    if image_cc and image_cc["nd"]:
         return "forbids derivatives, and every edit is one"
     if image in _NO_CONDITIONS or image == release or image in allowed:
         return None
@@ -18,10 +22,13 @@ def conflict(image: str, release: str, allowed: Collection[str] = ()) -> str | N
         return "has terms that Editwright cannot read"
     if image == "ODbL-1.0":
         return "must be shared under the same terms"
-    if theirs and theirs["sa"]:
-        later = ours and ours["sa"] and ours["nc"] == theirs["nc"] and "2.0" <= theirs["version"] <= ours["version"]
-        return None if later else "must be shared under the same terms"
-    if theirs and theirs["nc"] and not (ours and ours["nc"]):
+    if image_cc and image_cc["sa"]:
+        same_terms = release_cc and release_cc["sa"] and release_cc["nc"] == image_cc["nc"]
+        # From 2.0 on, a share-alike licence allows its later versions.
+        if release_cc and same_terms and "2.0" <= image_cc["version"] <= release_cc["version"]:
+            return None
+        return "must be shared under the same terms"
+    if image_cc and image_cc["nc"] and not (release_cc and release_cc["nc"]):
         return "forbids commercial use"
     return "requires attribution" if release in _NO_CONDITIONS else None
 

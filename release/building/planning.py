@@ -2,7 +2,7 @@
 
 import re
 import uuid
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,114 +11,182 @@ from ...core.formats.hashing import digest
 from ...core.formats.versions import Version, released_versions
 from ...core.models.prompting import Prompts
 from ...core.project import OpenProject
-from ..contents.manifest import Manifest, describe_release, read_manifest
-from ..contents.rows import Row, row_of
+from ...core.samples.protocols import Protocol
+from ..contents.manifest import (
+    FORMAT,
+    Citation,
+    HeldOut,
+    JudgingRules,
+    Manifest,
+    ManifestContent,
+    ManifestTask,
+    Part,
+    ReviewRules,
+    read_manifest,
+)
+from ..contents.rows import Row, manifest_sample, row_of
 from .gates import BOTH_PARTS, Entry, pass_gates
 from .licensing import conflict, fitting
-from .splitting import Copies, Part, assign_parts
+from .splitting import Copies, assign_parts
 
 _LISTED = 20
+_TEXT_COLUMNS = ("instructions", "explicit_instructions", "rationale", "checklist", "attribution")
 
 
 @dataclass(frozen=True)
-class Draft:
-    """One part's manifest, with no version or shards yet."""
+class PlannedPart:
+    """The public or the private part of a release that is not written yet."""
 
-    manifest: Manifest
+    content: ManifestContent
     rows: list[Row]
 
 
 @dataclass(frozen=True)
-class Plan:
-    public: Draft
-    private: Draft | None
-    parts: dict[str, Part]  # of each image
-    left_out: dict[str, int]
+class PlannedRelease:
+    """All that stage 6 would write."""
+
+    public: PlannedPart
+    private: PlannedPart | None
+    image_parts: dict[str, Part]
+    left_out: dict[str, int]  # samples, by the gate that stopped them
     canary: str
 
 
-def plan(project: OpenProject, copies: Copies, *, preview: bool) -> Plan:
+@dataclass(frozen=True)
+class EarlierRelease:
+    """A release that the project has made."""
+
+    version: Version
+    manifest: Manifest
+
+
+def plan_release(project: OpenProject, copies: Copies, *, preview: bool) -> PlannedRelease:
     entries, left_out = pass_gates(project, preview=preview)
     _check_licences(project, entries)
-    settings, placed = project.settings, dict(project.db.rows("SELECT image, part FROM parts"))
-    samples = {entry.id: (entry.task.id, [file.image or "" for file in entry.credits]) for entry in entries}
-    parts: dict[str, Part | None] = dict.fromkeys(samples, "public")
-    if settings.release.held_out or "private" in placed.values():
-        images = {image for _, own in samples.values() for image in own}
-        pairs = copies(sorted(images | placed.keys()))
-        parts = assign_parts(samples, placed, pairs, settings.release.held_out, settings.seed)
-    if torn := sum(part is None for part in parts.values()):
-        left_out[BOTH_PARTS] = torn
-    # The same in every version, and unlike any other project's.
-    canary = (
-        project.db.fact("canary")
-        or f"editwright canary {uuid.UUID(digest(settings.name, sorted(samples))[:32], version=4)}"
-    )
+    parts = _sample_parts(project, entries, copies)
+    torn = [id for id, part in parts.items() if part is None]
+    if torn:
+        left_out[BOTH_PARTS] = len(torn)
+    canary = _canary(project, entries)
 
-    def draft(part: Part, held_out: Draft | None) -> Draft | None:
-        if not (own := [entry for entry in entries if parts[entry.id] == part]):
-            return None
-        rows = [row_of(entry, settings.languages[0]) | {"canary": canary} for entry in own]
-        tasks = list({entry.task.id: entry.task for entry in own}.values())
-        # The public part commits to the private one without giving any of it away.
-        promise = held_out and {"samples": len(held_out.rows), "fingerprint": held_out.manifest["fingerprint"]}
-        prompts = Prompts.of(project.root)
-        return Draft(
-            describe_release(settings, prompts, tasks, rows, preview=preview, part=part, held_out=promise), rows
-        )
-
-    private = draft("private", None)
-    if not (public := draft("public", private)):
+    public_entries = [entry for entry in entries if parts[entry.id] == "public"]
+    private_entries = [entry for entry in entries if parts[entry.id] == "private"]
+    if not public_entries:
         raise EditwrightError("Every sample is held out, since they share images. Add samples, or lower `held_out`.")
+    private = held_out = None
+    if private_entries:
+        private = _plan_part(project, "private", private_entries, canary, None, preview=preview)
+        held_out = HeldOut(samples=len(private.rows), fingerprint=private.content.fingerprint)
+    public = _plan_part(project, "public", public_entries, canary, held_out, preview=preview)
     _check_secrets(project, public.rows + (private.rows if private else []))
-    return Plan(
-        public,
-        private,
-        {image: part for id, part in parts.items() if part for image in samples[id][1]},
-        left_out,
-        canary,
-    )
+
+    image_parts: dict[str, Part] = {}
+    for entry in entries:
+        part = parts[entry.id]
+        if part:
+            image_parts.update(dict.fromkeys(entry.images, part))
+    return PlannedRelease(public, private, image_parts, left_out, canary)
 
 
-def latest(folder: Path, *, preview: bool) -> tuple[Version, Manifest] | None:
+def latest_release(folder: Path, *, preview: bool) -> EarlierRelease | None:
+    """The latest preview in a folder of releases, or the latest full one."""
     versions = [version for version in released_versions(folder) if version.preview == preview]
-    return (versions[-1], read_manifest(folder / str(versions[-1]))) if versions else None
+    if not versions:
+        return None
+    return EarlierRelease(versions[-1], read_manifest(folder / str(versions[-1])))
+
+
+def _sample_parts(project: OpenProject, entries: Sequence[Entry], copies: Copies) -> Mapping[str, Part | None]:
+    settings = project.settings
+    placed = dict(project.db.rows("SELECT image, part FROM parts"))
+    if not settings.release.held_out and "private" not in placed.values():
+        return {entry.id: "public" for entry in entries}
+    samples = {entry.id: (entry.task.id, entry.images) for entry in entries}
+    images = {image for entry in entries for image in entry.images}
+    pairs = copies(sorted(images | placed.keys()))
+    return assign_parts(samples, placed, pairs, settings.release.held_out, settings.seed)
+
+
+def _canary(project: OpenProject, entries: Sequence[Entry]) -> str:
+    """A string that is the same in every version, and unlike any other project's."""
+    stored = project.db.fact("canary")
+    if stored:
+        return stored
+    seed = digest(project.settings.name, sorted(entry.id for entry in entries))
+    return f"editwright canary {uuid.UUID(seed[:32], version=4)}"
+
+
+def _plan_part(
+    project: OpenProject, part: Part, entries: Sequence[Entry], canary: str, held_out: HeldOut | None, *, preview: bool
+) -> PlannedPart:
+    settings = project.settings
+    rows = [row_of(entry, project.protocol_of(entry.task), settings.languages[0], canary) for entry in entries]
+    tasks = {entry.task.id: entry.task for entry in entries}.values()
+    prompts = Prompts.of(project.root)
+    protocols = {
+        name: project.protocols[name].with_prompts(prompts.text) for name in sorted({task.protocol for task in tasks})
+    }
+    url = f"https://huggingface.co/datasets/{settings.release.repo}" if settings.release.repo else ""
+    content = ManifestContent(
+        format=FORMAT,
+        name=settings.name,
+        description=settings.release.description,
+        preview=preview,
+        part=part,
+        held_out=held_out,
+        canary=canary,
+        citation=Citation(authors=settings.release.authors, year=settings.release.year, url=url),
+        license=settings.release.license,
+        languages=settings.languages,
+        review=ReviewRules(solo=settings.review.solo, rounds=tuple(settings.review.active_rounds)),
+        judging=JudgingRules.of(settings),
+        protocols={name: protocol.freeze() for name, protocol in protocols.items()},
+        tasks=tuple(ManifestTask.model_validate(task, from_attributes=True) for task in tasks),
+        fingerprint="",
+        samples=tuple(manifest_sample(row) for row in rows),
+    )
+    return PlannedPart(content.model_copy(update={"fingerprint": _fingerprint(content, protocols)}), rows)
+
+
+def _fingerprint(content: ManifestContent, protocols: Mapping[str, Protocol]) -> str:
+    """Hash what a release means, in the terms of format 1, so that a newer format alone makes no new version."""
+    described = content.model_dump(exclude={"fingerprint", "samples"})
+    described["format"] = 1
+    described["protocols"] = {name: protocol.identity() for name, protocol in protocols.items()}
+    return digest(described, [(sample.id, sample.content_hash, sample.metadata_hash) for sample in content.samples])
 
 
 def _check_licences(project: OpenProject, entries: Sequence[Entry]) -> None:
-    settings, files = project.settings.release, {file.image: file for entry in entries for file in entry.credits}
-    reasons = {
-        terms: conflict(terms, settings.license, settings.also_allow)
-        for terms in {file.license for file in files.values()}
-    }
-    if not (blocked := sorted((file for file in files.values() if reasons[file.license]), key=lambda file: file.path)):
+    settings = project.settings.release
+    files = {file.image: file for entry in entries for file in entry.credits}.values()
+    licences = {file.license for file in files}
+    conflicts = {licence: conflict(licence, settings.license, settings.also_allow) for licence in licences}
+    blocked = sorted((file for file in files if conflicts[file.license]), key=lambda file: file.path)
+    if not blocked:
         return
-    lines = [f"\n  {file.path}: {file.license} {reasons[file.license]}" for file in blocked[:_LISTED]]
-    lines += [f"\n  and {len(blocked) - _LISTED:,} more"] * (len(blocked) > _LISTED)
-    fits = [
+    lines = [f"These images cannot be in a release under {settings.license or 'no licence'}:"]
+    lines += [f"  {file.path}: {file.license} {conflicts[file.license]}" for file in blocked[:_LISTED]]
+    if len(blocked) > _LISTED:
+        lines.append(f"  and {len(blocked) - _LISTED:,} more")
+    fits_all = [
         option
-        for option in sorted(set(map(fitting, reasons)))
-        if not any(conflict(terms, option, settings.also_allow) for terms in reasons)
+        for option in sorted({fitting(licence) for licence in licences})
+        if not any(conflict(licence, option, settings.also_allow) for licence in licences)
     ]
-    fix = f'Set `license = "{fits[0]}"` under [release], or remove' if fits else "Remove"
-    raise EditwrightError(
-        f"These images cannot be in a release under {settings.license or 'no licence'}:{''.join(lines)}\n"
-        f"{fix} them with "
-        "`editwright withdraw FILE`. If you may include a licence's images, list it in `also_allow`."
+    fix = f'Set `license = "{fits_all[0]}"` under [release], or remove' if fits_all else "Remove"
+    lines.append(
+        f"{fix} them with `editwright withdraw FILE`. If you may include a licence's images, list it in `also_allow`."
     )
+    raise EditwrightError("\n".join(lines))
 
 
 def _check_secrets(project: OpenProject, rows: Sequence[Row]) -> None:
-    """A key or a path can be pasted into a text by accident."""
+    """Refuse a key or a path that was pasted into a text by accident."""
     names = (project.settings.vlm.api_key_env, "HF_TOKEN", "LABEL_STUDIO_API_KEY", "LABEL_STUDIO_PASSWORD")
-    secrets = {value: name for name in names if len(value := project.secret(name)) >= 10} | {
-        str(project.root) + "/": "the project's path"
-    }
+    secrets = {value: name for name in names if len(value := project.secret(name)) >= 10}
+    secrets[f"{project.root}/"] = "the project's path"
     pattern = re.compile("|".join(map(re.escape, secrets)))
     for row in rows:
-        if found := pattern.search(
-            repr(
-                [row[key] for key in ("instructions", "explicit_instructions", "rationale", "checklist", "attribution")]
-            )
-        ):
-            raise EditwrightError(f"Sample {row['id']} contains {secrets[found[0]]}. Correct its text or its metadata.")
+        leak = pattern.search(repr([row[column] for column in _TEXT_COLUMNS]))
+        if leak:
+            raise EditwrightError(f"Sample {row['id']} contains {secrets[leak[0]]}. Correct its text or its metadata.")

@@ -2,63 +2,89 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from typing import Literal
 
 from ...core.formats.hashing import draw
+from ..contents.manifest import Part
 
-Part = Literal["public", "private"]
 # From images to the pairs of them that are near-duplicates.
 Copies = Callable[[Sequence[str]], Sequence[tuple[str, str]]]
+# Each sample's task and images, by its id.
+Samples = Mapping[str, tuple[str, Sequence[str]]]
+
+
+class _ImageGroups:
+    """Images that must be in one part, as a union-find structure. A group goes by one of its images, its root."""
+
+    def __init__(self, placed: Mapping[str, Part], copies: Sequence[tuple[str, str]]) -> None:
+        self._parent: dict[str, str] = {}
+        for first, second in copies:
+            self._parent[self.root_of(first)] = self.root_of(second)
+        self.released_in: dict[str, set[Part]] = defaultdict(set)  # by root
+        for image, part in placed.items():
+            self.released_in[self.root_of(image)].add(part)
+
+    def root_of(self, image: str) -> str:
+        while (parent := self._parent.setdefault(image, image)) != image:
+            self._parent[image] = self._parent[parent]
+            image = parent
+        return image
+
+    def join(self, images: Sequence[str]) -> bool:
+        """Make one group of these images. False, with nothing changed, if that would tie the two parts together."""
+        roots = {self.root_of(image) for image in images}
+        parts: set[Part] = {part for root in roots for part in self.released_in[root]}
+        if len(parts) > 1:
+            return False
+        for root in roots:
+            self._parent[root] = min(roots)
+        self.released_in[min(roots)] = parts
+        return True
 
 
 def assign_parts(
-    samples: Mapping[str, tuple[str, Sequence[str]]],
-    placed: Mapping[str, Part],
-    copies: Sequence[tuple[str, str]],
-    share: float,
-    seed: int,
+    samples: Samples, placed: Mapping[str, Part], copies: Sequence[tuple[str, str]], share: float, seed: int
 ) -> dict[str, Part | None]:
-    """`samples` gives each id's task and images. A sample that would tie the two parts together gets None."""
-    leader: dict[str, str] = {}
+    """Hold out about `share` of each task. A sample that would tie the two parts together gets None.
 
-    def find(image: str) -> str:
-        while (above := leader.setdefault(image, image)) != image:
-            leader[image] = leader[above]
-            image = above
-        return image
-
-    for first, second in copies:
-        leader[find(first)] = find(second)
-    sides: dict[str, set[Part]] = defaultdict(set)
-    for image, part in placed.items():
-        sides[find(image)].add(part)
+    `placed` has the part of each image that was released before.
+    """
+    groups = _ImageGroups(placed, copies)
     parts: dict[str, Part | None] = {}
-    for id, (_, images) in sorted(
-        samples.items(), key=lambda item: (not all(image in placed for image in item[1][1]), item[0])
-    ):
-        roots = {find(image) for image in images}
-        own = {placed.get(image) for image in images}
-        if len(joined := set().union(*(sides[root] for root in roots))) > 1:
+
+    def released_first(id: str) -> tuple[bool, str]:
+        return not all(image in placed for image in samples[id][1]), id
+
+    for id in sorted(samples, key=released_first):
+        images = samples[id][1]
+        if not groups.join(images):
             # If two released images turn out to be copies, the public one cannot be taken back.
-            parts[id] = "public" if own == {"public"} else None
-            continue
-        for root in roots:
-            leader[root] = min(roots)
-        sides[min(roots)] = joined
-    groups: dict[str, list[str]] = defaultdict(list)
+            parts[id] = "public" if all(placed.get(image) == "public" for image in images) else None
+
+    members: dict[str, list[str]] = defaultdict(list)
     for id, (_, images) in samples.items():
         if id not in parts:
-            groups[find(images[0])].append(id)
-    held = Counter[str]()
+            members[groups.root_of(images[0])].append(id)
+
+    def turn(root: str) -> tuple[bool, int, float]:
+        """Placed groups come first, then large ones, so that single samples can even out each task."""
+        return not groups.released_in[root], -len(members[root]), draw(seed, "held-out", min(members[root]))
+
     wanted = {task: share * count for task, count in Counter(task for task, _ in samples.values()).items()}
-    # Placed groups first, then large ones, so that single samples can even out each task.
-    for root in sorted(
-        groups, key=lambda root: (not sides[root], -len(groups[root]), draw(seed, "held-out", min(groups[root])))
-    ):
-        tasks = Counter(samples[id][0] for id in groups[root])
-        gain = sum((wanted[task] - held[task]) ** 2 - (wanted[task] - held[task] - n) ** 2 for task, n in tasks.items())
-        part: Part = "private" if "private" in sides[root] or (not sides[root] and gain > 0) else "public"
-        held.update(tasks if part == "private" else ())
-        for id in groups[root]:
-            parts[id] = part
+    held = Counter[str]()
+    for root in sorted(members, key=turn):
+        tasks = Counter(samples[id][0] for id in members[root])
+        if groups.released_in[root]:
+            is_private = "private" in groups.released_in[root]
+        else:
+            is_private = _comes_nearer(wanted, held, tasks)
+        if is_private:
+            held.update(tasks)
+        for id in members[root]:
+            parts[id] = "private" if is_private else "public"
     return parts
+
+
+def _comes_nearer(wanted: Mapping[str, float], held: Counter[str], more: Counter[str]) -> bool:
+    """Whether holding out `more` samples brings the tasks nearer to their wanted counts, by squared error."""
+    lacking = {task: wanted[task] - held[task] for task in more}
+    return sum(lacking[task] ** 2 - (lacking[task] - count) ** 2 for task, count in more.items()) > 0

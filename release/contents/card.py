@@ -11,6 +11,7 @@ import yaml
 from ...core.formats.tables import csv_text
 from ...core.formats.templates import as_markdown_text, render
 from ...core.project.quality import Agreement
+from ...core.samples.protocols import Protocols
 from .manifest import Manifest
 from .rows import Row
 
@@ -18,13 +19,12 @@ _TEMPLATE = Path(__file__).with_name("templates") / "card.md"
 _HUB_LICENSES = re.compile(r"cc0-1\.0|cc-by(-nc)?(-sa|-nd)?-4\.0|mit|apache-2\.0")
 
 
-def card(manifest: Manifest, rows: Sequence[Row], agreement: Sequence[Agreement]) -> str:
-    shards = manifest["shards"]
-    configs = {"default": [name for names in shards.values() for name in names], **shards}
+def card(manifest: Manifest, rows: Sequence[Row], agreement: Sequence[Agreement], protocols: Protocols) -> str:
+    configs = {"default": manifest.shard_names, **manifest.shards}
     header = {
-        "pretty_name": manifest["name"],
-        "license": hub_license(manifest["license"]),
-        "language": list(dict.fromkeys(code.split("-")[0] for code in manifest["languages"])),
+        "pretty_name": manifest.name,
+        "license": hub_license(manifest.license),
+        "language": list(dict.fromkeys(code.split("-")[0] for code in manifest.languages)),
         "task_categories": ["image-to-image"],
         "tags": ["image-editing", "benchmark", "editwright"],
         "configs": [
@@ -44,6 +44,7 @@ def card(manifest: Manifest, rows: Sequence[Row], agreement: Sequence[Agreement]
         sources=_sources(rows),
         citation=citation(manifest),
         manifest=manifest,
+        descriptions={name: protocols[name].description for name in manifest.protocols},
         counts=counts,
         total=len(rows),
         text=as_markdown_text,
@@ -56,30 +57,30 @@ def hub_license(spdx: str) -> str:
 
 
 def citation(manifest: Manifest) -> str:
-    """BibTeX."""
+    """A BibTeX entry for the release."""
 
     def tex(words: object) -> str:
         return re.sub(r"([&%$#_])", r"\\\1", re.sub(r"[{}\\`<>]", "", " ".join(str(words).split())))
 
-    cited = manifest["citation"]
+    cited = manifest.citation
     fields = {
-        "title": "{" + tex(manifest["name"]) + "}",
-        "author": " and ".join(map(tex, cited["authors"])),
-        "year": cited["year"],
-        "url": re.sub(r"[{}`\s]", "", cited["url"]),
-        "note": f"Version {manifest['version']}, manifest {manifest['hash'][:12]}",
+        "title": "{" + tex(manifest.name) + "}",
+        "author": " and ".join(map(tex, cited.authors)),
+        "year": cited.year,
+        "url": re.sub(r"[{}`\s]", "", cited.url),
+        "note": f"Version {manifest.version}, manifest {manifest.hash[:12]}",
     }
-    key = re.sub(r"[^a-z0-9]+", "-", f"{manifest['name']} {manifest['version']}".lower()).strip("-")
-    return f"@misc{{{key},\n" + "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value) + "}"
+    key = re.sub(r"[^a-z0-9]+", "-", f"{manifest.name} {manifest.version}".lower()).strip("-")
+    lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
+    return f"@misc{{{key},\n{lines}}}"
 
 
 def _sources(rows: Sequence[Row]) -> list[tuple[str, str, int]]:
-    """Distinct images by site and licence."""
-    credits = {
-        image: credit
-        for row in rows
-        for image, credit in zip([*row["source_images"], row["target_image"]], row["attribution"], strict=False)
-    }
+    """Count distinct images by site and licence. Only the ten largest sites are named."""
+    credits = {}
+    for row in rows:
+        images = [*row["source_images"], row["target_image"]]
+        credits.update(zip(images, row["attribution"], strict=False))
     counts = Counter((urlsplit(credit["url"]).hostname or "", credit["license"]) for credit in credits.values())
     sites = {site for site, _ in Counter(site for site, _ in counts.elements()).most_common(10)}
     merged = Counter((site if site in sites else "other sites", license) for site, license in counts.elements())
@@ -87,5 +88,6 @@ def _sources(rows: Sequence[Row]) -> list[tuple[str, str, int]]:
 
 
 def attribution(rows: Sequence[Row]) -> str:
+    """The text of ATTRIBUTION.csv, with a line for each image of each row."""
     credits = ({"id": row["id"], **credit} for row in rows for credit in row["attribution"])
     return csv_text(["id", "image", "license", "author", "url"], credits)

@@ -56,7 +56,7 @@ _QUESTION = {"dimension": "sc:Text", "question": "sc:Text", "expected": "sc:Text
 
 def croissant(manifest: Manifest, shards: Mapping[str, str]) -> str:
     """`shards` gives each Parquet file's checksum."""
-    license, cited = manifest["license"], manifest["citation"]
+    cited = manifest.citation
     parquet = {"encodingFormat": "application/x-parquet"}
     fields = [
         *(_field(name, name, "sc:Text") for name in _TEXTS),
@@ -73,14 +73,14 @@ def croissant(manifest: Manifest, shards: Mapping[str, str]) -> str:
         "@context": _CONTEXT,
         "@type": "sc:Dataset",
         "conformsTo": "http://mlcommons.org/croissant/1.0",
-        "name": re.sub(r"[^A-Za-z0-9_.-]+", "_", manifest["name"]).strip("_") or "benchmark",
-        "alternateName": manifest["name"],
-        "description": f"{manifest['description'] or 'An image-editing benchmark.'} ({manifest['canary']})",
-        "version": manifest["version"][1:].removesuffix("-preview"),
-        "license": f"https://spdx.org/licenses/{license}.html" if license and "Ref-" not in license else license,
-        "url": cited["url"],
-        "creator": [{"@type": "sc:Person", "name": name} for name in cited["authors"]],
-        "datePublished": cited["year"] and str(cited["year"]),
+        "name": re.sub(r"[^A-Za-z0-9_.-]+", "_", manifest.name).strip("_") or "benchmark",
+        "alternateName": manifest.name,
+        "description": f"{manifest.description or 'An image-editing benchmark.'} ({manifest.canary})",
+        "version": manifest.version[1:].removesuffix("-preview"),
+        "license": _license_url(manifest.license),
+        "url": cited.url,
+        "creator": [{"@type": "sc:Person", "name": name} for name in cited.authors],
+        "datePublished": str(cited.year) if cited.year else None,
         "citeAs": citation(manifest),
         "distribution": [
             *(
@@ -94,8 +94,13 @@ def croissant(manifest: Manifest, shards: Mapping[str, str]) -> str:
     return json.dumps({key: value for key, value in described.items() if value}, indent=1, ensure_ascii=False) + "\n"
 
 
-def _field(name: str, column: str, kind: str, inner: str = "") -> dict[str, Any]:
-    source = {"fileSet": {"@id": "shards"}, "extract": {"column": column}} | (
-        {"transform": {"jsonPath": inner}} if inner else {}
-    )
+def _license_url(license: str) -> str:
+    """A licence that SPDX has no page for keeps its name."""
+    return f"https://spdx.org/licenses/{license}.html" if license and "Ref-" not in license else license
+
+
+def _field(name: str, column: str, kind: str, json_path: str = "") -> dict[str, Any]:
+    source = {"fileSet": {"@id": "shards"}, "extract": {"column": column}}
+    if json_path:
+        source["transform"] = {"jsonPath": json_path}
     return {"@type": "cr:Field", "@id": f"test/{name}", "dataType": kind, "source": source}

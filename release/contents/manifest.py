@@ -1,85 +1,267 @@
-"""The evaluation manifest: all that a score depends on, frozen."""
+"""The manifest: all that a score depends on, frozen. This module says what it holds, and reads and writes it."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
+
+from pydantic import ConfigDict, ValidationError
 
 from ...core.errors import EditwrightError, check_format
 from ...core.formats.hashing import digest
-from ...core.models.prompting import Prompts
-from ...core.samples.tasks import Task
-from ...core.settings import Settings
-from .rows import Row, frozen
-from .rules import judging_rules, protocol_rules
+from ...core.samples.protocols import FrozenRules, Number
+from ...core.samples.records import Consistency, Dimension, Record
+from ...core.samples.tasks import Edit
+from ...core.settings import Round, Settings
 
-FORMAT = 1
+# Format 2 froze the judge's wording and the strict-pass threshold, which a reader of format 1 would ignore.
+FORMAT = 2
 FILE_NAME = "manifest.json"
 
-Manifest = dict[str, Any]
+_JPEG_QUALITY = 95
 
-_OF_A_TASK = {"id", "name", "subset", "category", "images", "protocol", "rubric", "rubric_weights", "edit"}
+Part = Literal["public", "private"]
 
 
-def describe_release(
-    settings: Settings,
-    prompts: Prompts,
-    tasks: Sequence[Task],
-    rows: Sequence[Row],
-    *,
-    preview: bool,
-    part: str,
-    held_out: dict[str, Any] | None,
-) -> Manifest:
-    """The manifest before it has a version and shards. Equal `fingerprint`s mean equal releases."""
-    body = {
-        "format": FORMAT,
-        "name": settings.name,
-        "description": settings.release.description,
-        "preview": preview,
-        "part": part,
-        "held_out": held_out,
-        "canary": rows[0]["canary"],
-        "citation": {
-            "authors": list(settings.release.authors),
-            "year": settings.release.year,
-            "url": settings.release.repo and f"https://huggingface.co/datasets/{settings.release.repo}",
-        },
-        "license": settings.release.license,
-        "languages": list(settings.languages),
-        "review": {
-            "solo": settings.review.solo,
-            "rounds": [round.model_dump() for round in settings.review.active_rounds],
-        },
-        "judging": judging_rules(settings),
-        "protocols": {name: protocol_rules(name, prompts) for name in sorted({task.protocol for task in tasks})},
-        "tasks": [task.model_dump(include=_OF_A_TASK) for task in tasks],
+class _Section(Record):
+    """Any piece of a manifest. A key that leaves the format as it is bears on no score, so unknown ones pass."""
+
+    model_config = ConfigDict(extra="ignore")
+
+
+class IntendedJudge(_Section):
+    """A judge by which a release is meant to be scored."""
+
+    model: str
+    hosted: bool
+    brief: bool
+    max_tokens: int | None
+    temperature: Number | None
+
+
+class ImageRules(_Section):
+    """How a judge gets an image, once it is upright, in sRGB and laid on white."""
+
+    max_side: int
+    jpeg_quality: int
+
+
+class FailureRules(_Section):
+    """What becomes of a missing output, and of a reply that is still invalid after `reasks` more tries."""
+
+    missing: Literal["lowest", "unscored"]
+    invalid: Literal["unscored"]
+    reasks: int
+
+
+class JudgingRules(_Section):
+    """The rules that hold under every protocol."""
+
+    judges: tuple[IntendedJudge, ...]
+    images: ImageRules
+    questions: Literal["together", "singly"]
+    failures: FailureRules
+
+    @classmethod
+    def of(cls, settings: Settings) -> "JudgingRules":
+        judges = [
+            IntendedJudge(
+                model=judge.public_name,
+                hosted=bool(judge.url),
+                brief=judge.is_brief,
+                max_tokens=judge.max_tokens,
+                temperature=judge.temperature,
+            )
+            for judge in settings.active_judges
+        ]
+        evaluate = settings.evaluate
+        return cls(
+            judges=tuple(judges),
+            images=ImageRules(max_side=evaluate.max_side, jpeg_quality=_JPEG_QUALITY),
+            questions=evaluate.questions,
+            failures=FailureRules(missing=evaluate.missing, invalid="unscored", reasks=evaluate.reasks),
+        )
+
+
+class HeldOut(_Section):
+    """How the public part commits to the private one without giving any of it away."""
+
+    samples: int
+    fingerprint: str
+
+
+class Citation(_Section):
+    """Whom to cite for a release."""
+
+    authors: tuple[str, ...]
+    year: int | None
+    url: str
+
+
+class ReviewRules(_Section):
+    """How a release's samples were reviewed."""
+
+    solo: bool
+    rounds: tuple[Round, ...]
+
+
+class ManifestTask(_Section):
+    """What a release keeps of a task."""
+
+    id: str
+    name: str
+    images: int
+    protocol: str
+    rubric: dict[str, str]
+    rubric_weights: dict[str, Number]
+    edit: Edit
+    subset: str
+    category: str
+
+
+class ManifestQuestion(_Section):
+    """A question of a released checklist."""
+
+    id: str
+    dimension: Dimension
+    question: str
+    expected: Literal["yes", "no"]
+    weight: float
+
+
+class ManifestSample(_Section):
+    """What a sample's score depends on, with hashes in place of its images."""
+
+    id: str
+    subset: str
+    task: str
+    content_hash: str  # of the fields from `instructions` on
+    metadata_hash: str  # of its credits, its review level and the like
+    instructions: dict[str, str]  # by language
+    source_sha256: tuple[str, ...]
+    target_sha256: str | None
+    checklist: tuple[ManifestQuestion, ...]
+    protocol: str
+    explicit_instructions: dict[str, str]
+    rationale: str | None
+    consistency: Consistency | None
+
+    @property
+    def image_hashes(self) -> tuple[str, ...]:
+        return (*self.source_sha256, self.target_sha256) if self.target_sha256 else self.source_sha256
+
+    @property
+    def editor_input_hash(self) -> str:
+        """Of what an editor is given. A changed checklist leaves an output valid; a changed instruction does not."""
+        return digest([self.source_sha256, self.instructions, self.explicit_instructions])[:16]
+
+
+class ChangeSummary(_Section):
+    """What changed since the last full release. The numbers count samples."""
+
+    since: str
+    added: int
+    removed: int
+    changed: int
+    annotated: int
+    scoring: list[str]
+    metadata: list[str]
+
+
+class ManifestContent(_Section):
+    """A manifest before it has a version and shards."""
+
+    format: int
+    name: str
+    description: str
+    preview: bool
+    part: Part
+    held_out: HeldOut | None
+    canary: str
+    citation: Citation
+    license: str
+    languages: tuple[str, ...]
+    review: ReviewRules
+    judging: JudgingRules
+    protocols: dict[str, FrozenRules]
+    tasks: tuple[ManifestTask, ...]
+    fingerprint: str  # equal for releases with the same content
+    samples: tuple[ManifestSample, ...]
+
+
+class Manifest(ManifestContent):
+    """A written release's manifest."""
+
+    hash: str  # of all its other keys; results cite it
+    version: str
+    changes: ChangeSummary | None
+    shards: dict[str, list[str]]  # each subset's files
+
+    @property
+    def shard_names(self) -> list[str]:
+        return [name for names in self.shards.values() for name in names]
+
+
+def hash_of(stored: Mapping[str, Any]) -> str:
+    """Hash a manifest's JSON as it is stored, so that reading it into types can never change the hash."""
+    return digest({key: value for key, value in stored.items() if key != "hash"})
+
+
+def complete_manifest(
+    content: ManifestContent, version: str, changes: ChangeSummary | None, shards: dict[str, list[str]]
+) -> tuple[Manifest, str]:
+    """The manifest with its hash, and the text of its file. A sample takes one line, which keeps a diff readable."""
+    stored = {
+        "version": version,
+        **content.model_dump(),
+        "changes": changes.model_dump() if changes else None,
+        "shards": shards,
     }
-    samples = [frozen(row) for row in rows]
-    fingerprint = digest(body, [(sample["id"], sample["content_hash"], sample["metadata_hash"]) for sample in samples])
-    return body | {"fingerprint": fingerprint, "samples": samples}
-
-
-def sealed(manifest: Manifest) -> Manifest:
-    """With the hash of all its other keys, which results cite."""
-    rest = {key: value for key, value in manifest.items() if key != "hash"}
-    return {"hash": digest(rest), **rest}
-
-
-def manifest_text(manifest: Manifest) -> str:
-    """One line for each sample, which keeps a diff readable."""
-    head = json.dumps({key: value for key, value in manifest.items() if key != "samples"}, indent=1, ensure_ascii=False)
-    samples = ",\n  ".join(json.dumps(sample, ensure_ascii=False) for sample in manifest["samples"])
-    return f'{head[:-2]},\n "samples": [\n  {samples}\n ]\n}}\n'
+    stored = {"hash": hash_of(stored), **stored}
+    head = json.dumps({key: value for key, value in stored.items() if key != "samples"}, indent=1, ensure_ascii=False)
+    samples = ",\n  ".join(json.dumps(sample, ensure_ascii=False) for sample in stored["samples"])
+    text = head.removesuffix("\n}") + f',\n "samples": [\n  {samples}\n ]\n}}\n'
+    return Manifest(**dict(content), hash=stored["hash"], version=version, changes=changes, shards=shards), text
 
 
 def read_manifest(release: Path) -> Manifest:
+    """Read a manifest without checking its hash."""
+    return _parse(release, _read_json(release))
+
+
+def trusted_manifest(release: Path) -> Manifest:
+    """Read a manifest to score by, refusing one that was edited."""
+    stored = _read_json(release)
+    if hash_of(stored) != stored.get("hash"):
+        raise EditwrightError(
+            f"{release / FILE_NAME} was edited: its content does not match its hash. Restore it from a good copy."
+        )
+    return _parse(release, stored)
+
+
+def matches_its_hash(release: Path) -> bool:
+    stored = _read_json(release)
+    return hash_of(stored) == stored.get("hash")
+
+
+def _read_json(release: Path) -> dict[str, Any]:
     path = release / FILE_NAME
     try:
-        manifest = json.loads(path.read_bytes())
-        check_format(str(path), manifest["format"], FORMAT)
+        stored = json.loads(path.read_bytes())
+        check_format(str(path), stored["format"], FORMAT)
     except OSError as error:
         raise EditwrightError(f"{release} has no {FILE_NAME}. Name a release, such as releases/v1.0.0.") from error
     except (ValueError, KeyError, TypeError) as error:
-        raise EditwrightError(f"{path} is damaged. Restore it from a good copy of the release.") from error
-    return manifest
+        raise _damaged(release) from error
+    return stored
+
+
+def _parse(release: Path, stored: Mapping[str, Any]) -> Manifest:
+    try:
+        return Manifest.model_validate(stored)
+    except ValidationError as error:
+        raise _damaged(release) from error
+
+
+def _damaged(release: Path) -> EditwrightError:
+    return EditwrightError(f"{release / FILE_NAME} is damaged. Restore it from a good copy of the release.")

@@ -5,10 +5,12 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ...core.formats.hashing import digest, digest_bytes
+from ...core.samples.protocols import Protocol
 from ...core.workspace.catalog import SourceFile
 from ..building.gates import Entry
+from .manifest import ManifestSample
 
-Row = dict[str, Any]
+Row = dict[str, Any]  # as pyarrow takes and gives it; `shards.features` has its columns
 
 _METADATA = (
     "subset",
@@ -27,8 +29,8 @@ _ADDRESS = re.compile(r"[\s,]*[<(]?(mailto:)?[\w.+-]+@[\w-]+(\.[\w-]+)+[>)]?")
 _CREDENTIAL = re.compile(r"token|key|sig|auth|secret|password|credential|@|%40", re.I)
 
 
-def row_of(entry: Entry, language: str) -> Row:
-    """With asset names in place of images. `instruction` is in `language`, if the sample has it."""
+def row_of(entry: Entry, protocol: type[Protocol], language: str, canary: str) -> Row:
+    """Make a row with asset names in place of images. `instruction` is in `language`, if the sample has it."""
     content = entry.revision.content
     roles = [f"source-{number}" for number in range(1, len(entry.sources) + 1)] + ["target"]
     return {
@@ -40,7 +42,7 @@ def row_of(entry: Entry, language: str) -> Row:
         "instructions": [{"language": code, "text": text} for code, text in content.instructions.items()],
         "explicit_instructions": [{"language": code, "text": text} for code, text in content.explicit.items()],
         "rationale": content.rationale or None,
-        "consistency": (content.consistency or entry.task.consistency) if entry.task.protocol == "reasoning" else None,
+        "consistency": (content.consistency or entry.task.consistency) if protocol.uses_consistency else None,
         "source_images": list(entry.sources),
         "target_image": entry.target,
         "checklist": [{"id": f"q{n}", **item.model_dump()} for n, item in enumerate(content.checklist, 1)],
@@ -55,13 +57,14 @@ def row_of(entry: Entry, language: str) -> Row:
             "blurred": entry.clearance.blurred,
             "checked": entry.faces_checked,
         },
+        "canary": canary,
     }
 
 
-def frozen(row: Row) -> Row:
+def manifest_sample(row: Row) -> ManifestSample:
     """What the manifest keeps of a row, whose images are asset names or Parquet's bytes."""
     target = row["target_image"]
-    scored = {
+    scored: dict[str, Any] = {
         "instructions": {item["language"]: item["text"] for item in row["instructions"]},
         "source_sha256": [_image_hash(image) for image in row["source_images"]],
         "target_sha256": _image_hash(target) if target else None,
@@ -71,14 +74,14 @@ def frozen(row: Row) -> Row:
         "rationale": row["rationale"],
         "consistency": row["consistency"],
     }
-    return {
-        "id": row["id"],
-        "subset": row["subset"],
-        "task": row["task"],
-        "content_hash": digest(scored),
-        "metadata_hash": digest([row[key] for key in _METADATA]),
+    return ManifestSample(
+        id=row["id"],
+        subset=row["subset"],
+        task=row["task"],
+        content_hash=digest(scored),
+        metadata_hash=digest([row[key] for key in _METADATA]),
         **scored,
-    }
+    )
 
 
 def _image_hash(image: str | dict[str, bytes]) -> str:
@@ -90,12 +93,12 @@ def _attribution(role: str, file: SourceFile) -> dict[str, str]:
         "image": role,
         "license": file.license,
         "author": _ADDRESS.sub("", file.author).strip(),
-        "url": _public(file.url),
+        "url": _public_url(file.url),
     }
 
 
-def _public(url: str) -> str:
-    """A web address with no login or signature in it. Anything else is a local path."""
+def _public_url(url: str) -> str:
+    """Strip any login or signature from a web address. Anything else may be a local path, and is dropped."""
     try:
         parts = urlsplit(url)
     except ValueError:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,17 @@ _SHARD_BYTES = 200_000_000
 _WRITERS = 3
 
 
+@dataclass(frozen=True)
+class _Shard:
+    """The rows of one Parquet file."""
+
+    subset: str
+    number: int  # within its subset
+    rows: Sequence[Row]
+
+
 def features() -> Any:
+    """The columns of a release, as `datasets.Features`."""
     quiet_libraries()
     from datasets import Features, Image, List, Value
 
@@ -40,28 +51,32 @@ def features() -> Any:
 
 
 def write_shards(folder: Path, rows: Sequence[Row], assets: Assets) -> tuple[dict[str, list[str]], dict[str, str]]:
-    """Each subset's shards, and their checksums. A name holds a hash, or `datasets` would serve a stale cache."""
+    """Write the rows. Returns each subset's file names, and each file's checksum."""
     schema = features().arrow_schema
     (folder / "data").mkdir()
-    subsets = dict.fromkeys(row["subset"] for row in rows)
-    jobs = [
-        (subset, n, shard)
-        for subset in subsets
-        for n, shard in enumerate(_split([row for row in rows if row["subset"] == subset], assets))
-    ]
+    shards = []
+    for subset in dict.fromkeys(row["subset"] for row in rows):
+        groups = _split([row for row in rows if row["subset"] == subset], assets)
+        shards += [_Shard(subset, number, group) for number, group in enumerate(groups)]
 
     def write(index: int) -> tuple[str, str]:
-        subset, number, shard = jobs[index]
-        checksum = _write_shard(scratch := folder / "data" / f"shard-{index}", shard, schema, assets, advance)
-        scratch.rename(folder / (name := f"data/{subset}-{number:05d}-{checksum[:16]}.parquet"))
+        shard = shards[index]
+        scratch = folder / "data" / f"shard-{index}"
+        checksum = _write_shard(scratch, shard.rows, schema, assets, advance)
+        # The name holds a hash, or `datasets` would serve another release's cache.
+        name = f"data/{shard.subset}-{shard.number:05d}-{checksum[:16]}.parquet"
+        scratch.rename(folder / name)
         return name, checksum
 
     # Reading, hashing and waiting for the disk overlap across shards.
     with progress("Writing samples", len(rows)) as advance:
-        written = [result for _, result in sorted(in_parallel(write, range(len(jobs)), _WRITERS))]
-    return {
-        subset: [name for job, (name, _) in zip(jobs, written, strict=True) if job[0] == subset] for subset in subsets
-    }, dict(written)
+        written = sorted(in_parallel(write, range(len(shards)), _WRITERS))
+    names: dict[str, list[str]] = {}
+    checksums = {}
+    for index, (name, checksum) in written:
+        names.setdefault(shards[index].subset, []).append(name)
+        checksums[name] = checksum
+    return names, checksums
 
 
 def _write_shard(path: Path, rows: Sequence[Row], schema: Any, assets: Assets, advance: Callable[[int], None]) -> str:
@@ -69,7 +84,8 @@ def _write_shard(path: Path, rows: Sequence[Row], schema: Any, assets: Assets, a
     import pyarrow.parquet as pq
 
     # Images are compressed already, and never repeat enough for a dictionary or for statistics to pay.
-    texts = [leaf for field in schema if "image" not in field.name for leaf in _leaves(field.name, field.type)]
+    text_fields = [field for field in schema if "image" not in field.name]
+    texts = [leaf for field in text_fields for leaf in _leaves(field.name, field.type)]
     options: Any = {"compression": dict.fromkeys(texts, "snappy"), "use_dictionary": texts, "write_statistics": texts}
     with pq.ParquetWriter(path, schema, **options) as writer:
         for start in range(0, len(rows), _GROUP_ROWS):
@@ -82,6 +98,7 @@ def _write_shard(path: Path, rows: Sequence[Row], schema: Any, assets: Assets, a
 
 
 def _leaves(name: str, kind: Any) -> Iterator[str]:
+    """Name the columns in which Parquet stores a nested field."""
     if hasattr(kind, "value_type"):
         yield from _leaves(f"{name}.list.element", kind.value_type)
     elif kind.num_fields:
@@ -96,7 +113,8 @@ def _split(rows: Sequence[Row], assets: Assets) -> Iterator[list[Row]]:
     for row in rows:
         if size >= _SHARD_BYTES:
             yield shard
-            shard, size = [], 0
+            shard = []
+            size = 0
         shard.append(row)
         size += sum(assets.size(name) for name in [*row["source_images"], row["target_image"]] if name)
     yield shard
@@ -109,5 +127,5 @@ def _embedded(row: Row, assets: Assets) -> Row:
     target = row["target_image"]
     return row | {
         "source_images": [*map(image, row["source_images"])],
-        "target_image": target and image(target),
+        "target_image": image(target) if target else None,
     }

@@ -61,7 +61,7 @@ def by_task(judge: Judge, plan: Plan, pairs: Sequence[Labelled]) -> Mapping[str,
 def score_judges(place: Path, judges: Sequence[settings.Judge], out: Path, budget: float | None) -> dict[str, Any]:
     check_folder(out, place)
     with open_workspace(Path.cwd(), out / "work") as workspace:
-        found = read_labelled(place, Pictures(workspace, JUDGING["images"]))
+        found = read_labelled(place, Pictures(workspace, JUDGING.images))
         if not (tests := found.of("test")):
             raise EditwrightError(f"{place} has no split `test`. Make a set with a --test-share, in a new folder.")
         seen = {image for judge in judges for image in trained_on(judge.model)}

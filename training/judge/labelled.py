@@ -13,15 +13,17 @@ from ...core.images import UnreadableImage
 from ...core.models.prompting import Prompts
 from ...core.settings import Settings
 from ...evaluation.benchmarks.pictures import Pictures
-from ...evaluation.benchmarks.plan import Case, Origin, Plan, TaskRules
-from ...evaluation.preferences.dataset import FILE_NAME, read_about
-from ...evaluation.protocols.sheets import Item, Sheet, comparison
-from ...release.contents.rules import judging_rules, protocol_rules
+from ...evaluation.benchmarks.cases import Case, TaskRules
+from ...evaluation.benchmarks.plan import Plan, ReleaseInfo
+from ...evaluation.preferences.dataset import FILE_NAME, read_description
+from ...evaluation.protocols.sheets import Item, Sheet
+from ...evaluation.protocols.pairwise import Pairwise
+from ...release.contents.manifest import JudgingRules
 from ...release.reading import rows_in
 from ..pairs.pairing import DIMENSION
 
-JUDGING = judging_rules(Settings(format=1, name="preferences"))
-_RULES = protocol_rules("pairwise", Prompts({}))
+JUDGING = JudgingRules.of(Settings(format=1, name="preferences"))
+_RULES = Pairwise.with_prompts(Prompts({}).text)
 _COLUMNS = {"source_image": "source", "image_a": "a", "image_b": "b", "prompt": "instruction"}
 
 
@@ -38,8 +40,8 @@ class Labelled:
         """As it is labelled and with its slots swapped, each with the right answer."""
         first, second = self.outputs
         return [
-            (comparison(plan, self.case, self.item, first, second, brief=brief), self.winner),
-            (comparison(plan, self.case, self.item, second, first, brief=brief), "B" if self.winner == "A" else "A"),
+            (plan.comparison(self.case, self.item, first, second, brief=brief), self.winner),
+            (plan.comparison(self.case, self.item, second, first, brief=brief), "B" if self.winner == "A" else "A"),
         ]
 
 
@@ -71,7 +73,7 @@ def read_labelled(place: Path, pictures: Pictures) -> LabelledSet:
         *sources, first, second = row["images"]
         id = digest(row["instruction"], sources, row["task"])[:16]
         case = Case(
-            id=id, task=row["task"], protocol="pairwise", instruction=row["instruction"], sources=tuple(sources)
+            id=id, task=row["task"], protocol=Pairwise.name, instruction=row["instruction"], sources=tuple(sources)
         )
         pairs.append(
             Labelled(
@@ -84,9 +86,9 @@ def read_labelled(place: Path, pictures: Pictures) -> LabelledSet:
             )
         )
     plan = Plan(
-        release=Origin(name=place.name, version="", hash="", preview=False, part="public", license="", canary=""),
+        release=ReleaseInfo(name=place.name, version="", hash="", preview=False, part="public", license="", canary=""),
         judging=JUDGING,
-        protocols={"pairwise": _RULES},
+        protocols={Pairwise.name: _RULES},
         tasks={pair.case.task: TaskRules(name=pair.case.task, subset="") for pair in pairs},
         cases=tuple({pair.case.id: pair.case for pair in pairs}.values()),
     )
@@ -94,7 +96,7 @@ def read_labelled(place: Path, pictures: Pictures) -> LabelledSet:
 
 
 def _from_set(folder: Path, pictures: Pictures) -> Iterator[dict[str, Any]]:
-    for split, name in read_about(folder)["files"].items():
+    for split, name in read_description(folder).files.items():
         for row in rows_in(folder / name):
             # They were prepared for a judge when the set was made.
             yield row | {"images": [pictures.assets.add(i["bytes"]) for i in row["images"]], "split": split}
@@ -119,6 +121,6 @@ def _from_table(path: Path, pictures: Pictures) -> Iterator[dict[str, Any]]:
             "winner": winner,
             "task": row["task"] or "all",
             "dimension": DIMENSION,
-            "question": _RULES["default_rubric"][DIMENSION],
+            "question": _RULES.default_rubric[DIMENSION],
             "labelled_by": row["labelled_by"] or "the table's makers",
         }

@@ -41,15 +41,15 @@ def train_judge(place: Path, out: Path, recipe: Recipe, save_every: int) -> dict
     except ImportError as error:
         raise EditwrightError(f"Training needs peft. {NEEDS_EXTRA}") from error
     with open_workspace(Path.cwd(), out / "work") as workspace:
-        setup = ModelSetup.of(workspace, Client(model=recipe.base), JUDGING["images"]["max_side"], Purpose("in --base"))
-        found = read_labelled(place, Pictures(workspace, JUDGING["images"]))
+        setup = ModelSetup.of(workspace, Client(model=recipe.base), JUDGING.images.max_side, Purpose("in --base"))
+        found = read_labelled(place, Pictures(workspace, JUDGING.images))
         if not (train := found.of("train")):
             raise EditwrightError(f"{place} has no pairs to train on: all are in the split `test`. Name another set.")
         seen = {source for pair in train for source in pair.case.sources}
         held_out = [pair for pair in found.of("test") if seen.isdisjoint(pair.case.sources)]
         # Winners take the slots by turns, whichever they have in the set.
         examples = [
-            (sheet.request(found.plan), winner)
+            (found.plan.request(sheet), winner)
             for place, pair in enumerate(train)
             for sheet, winner in pair.sheets(found.plan, brief=True)
             if winner == "AB"[place % 2]
@@ -161,7 +161,7 @@ def _held_out(local: LocalVlm, found: LabelledSet, pairs: Sequence[Labelled]) ->
         for pair in pairs:
             right = []
             for sheet, winner in pair.sheets(found.plan, brief=True):
-                logits, answer = _logits(local, local.model, sheet.request(found.plan), winner)
+                logits, answer = _logits(local, local.model, found.plan.request(sheet), winner)
                 losses.append(float(torch.nn.functional.cross_entropy(logits, answer)))
                 choice_losses.append(-float(logits[0, slots].log_softmax(0)["AB".index(winner)]))
                 right.append("AB"[int(logits[0, slots].argmax())] == winner)

@@ -13,15 +13,15 @@ from ...core.models.conversation import Invalid, ask_json, ask_unrefused
 from ...core.models.prompting import Prompts
 from ...core.progress import gathered
 from ...core.samples.checklists import telling_words
-from ...evaluation.benchmarks.plan import Case
-from ...evaluation.judging.answers import Answer
+from ...evaluation.benchmarks.cases import Case
+from ...evaluation.protocols import PROTOCOLS
+from ...evaluation.protocols.sheets import Answer
 from ...evaluation.judging.panel import Failure, Judge
-from ...evaluation.results import Judged, Results
-from ...evaluation.statistics.aggregation import Aggregator, percent
+from ...evaluation.results import SampleResult, Results
+from ...evaluation.statistics.aggregation import Aggregator
 from ...evaluation.statistics.intervals import share_interval
 
 KINDS = ("perception", "knowledge", "reasoning", "generation")
-PASS = 80.0  # of 100; a sample below it has failed
 _EXAMPLES = 3
 _ALIKE = 0.6
 
@@ -107,11 +107,8 @@ def weak_tasks(results: Results, model: str) -> list[WeakTask]:
     return sorted(found, key=lambda weak: weak.score)
 
 
-def has_failed(row: Judged) -> bool:
-    """Under `pairwise`, an output has failed if it lost more than it won."""
-    return row.status == "scored" and percent(row.score or 0, row.protocol) < (
-        50 if row.protocol == "pairwise" else PASS
-    )
+def has_failed(row: SampleResult) -> bool:
+    return row.status == "scored" and row.percent < PROTOCOLS[row.protocol].pass_mark
 
 
 def failed_requirements(results: Results, model: str) -> list[Requirement]:
@@ -142,12 +139,12 @@ def failed_requirements(results: Results, model: str) -> list[Requirement]:
     return sorted(found, key=lambda requirement: (-(requirement.low or 0), -requirement.failed))
 
 
-def failures_to_sort(results: Results, model: str, most: int) -> list[Judged]:
+def failures_to_sort(results: Results, model: str, most: int) -> list[SampleResult]:
     """A seeded sample, so that the shares of the kinds hold for all failures."""
     return sorted(filter(has_failed, results.by_model[model].values()), key=lambda row: draw(0, row.sample))[:most]
 
 
-def sort_failures(results: Results, rows: Sequence[Judged], judge: Judge, prompts: Prompts) -> tuple[list[Kind], int]:
+def sort_failures(results: Results, rows: Sequence[SampleResult], judge: Judge, prompts: Prompts) -> tuple[list[Kind], int]:
     """The kinds, model-labelled, and the number of failures that the judge did not sort."""
 
     def read(request: Request) -> tuple[str, str]:
@@ -155,7 +152,7 @@ def sort_failures(results: Results, rows: Sequence[Judged], judge: Judge, prompt
             return _kind({"kind": ask_unrefused(judge.vlm, request).text})
         return ask_json(judge.vlm, request, _kind, 1)
 
-    def ask(row: Judged) -> tuple[str, str] | Failure:
+    def ask(row: SampleResult) -> tuple[str, str] | Failure:
         case = results.plan.by_id[row.sample]
         legend = "The last image is its result, and comes after what it was given."
         values = {
@@ -188,7 +185,7 @@ def _kind(values: Mapping[str, Any]) -> tuple[str, str]:
     return kind, str(values.get("evidence") or "")
 
 
-def _faults(row: Judged) -> list[str]:
+def _faults(row: SampleResult) -> list[str]:
     worst = sorted(
         (a for a in row.answers if a.credit is not None and a.credit < 1), key=lambda a: (a.credit, -a.weight)
     )

@@ -9,7 +9,7 @@ import sys
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...annotation.drafting.stage import uses_templates
@@ -22,14 +22,14 @@ from ...core.progress import notice
 from ...core.project import OpenProject
 from ...core.project.privacy import policy_of
 from ...evaluation.benchmarks.outputs import Outputs, read_outputs
-from ...evaluation.benchmarks.plan import trusted_manifest
+from ...release.contents.manifest import trusted_manifest
 from ...evaluation.editing.editors import Editor
 from ...evaluation.editing.generate import generate
 from ...evaluation.judging.grading import Grader
 from ...evaluation.preferences.output_faces import OutputFaceCheck
 from ...evaluation.reporting.report import write_report
 from ...evaluation.results import Results
-from ...evaluation.run import reopening
+from ...evaluation.run import reopen_run
 from ...evaluation.statistics.aggregation import Aggregator
 from .diagnosis import failed_requirements, weak_tasks
 from .retrieval import retrieve
@@ -144,12 +144,12 @@ def score_again(
         notice(
             f"The trained model fails on {len(failed):,} samples, which count as missing: {next(iter(failed.values()))}"
         )
-    with reopening(folder, plan) as (pictures, panel):
+    with reopen_run(folder, plan, root=releases.parent) as (pictures, panel):
         (after,) = read_outputs(outputs, plan.cases, pictures, out).assets.values()
         before = {id: row.output for id, row in results.by_model[model].items() if row.output}
         judged, votes = Grader(plan, Outputs({model: before, outputs.name: after}), pictures, panel).run()
-    rated = ["pairwise samples are scored by their rubric"] * ("pairwise" in results.plan.protocols)
-    conditions = results.conditions | {"rules": digest(plan.protocols)[:16]}
+    rated = ["pairwise samples are scored by their rubric"] * results.plan.compares_pairs
+    conditions = replace(results.conditions, rules=plan.rules_hash)
     both = Results(plan, conditions, results.overrides + rated, (), judged, votes, results.stores)
     write_report(out / "results", both)
     return both
@@ -180,6 +180,6 @@ def release_of(releases: Path, results: Results) -> Path:
             "These results are on the held-out part, which must not steer training. Use the public part's."
         )
     release = releases / origin.version
-    if not release.is_dir() or trusted_manifest(release)["hash"] != origin.hash:
+    if not release.is_dir() or trusted_manifest(release).hash != origin.hash:
         raise EditwrightError("These results are not on a release of this project. Run `make stage-7` here first.")
     return release

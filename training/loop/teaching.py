@@ -21,13 +21,13 @@ from ...core.samples.records import Content, Picture, Sample
 from ...core.samples.tasks import Task
 from ...curation.selection.pools import TRAINED_ON
 from ...evaluation.benchmarks.outputs import Outputs
-from ...evaluation.benchmarks.plan import Case, Plan, Point
+from ...evaluation.benchmarks.cases import Case, NumberedQuestion
+from ...evaluation.benchmarks.plan import Plan
 from ...evaluation.editing.editors import Editor
 from ...evaluation.judging.grading import Grader
 from ...evaluation.reporting.cautions import IDLE
-from ...evaluation.run import reopening
-from ...evaluation.statistics.aggregation import percent
-from .diagnosis import PASS
+from ...evaluation.run import reopen_run
+from .diagnosis import has_failed
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ def passed_by_judge(
     """By the judges of the results in `folder`."""
     plan, tasks = plan.rated(), project.tasks()
     protocols = {case.task: case.protocol for case in plan.cases}
-    with reopening(folder, plan) as (pictures, panel):
+    with reopen_run(folder, plan, root=project.root) as (pictures, panel):
         cases = [
             Case.model_validate(
                 {
@@ -104,7 +104,7 @@ def passed_by_judge(
                     "protocol": protocols[lesson.task],
                     "instruction": lesson.content.instruction,
                     "sources": [pictures.prepare(project.assets.read(lesson.picture.asset))],
-                    "checklist": [Point(id=f"q{n}", **dict(q)) for n, q in enumerate(lesson.content.checklist, 1)],
+                    "checklist": [NumberedQuestion(id=f"q{n}", **dict(q)) for n, q in enumerate(lesson.content.checklist, 1)],
                     "rationale": lesson.content.rationale,
                     "consistency": tasks[lesson.task].consistency,
                 }
@@ -119,7 +119,7 @@ def passed_by_judge(
     for lesson, row in zip(lessons, rows, strict=True):
         if row.score is None:
             dropped["the judge gave the teacher's edit no score"] += 1
-        elif (row.change or 0) < IDLE or percent(row.score, row.protocol) < PASS:
+        elif (row.change or 0) < IDLE or has_failed(row):
             dropped["the judge did not pass the teacher's edit"] += 1
         else:
             kept.append(lesson)

@@ -10,7 +10,7 @@ from PIL import Image
 from ...core.boxes import Box
 from ...core.formats.hashing import digest
 from ...core.workspace.folder import Workspace
-from ...evaluation.benchmarks.plan import Case
+from ...evaluation.benchmarks.cases import Case
 from .damage import Array, aligned, is_edited, lightness_ssim, mask_of, outside, restored, ssim_within
 from .networks import Networks
 from .preferring import Measured, Metric

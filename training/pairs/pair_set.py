@@ -13,7 +13,7 @@ from ...core.models.prompting import Prompts
 from ...core.project import OpenProject
 from ...core.project.privacy import policy_of
 from ...evaluation.benchmarks.plan import Plan
-from ...evaluation.preferences.dataset import Terms, Written, through_gates, write_preferences
+from ...evaluation.preferences.dataset import AutomaticLabelling, Terms, Written, through_gates, write_preferences
 from ...evaluation.preferences.output_faces import OutputFaceCheck, taken_back
 from ...evaluation.run import Run
 from .networks import Names, Networks
@@ -70,12 +70,12 @@ def build_pair_set(
         raise EditwrightError(f"No sample gives a pair.{causes}")
     kept, left_out, unchecked = through_gates(paired.pairs, OutputFaceCheck(judge.workspace, judge.vlm, rules.policy))
     check_budget()
-    method = {
-        "metrics": sorted(paired.metrics),
-        "networks": networks.used,
-        "unavailable": sorted(networks.unavailable),
-        "judges": [judge.name for judge in run.panel.judges],
-    }
+    method = AutomaticLabelling(
+        metrics=sorted(paired.metrics),
+        networks=networks.used,
+        unavailable=sorted(networks.unavailable),
+        judges=[judge.name for judge in run.panel.judges],
+    )
     options: Any = {"test_share": test_share, "unchecked": unchecked, "left_out": left_out, "method": method}
     written = write_preferences(out, run.plan, balanced(kept), run.pictures.assets, terms, **options)
-    return PairSet(written, paired.skipped, method["metrics"], networks.used, networks.unavailable)
+    return PairSet(written, paired.skipped, method.metrics, networks.used, networks.unavailable)

@@ -10,10 +10,10 @@ from ...core.boxes import Box
 from ...core.formats.hashing import draw
 from ...core.models.prompting import Prompts
 from ...core.progress import gathered, progress
-from ...evaluation.benchmarks.plan import Case
+from ...evaluation.benchmarks.cases import Case
 from ...evaluation.judging.panel import Failure
 from ...evaluation.preferences.dataset import Labeller, Pair
-from ...evaluation.protocols.sheets import Sheet, comparison, items_of
+from ...evaluation.protocols.sheets import Sheet
 from ...evaluation.reporting.cautions import IDLE
 from ...evaluation.run import Run
 from .measuring import Meter
@@ -117,7 +117,7 @@ class Pairing:
         ]
 
         def sheets(case: Case, pair: tuple[str, str], brief: bool) -> list[Sheet]:
-            return [comparison(plan, case, items_of(plan, case)[0], a, b, brief=brief) for a, b in (pair, pair[::-1])]
+            return [plan.comparison(case, plan.items(case)[0], a, b, brief=brief) for a, b in (pair, pair[::-1])]
 
         verdicts = [
             j.answer((s for case, pair in chosen for s in sheets(case, pair, j.brief)), "Comparing") for j in judges
@@ -142,7 +142,7 @@ class Pairing:
         return [own for own in self._candidates(case) if self._run.pictures.change(case.sources[0], own) >= IDLE]
 
     def _pair(self, case: Case, winner: str, loser: str, by: Labeller, evidence: dict[str, Any]) -> Pair:
-        models, item = self._candidates(case), items_of(self._run.plan, case)[0]
+        models, item = self._candidates(case), self._run.plan.items(case)[0]
         return Pair(case, item, (models[winner], models[loser]), (winner, loser), "A", by, evidence)
 
 

@@ -11,7 +11,7 @@ from ...core.boxes import Box, overlap
 from ...core.models import Request
 from ...core.models.conversation import Invalid
 from ...core.models.prompting import Prompts
-from ...evaluation.benchmarks.plan import Case
+from ...evaluation.benchmarks.cases import Case
 from ...evaluation.judging.panel import Judge
 from .damage import Array, mask_of
 from .measuring import Meter, crop

@@ -13,7 +13,7 @@ from ...core.formats.tables import read_table
 from ...core.models import Request
 from ...core.models.conversation import Invalid, ask_json
 from ...core.models.prompting import Prompts
-from ...evaluation.benchmarks.plan import Case
+from ...evaluation.benchmarks.cases import Case
 from ...evaluation.judging.panel import Failure, Judge
 from .damage import mask_of
 from .networks import Networks

@@ -1,4 +1,4 @@
-const { models, tasks, samples: rows, images } = JSON.parse(document.getElementById("data").textContent);
+const { models, tasks, protocols, samples: rows, images } = JSON.parse(document.getElementById("data").textContent);
 const samples = rows.map(([id, task, protocol, instruction, scores], number) => ({ id, task, protocol, instruction, scores, number }));
 const [task, order, search, count, list, more, detail] =
   ["task", "order", "search", "count", "list", "more", "detail"].map(id => document.getElementById(id));
@@ -9,8 +9,12 @@ const make = (tag, properties, ...children) => {
   element.append(...children.flat(2).filter(child => child !== null));
   return element;
 };
-const outOfFive = s => s.protocol === "rubric" || s.protocol === "atomic";
-const figure = (s, value) => value === null ? "–" : value.toFixed(outOfFive(s) ? 2 : 0) + (s.protocol === "pairwise" ? "%" : "");
+const figure = (s, value) => value === null ? "–" : value.toFixed(protocols[s.protocol].digits) + protocols[s.protocol].unit;
+// How far up its protocol's scale a score lies. No score sorts before all others.
+function share(s, score) {
+  const { low, high } = protocols[s.protocol];
+  return score === null ? -1 : (score - low) / (high - low);
+}
 const picture = (name, label) => images[name] ? make("img", { src: images[name], alt: label }) : null;
 
 function answersTo(id, answers) {
@@ -40,6 +44,7 @@ function open(s) {
 function show(number, [sources, target, questions, outputs, votes]) {
   if (number !== wanted) return; // Files can arrive in another order than they were asked for.
   const s = samples[number];
+  const { note } = protocols[s.protocol];
   const given = [...sources.map((name, n) => [name, sources.length > 1 ? `Source ${n + 1}` : "Source"]), ...(target ? [[target, "Target"]] : [])];
   const row = (first, cells) => make("tr", {}, make("td", {}, first), cells.map(cell => make("td", {}, cell)));
   detail.replaceChildren(
@@ -53,7 +58,7 @@ function show(number, [sources, target, questions, outputs, votes]) {
         [text, make("small", {}, [dimension, `weight ${weight}`, expected && `expected: ${expected}`].filter(Boolean).join(" · "))],
         outputs.map(output => answersTo(id, output[4])))),
       [...new Set(votes.map(vote => vote[0]))].map(dimension => row(dimension, models.map(model => votesOf(model, dimension, votes)))))),
-    s.protocol === "atomic" ? make("p", { className: "quiet" }, "A number is a deduction: 0 is met, 1 is met in part, 2 is not met.") : "");
+    note ? make("p", { className: "quiet" }, note) : "");
   dialog.showModal();
 }
 
@@ -67,8 +72,7 @@ function extend() {
 function filter() {
   const words = search.value.toLowerCase().split(/\s+/);
   matches = samples.filter(s => (!task.value || s.task === task.value) && words.every(word => `${s.id} ${s.instruction}`.toLowerCase().includes(word)));
-  const share = s => (score => score === null ? -1 : outOfFive(s) ? 25 * (score - 1) : score)(s.scores[order.value]);
-  if (order.value) matches.sort((a, b) => share(a) - share(b));
+  if (order.value) matches.sort((a, b) => share(a, a.scores[order.value]) - share(b, b.scores[order.value]));
   count.textContent = `${matches.length.toLocaleString("en")} of ${samples.length.toLocaleString("en")}`;
   list.replaceChildren(make("tr", {}, make("th", {}, "Instruction"), make("th", {}, "Task"), models.map(model => make("th", { className: "n" }, model))));
   extend();

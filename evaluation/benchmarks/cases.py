@@ -1,0 +1,46 @@
+"""A sample and its task, as a protocol sees them."""
+
+from pydantic import Field
+
+from ...core.samples.records import Consistency, Question, Record
+from ...core.samples.tasks import Edit
+
+
+class NumberedQuestion(Question):
+    """A checklist's question with the id under which a judge answers it."""
+
+    id: str
+
+
+class Case(Record):
+    """A sample to be scored. Its images are assets, prepared for the judge."""
+
+    id: str
+    task: str
+    protocol: str
+    instruction: str
+    sources: tuple[str, ...]
+    released: tuple[str, ...] = ()  # the sources' hashes in the release
+    size: tuple[int, int] = (1, 1)  # of the first source, as it was released
+    target: str | None = None
+    checklist: tuple[NumberedQuestion, ...] = ()
+    rationale: str = ""
+    consistency: Consistency = "local"
+    asked: str = ""  # a hash of what an editor is given
+    faces: int = 0  # that stage 5 changed
+    attribution: tuple[dict[str, str], ...] = ()
+
+    @property
+    def cluster(self) -> str:
+        """Samples of one photo succeed and fail together, so they are resampled together."""
+        return self.sources[0]
+
+
+class TaskRules(Record):
+    """What scoring needs to know of a task."""
+
+    name: str
+    subset: str
+    rubric: dict[str, str] = Field(default_factory=dict)
+    rubric_weights: dict[str, float] = Field(default_factory=dict)
+    edit: Edit = "global"

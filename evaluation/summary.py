@@ -1,0 +1,105 @@
+"""What results.json holds: the conditions of a run, and its leaderboards."""
+
+from dataclasses import asdict, dataclass, field
+
+from ..core.samples.protocols import Number
+from .statistics.intervals import Gap
+
+
+@dataclass(frozen=True)
+class JudgeConditions:
+    """A judge, with those of its settings that can change a score."""
+
+    name: str
+    brief: bool
+    temperature: Number | None
+    max_tokens: int | None
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """All that a score depends on besides the output. Only results with equal conditions compare."""
+
+    release: str  # its manifest's hash
+    judges: list[JudgeConditions]
+    protocol: str | None  # in place of the samples' own
+    rules: str  # a hash of the protocols' rules
+    dimension: str | None  # the only one on which pairs were compared
+
+    def differences(self, other: "Conditions") -> list[str]:
+        """Name the fields that differ."""
+        theirs = asdict(other)
+        return [key for key, value in asdict(self).items() if theirs[key] != value]
+
+
+@dataclass(frozen=True)
+class LeaderboardRow:
+    """One model's score with its 95% interval, its numbers of samples, and its scores on parts of them."""
+
+    model: str
+    score: float | None
+    low: float | None
+    high: float | None
+    scored: int
+    unscored: int
+    missing: int
+    control: bool
+    dimensions: dict[str, float | None] = field(default_factory=dict)
+    subsets: dict[str, float | None] = field(default_factory=dict)
+    tasks: dict[str, float | None] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Leaderboard:
+    """The models in order on one protocol's samples, or overall."""
+
+    protocol: str
+    scale: str  # such as "1 to 5" or "Elo"
+    samples: int
+    models: list[LeaderboardRow]  # the best first
+    comparisons: list[Gap]
+    position_bias: float | None = None
+    note: str = ""
+
+    def place(self, row: LeaderboardRow) -> int | None:
+        """One more than the number of models that are really better."""
+        if row.score is None:
+            return None
+        return 1 + len([gap for gap in self.comparisons if gap.real and gap.worse == row.model])
+
+
+@dataclass(frozen=True)
+class ModelSummary:
+    """One model's headline score, with its numbers of samples under all protocols together."""
+
+    model: str
+    score: float | None
+    low: float | None
+    high: float | None
+    scored: int
+    unscored: int
+    missing: int
+    control: bool
+    change: float | None  # the median share of a picture that it changes
+
+
+@dataclass(frozen=True)
+class CitedRelease:
+    """The release that was scored."""
+
+    name: str
+    version: str
+    hash: str
+    preview: bool
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What a run comes to."""
+
+    release: CitedRelease
+    conditions: Conditions
+    overrides: list[str]  # how the run departs from what the release intends
+    warnings: list[str]
+    models: list[ModelSummary]  # the best first
+    leaderboards: list[Leaderboard]  # the headline one first
