@@ -10,6 +10,7 @@ from editwright.core.images import encode, load_image
 from editwright.core.models import Vlm
 from editwright.core.models.people import sign_of_person
 from editwright.core.project import open_project
+from editwright.evaluation.protocols import PROTOCOLS
 
 faces = corpus("faces")
 groups = {
@@ -19,7 +20,7 @@ groups = {
 }
 with tempfile.TemporaryDirectory() as folder:
     Path(folder, "editwright.toml").write_text('format = 1\nname = "bench"\n')
-    with open_project(Path(folder)) as project:
+    with open_project(Path(folder), protocols=PROTOCOLS) as project:
         vlm = Vlm(project.drafter, face_hider(project))
         for name, paths in groups.items():
             assets = [project.assets.add(encode(load_image(path), lossless=False)) for path in paths]

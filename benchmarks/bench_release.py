@@ -15,6 +15,7 @@ from PIL import Image
 from projects import filled_project
 
 from editwright.core.project import open_project
+from editwright.evaluation.protocols import PROTOCOLS
 from editwright.release.building.build import release
 from editwright.release.contents.shards import features
 from editwright.release.gallery import write_gallery
@@ -35,7 +36,7 @@ def beside_datasets(root: Path) -> None:
     ours, bare = [], []
     for _ in range(3):
         shutil.rmtree(root / "releases", ignore_errors=True)
-        with open_project(root) as project:
+        with open_project(root, protocols=PROTOCOLS) as project:
             ours.append(seconds(lambda project=project: release(project, lambda _: [], preview=True)))
         rows = pq.read_table(root / "releases/v0.1.0-preview/data").to_pylist()
         bare.append(

@@ -16,6 +16,7 @@ from editwright.annotation.studio import server
 from editwright.annotation.studio.sync import Sync
 from editwright.core.images import encode
 from editwright.core.project import OpenProject, open_project
+from editwright.evaluation.protocols import PROTOCOLS
 from support.studio import result_for
 
 COUNT = int(sys.argv[1]) if len(sys.argv) > 1 else 5000
@@ -68,7 +69,7 @@ def measure(project: OpenProject, api: httpx.Client) -> None:
 
 with tempfile.TemporaryDirectory() as folder:
     filled_project(Path(folder), COUNT, encode(Image.new("RGB", (8, 8)), lossless=False))
-    with open_project(Path(folder)) as project:
+    with open_project(Path(folder), protocols=PROTOCOLS) as project:
         try:
             running = server.start(project, None, None)
             headers = {"Authorization": f"Token {running.token}"}

@@ -9,6 +9,7 @@ from editwright.core.project import open_project
 from editwright.core.project.privacy import privacy_recipe
 from editwright.core.samples.records import Clearance, Content, Drafting, Origin, Picture, Question, Revision, Sample
 from editwright.core.workspace.catalog import SourceFile
+from editwright.evaluation.protocols import PROTOCOLS
 from editwright.taxonomy.tree import load_taxonomy
 
 
@@ -28,8 +29,8 @@ def filled_project(root: Path, count: int, jpeg: bytes, *, cleared: bool = False
         yaml.safe_dump({"format": 1, "subsets": [{"name": "a", "categories": [{"name": "a", "tasks": [task]}]}]})
     )
     checklist = tuple(Question(dimension="IF", question=f"Is part {n} of the object green?") for n in range(6))
-    with open_project(root) as project, project.db.transaction():
-        project.set_tasks(load_taxonomy(root / "taxonomy.yaml"))
+    with open_project(root, protocols=PROTOCOLS) as project, project.db.transaction():
+        project.set_tasks(load_taxonomy(root / "taxonomy.yaml", PROTOCOLS))
         files, ledger, recipe = [], project.ledger, privacy_recipe(project)
         for n in range(count):
             path = project.assets.path(asset := digest_bytes(data := jpeg + b"%d" % n) + ".jpg")

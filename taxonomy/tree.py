@@ -145,7 +145,10 @@ def _problems(tree: Tree, placed: Sequence[tuple[Location, Task]], protocols: Co
         ids.add(task.id)
         if task.protocol not in protocols:
             *others, last = map(repr, protocols)
-            yield (*here, "protocol"), f"`protocol` is {task.protocol!r}: input should be {', '.join(others)} or {last}."
+            yield (
+                (*here, "protocol"),
+                f"`protocol` is {task.protocol!r}: input should be {', '.join(others)} or {last}.",
+            )
         if task.by_hand > task.quota:
             yield (*here, "by_hand"), f"`by_hand` is part of the quota, which is {task.quota}. Raise the quota."
         if task.rubric_weights and task.rubric_weights.keys() != task.rubric.keys():

@@ -7,9 +7,9 @@ from PIL import Image
 
 from ...core.errors import EditwrightError
 from ...core.formats.hashing import draw
+from .cases import Case
 from .outputs import Outputs
 from .pictures import Pictures
-from .cases import Case
 
 UNCHANGED = "unchanged"
 UNRELATED = "unrelated"

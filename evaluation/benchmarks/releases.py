@@ -42,7 +42,9 @@ def _protocols(release: Path, manifest: Manifest) -> dict[str, ScoringProtocol]:
         try:
             protocols[name] = protocol_named(name).thaw(rules)
         except ValidationError as error:
-            raise EditwrightError(f"{release / FILE_NAME}: the {name} protocol: {describe(error.errors()[0])}") from error
+            raise EditwrightError(
+                f"{release / FILE_NAME}: the {name} protocol: {describe(error.errors()[0])}"
+            ) from error
     return protocols
 
 

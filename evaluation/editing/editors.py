@@ -53,7 +53,9 @@ def editor_for(
     if not url:
         return FunctionEditor(editor)
     try:
-        return HostedEditor(Client(url=url, model=editor, concurrency=concurrency, api_key_env=key_env, timeout=600), root)
+        return HostedEditor(
+            Client(url=url, model=editor, concurrency=concurrency, api_key_env=key_env, timeout=600), root
+        )
     except ValidationError as error:
         raise EditwrightError(describe(error.errors()[0])) from error
 

@@ -116,7 +116,9 @@ def _departure(manifest: Manifest, language: str | None, *, explicit: bool) -> s
 
 def _rows(release: Path, manifest: Manifest, ids: set[str]) -> Iterator[Row]:
     if ids:
-        yield from (row for row in rows_of(release, manifest, ["id", "instruction", "source_images"]) if row["id"] in ids)
+        yield from (
+            row for row in rows_of(release, manifest, ["id", "instruction", "source_images"]) if row["id"] in ids
+        )
 
 
 def _save(folder: Path, data: bytes, entry: LogEntry) -> None:

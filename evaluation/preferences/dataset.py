@@ -201,7 +201,9 @@ def write_preferences(
     version = str(Version((major, 0, 0), about.preview))
     about = about.model_copy(update={"fingerprint": fingerprint, "version": version})
     credits = [
-        {"id": case.id, "attribution": case.attribution[: len(case.sources)]} for case in plan.cases if case.id in splits
+        {"id": case.id, "attribution": case.attribution[: len(case.sources)]}
+        for case in plan.cases
+        if case.id in splits
     ]
     scratch = folder / ".partial"
     shutil.rmtree(scratch, ignore_errors=True)

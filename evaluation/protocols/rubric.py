@@ -27,7 +27,8 @@ class Rubric(ScoringProtocol):
 
     name = "rubric"
     description = (
-        "1 to 5 on each dimension of the task's rubric in `manifest.json`, and their mean, weighted if it gives weights."
+        "1 to 5 on each dimension of the task's rubric in `manifest.json`, and their mean, weighted if it gives "
+        "weights."
     )
     prompt_names = ("judge-rubric", "judge-brief-level", *REPLY_PROMPTS)
     scale = Scale(1, 5)

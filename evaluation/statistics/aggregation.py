@@ -122,7 +122,7 @@ class Aggregator:
         np.add.at(totals, self._cluster_of_sample, np.stack([np.nan_to_num(values) * present, present], axis=1))
         sums = counts @ totals[:, 0]
         sizes = counts @ totals[:, 1]
-        shares = self._shares(present.any(axis=0))
+        shares = self._shares(np.asarray(present.any(axis=0)))
         with np.errstate(invalid="ignore"):
             return (np.nan_to_num(sums / sizes) * shares).sum(axis=1) / np.where(sizes > 0, shares, 0).sum(axis=1)
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from ...core.project import OpenProject
 from ...core.samples.records import Content, Question
+from ..benchmarks.cases import Case
 from ..benchmarks.controls import UNCHANGED, UNRELATED, add_controls
 from ..benchmarks.outputs import Outputs
-from ..benchmarks.cases import Case
 from ..judging.grading import Grader
 from ..protocols.checklist import Checklist
-from ..results import SampleResult, Results
+from ..results import Results, SampleResult
 from ..run import reopen_run
 
 # For each control: the questions that it must fail, the flag's kind, and its words.

@@ -4,8 +4,8 @@ import os
 import stat
 import subprocess
 
-from editwright.cli import evaluating, training
-from editwright.core.samples.tasks import Edit, ScoringProtocol
+from editwright.cli import training
+from editwright.core.samples.tasks import Edit
 from editwright.core.settings import DEFAULT_EMBEDDER, FALLBACK_EMBEDDER, load_settings
 from editwright.training.judge.recipe import Recipe
 from support.curator import COMMAND, editwright
@@ -73,6 +73,6 @@ def test_a_terminal_that_lacks_a_names_letters_gets_escapes(tmp_path):
 
 
 def test_what_the_commands_repeat_for_a_quick_start_agrees_with_its_source():
-    assert (evaluating.Protocol, training.Edit) == (ScoringProtocol, Edit)
+    assert training.Edit == Edit
     options = inspect.signature(training.train_judge).parameters
     assert Recipe(**{name: options[name].default for name in Recipe.__annotations__}) == Recipe()

@@ -18,6 +18,7 @@ import yaml
 from editwright.cli import main
 from editwright.core.project import open_project
 from editwright.core.project.status import sample_statuses
+from editwright.evaluation.protocols import PROTOCOLS
 
 from .photos import write_photos
 
@@ -113,7 +114,7 @@ class Curator:
         return self.run("draft")
 
     def open(self, write=False):
-        return open_project(self.root, "write" if write else "read")
+        return open_project(self.root, "write" if write else "read", protocols=PROTOCOLS)
 
     def sample_statuses(self):
         with self.open() as project:

@@ -7,9 +7,11 @@ import polars as pl
 
 from editwright.core.models.prompting import Prompts
 from editwright.core.settings import Settings
-from editwright.evaluation.benchmarks.plan import Case, Origin, Plan, TaskRules
-from editwright.evaluation.results import Judged
-from editwright.release.contents.rules import judging_rules, protocol_rules
+from editwright.evaluation.benchmarks.cases import Case, TaskRules
+from editwright.evaluation.benchmarks.plan import Plan, ReleaseInfo
+from editwright.evaluation.protocols import PROTOCOLS
+from editwright.evaluation.results import SampleResult
+from editwright.release.contents.manifest import JudgingRules
 
 
 def case(number, protocol="rubric", photo=None, **more):
@@ -17,20 +19,24 @@ def case(number, protocol="rubric", photo=None, **more):
     return Case(id=f"s{number}", protocol=protocol, **values | more)
 
 
+def current_rules(protocol):
+    return PROTOCOLS[protocol].with_prompts(Prompts({}).text)
+
+
 def plan_of(cases, **task):
     return Plan(
-        release=Origin(name="Test", version="v1.0.0", hash="0", preview=False, part="public", license="MIT", canary=""),
-        judging=judging_rules(Settings(format=1, name="Test")),
-        protocols={
-            c.protocol: protocol_rules(c.protocol, Prompts({})) for c in {c.protocol: c for c in cases}.values()
-        },
+        release=ReleaseInfo(
+            name="Test", version="v1.0.0", hash="0", preview=False, part="public", license="MIT", canary=""
+        ),
+        judging=JudgingRules.of(Settings(format=1, name="Test")),
+        protocols={name: current_rules(name) for name in dict.fromkeys(c.protocol for c in cases)},
         tasks={c.task: TaskRules(name=c.task, subset="main", **task) for c in {c.task: c for c in cases}.values()},
         cases=cases,
     )
 
 
 def judged(case, score, **more):
-    return Judged("m", case.id, case.task, case.protocol, "scored", score=score, **more)
+    return SampleResult("m", case.id, case.task, case.protocol, "scored", score=score, **more)
 
 
 def simulated_votes(strengths, samples, random, bias=0.0, both_orders=True):

@@ -8,9 +8,9 @@ from scipy.stats import spearmanr
 from editwright.core.formats.hashing import draw
 from editwright.core.models.spending import Budget
 from editwright.core.workspace.database import Database
-from editwright.evaluation.judging.answers import Answer
 from editwright.evaluation.judging.panel import Failure, Spending
 from editwright.evaluation.judging.tournament import Tournament
+from editwright.evaluation.protocols.sheets import Answer
 from editwright.evaluation.results import votes_table
 from editwright.evaluation.statistics.ranking import rank
 

@@ -5,6 +5,7 @@ import pytest
 import yaml
 
 from editwright.core.errors import EditwrightError
+from editwright.evaluation.protocols import PROTOCOLS
 from editwright.taxonomy.tree import load_taxonomy, presets
 from support.curator import Curator, editwright, task
 from support.photos import write_photos
@@ -20,7 +21,7 @@ PAPERS = {
 
 def extending(tmp_path, *extends, **more):
     (tmp_path / "taxonomy.yaml").write_text(yaml.safe_dump({"format": 1, "extends": list(extends), **more}))
-    return load_taxonomy(tmp_path / "taxonomy.yaml")
+    return load_taxonomy(tmp_path / "taxonomy.yaml", PROTOCOLS)
 
 
 def test_every_task_has_words_of_its_own_and_the_presets_combine(tmp_path):

@@ -1,6 +1,7 @@
 import pytest
 
 from editwright.core.errors import EditwrightError
+from editwright.evaluation.protocols import PROTOCOLS
 from editwright.taxonomy.tree import load_taxonomy, preset_text
 
 STARTER = preset_text("starter")
@@ -8,7 +9,7 @@ STARTER = preset_text("starter")
 
 def test_the_starter_preset_is_valid_and_needs_no_endpoint(tmp_path):
     (tmp_path / "taxonomy.yaml").write_text(STARTER)
-    tasks = load_taxonomy(tmp_path / "taxonomy.yaml")
+    tasks = load_taxonomy(tmp_path / "taxonomy.yaml", PROTOCOLS)
     assert len(tasks) == 9 and all(task.template for task in tasks)
     assert (tasks[-1].subset, tasks[-1].category, tasks[-1].images) == ("reference", "Composition", 2)
 
@@ -38,7 +39,7 @@ def test_the_starter_preset_is_valid_and_needs_no_endpoint(tmp_path):
 def test_a_mistake_is_reported_with_its_file_and_line(tmp_path, old, new, message):
     (tmp_path / "taxonomy.yaml").write_text(STARTER.replace(old, new, 1))
     with pytest.raises(EditwrightError) as error:
-        load_taxonomy(tmp_path / "taxonomy.yaml")
+        load_taxonomy(tmp_path / "taxonomy.yaml", PROTOCOLS)
     place = "taxonomy.yaml:" + str(STARTER[: STARTER.index(old)].count("\n") + 1) + ": "
     assert any(line.startswith(place) and message in line for line in str(error.value).splitlines()), error.value
 
@@ -47,4 +48,4 @@ def test_a_mistake_is_reported_with_its_file_and_line(tmp_path, old, new, messag
 def test_a_file_that_is_no_taxonomy_is_refused(tmp_path, text, message):
     (tmp_path / "taxonomy.yaml").write_text(text)
     with pytest.raises(EditwrightError, match=message):
-        load_taxonomy(tmp_path / "taxonomy.yaml")
+        load_taxonomy(tmp_path / "taxonomy.yaml", PROTOCOLS)

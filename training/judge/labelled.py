@@ -12,12 +12,12 @@ from ...core.formats.versions import released_versions
 from ...core.images import UnreadableImage
 from ...core.models.prompting import Prompts
 from ...core.settings import Settings
-from ...evaluation.benchmarks.pictures import Pictures
 from ...evaluation.benchmarks.cases import Case, TaskRules
+from ...evaluation.benchmarks.pictures import Pictures
 from ...evaluation.benchmarks.plan import Plan, ReleaseInfo
 from ...evaluation.preferences.dataset import FILE_NAME, read_description
-from ...evaluation.protocols.sheets import Item, Sheet
 from ...evaluation.protocols.pairwise import Pairwise
+from ...evaluation.protocols.sheets import Item, Sheet
 from ...release.contents.manifest import JudgingRules
 from ...release.reading import rows_in
 from ..pairs.pairing import DIMENSION

@@ -14,10 +14,10 @@ from ...core.models.prompting import Prompts
 from ...core.progress import gathered
 from ...core.samples.checklists import telling_words
 from ...evaluation.benchmarks.cases import Case
+from ...evaluation.judging.panel import Failure, Judge
 from ...evaluation.protocols import PROTOCOLS
 from ...evaluation.protocols.sheets import Answer
-from ...evaluation.judging.panel import Failure, Judge
-from ...evaluation.results import SampleResult, Results
+from ...evaluation.results import Results, SampleResult
 from ...evaluation.statistics.aggregation import Aggregator
 from ...evaluation.statistics.intervals import share_interval
 
@@ -144,7 +144,9 @@ def failures_to_sort(results: Results, model: str, most: int) -> list[SampleResu
     return sorted(filter(has_failed, results.by_model[model].values()), key=lambda row: draw(0, row.sample))[:most]
 
 
-def sort_failures(results: Results, rows: Sequence[SampleResult], judge: Judge, prompts: Prompts) -> tuple[list[Kind], int]:
+def sort_failures(
+    results: Results, rows: Sequence[SampleResult], judge: Judge, prompts: Prompts
+) -> tuple[list[Kind], int]:
     """The kinds, model-labelled, and the number of failures that the judge did not sort."""
 
     def read(request: Request) -> tuple[str, str]:

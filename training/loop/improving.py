@@ -22,7 +22,6 @@ from ...core.progress import notice
 from ...core.project import OpenProject
 from ...core.project.privacy import policy_of
 from ...evaluation.benchmarks.outputs import Outputs, read_outputs
-from ...release.contents.manifest import trusted_manifest
 from ...evaluation.editing.editors import Editor
 from ...evaluation.editing.generate import generate
 from ...evaluation.judging.grading import Grader
@@ -31,6 +30,7 @@ from ...evaluation.reporting.report import write_report
 from ...evaluation.results import Results
 from ...evaluation.run import reopen_run
 from ...evaluation.statistics.aggregation import Aggregator
+from ...release.contents.manifest import trusted_manifest
 from .diagnosis import failed_requirements, weak_tasks
 from .retrieval import retrieve
 from .teaching import draft_lessons, export, passed_by_judge, with_targets

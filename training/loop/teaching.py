@@ -20,8 +20,8 @@ from ...core.project import OpenProject
 from ...core.samples.records import Content, Picture, Sample
 from ...core.samples.tasks import Task
 from ...curation.selection.pools import TRAINED_ON
-from ...evaluation.benchmarks.outputs import Outputs
 from ...evaluation.benchmarks.cases import Case, NumberedQuestion
+from ...evaluation.benchmarks.outputs import Outputs
 from ...evaluation.benchmarks.plan import Plan
 from ...evaluation.editing.editors import Editor
 from ...evaluation.judging.grading import Grader
@@ -104,7 +104,9 @@ def passed_by_judge(
                     "protocol": protocols[lesson.task],
                     "instruction": lesson.content.instruction,
                     "sources": [pictures.prepare(project.assets.read(lesson.picture.asset))],
-                    "checklist": [NumberedQuestion(id=f"q{n}", **dict(q)) for n, q in enumerate(lesson.content.checklist, 1)],
+                    "checklist": [
+                        NumberedQuestion(id=f"q{n}", **dict(q)) for n, q in enumerate(lesson.content.checklist, 1)
+                    ],
                     "rationale": lesson.content.rationale,
                     "consistency": tasks[lesson.task].consistency,
                 }

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from editwright.annotation.drafting.languages import language_fault
-from editwright.core.samples.checklists import scoring_fault, weighted_for
 from editwright.core.samples.image_numbers import image_numbers
 from editwright.core.samples.records import Question
+from editwright.evaluation.protocols.reasoning import Reasoning
 from support.curator import Curator, rows_of, task
 from support.endpoint import CHECKLIST, candidate, says, usual_reply
 
@@ -109,10 +109,9 @@ def test_a_checklist_that_does_not_suit_its_protocol_goes_back(curator, endpoint
 
 @given(st.lists(st.floats(0.01, 100), min_size=2, max_size=12))
 def test_reasoning_weights_add_up_to_one(weights):
-    checklist = weighted_for([Question(dimension="R", question="Right?", weight=w) for w in weights], "reasoning")
-    assert sum(item.weight for item in checklist) == pytest.approx(1, abs=1e-9) and not scoring_fault(
-        checklist, "reasoning"
-    )
+    checklist = Reasoning.reweighted([Question(dimension="R", question="Right?", weight=w) for w in weights])
+    assert sum(item.weight for item in checklist) == pytest.approx(1, abs=1e-9)
+    assert not Reasoning.scoring_fault(checklist)
 
 
 def test_two_images_two_languages_and_a_target_survive_review_and_loading(curator, endpoint, load):

@@ -21,8 +21,8 @@ def close(page):
 @pytest.mark.real
 @pytest.mark.parametrize("embedded", [600, 0])
 def test_the_report_shows_each_answer_beside_its_images(consumer_of, endpoint, monkeypatch, embedded):
-    monkeypatch.setattr("editwright.evaluation.reporting.report._EMBEDDED_UP_TO", embedded)
-    monkeypatch.setattr("editwright.evaluation.reporting.report._INLINE_UP_TO", 100 * embedded)
+    monkeypatch.setattr("editwright.evaluation.reporting.sample_browser._EMBEDDED_UP_TO", embedded)
+    monkeypatch.setattr("editwright.evaluation.reporting.sample_browser._INLINE_UP_TO", 100 * embedded)
     consumer, name = consumer_of("checklist", "rubric", "pairwise"), "<img src=x onerror=alert(1)>"
     consumer.add(name, 100)
     consumer.add("fair", [10] + [50] * 16, consumer.rows[:17])
@@ -48,7 +48,7 @@ def test_the_report_shows_each_answer_beside_its_images(consumer_of, endpoint, m
 
 @pytest.mark.real
 def test_a_sample_that_loads_late_does_not_replace_the_one_asked_for_after_it(consumer, monkeypatch):
-    monkeypatch.setattr("editwright.evaluation.reporting.report._INLINE_UP_TO", 0)
+    monkeypatch.setattr("editwright.evaluation.reporting.sample_browser._INLINE_UP_TO", 0)
     consumer.add("fair", 50)
     consumer.evaluate()
     with chromium() as browser:

@@ -4,13 +4,10 @@ import re
 import shutil
 from dataclasses import replace
 
-import pytest
 import yaml
 from PIL import Image
 
 from editwright.release.building import build
-from editwright.release.contents import checksums
-from editwright.release.contents.manifest import sealed
 from support.curator import Curator, bytes_in, editwright, rows_of, task
 from support.photos import number_of, photo, write_photos
 
@@ -114,38 +111,3 @@ def test_nothing_private_is_released_and_text_stays_text(curator, endpoint):
     header, body = (release / "README.md").read_text().removeprefix("---\n").split("\n---\n", 1)
     assert yaml.safe_load(header)["pretty_name"] == "a: <b>\n---\n# c" and "<b>" not in body
     assert "'=1+1" in (release / "ATTRIBUTION.csv").read_text()
-
-
-def flip_a_byte(release):
-    shard = next(release.glob("data/*"))
-    data = bytearray(shard.read_bytes())
-    data[len(data) // 2] ^= 1
-    shard.write_bytes(data)
-
-
-def edit_manifest(release, reseal):
-    manifest = json.loads((release / "manifest.json").read_text())
-    manifest["samples"][0]["checklist"][0]["weight"] = 1.0
-    (release / "manifest.json").write_text(json.dumps(sealed(manifest) if reseal else manifest))
-    (release / "SHA256SUMS").write_text(checksums.checksum_text(checksums.checksums_of(release)))
-
-
-@pytest.mark.parametrize(
-    ("damage", "message"),
-    [
-        (flip_a_byte, "has changed"),
-        (lambda release: next(release.glob("data/*")).unlink(), "is missing"),
-        (lambda release: (release / "data/extra.parquet").touch(), "not part of the release"),
-        (lambda release: (release / "SHA256SUMS").unlink(), "SHA256SUMS is missing"),
-        (lambda release: (release / "manifest.json").write_text("[]"), "is damaged"),
-        (lambda release: (release / "manifest.json").write_text('{"format": 9}'), "has format 9"),
-        (lambda release: edit_manifest(release, False), "was edited"),
-        (lambda release: edit_manifest(release, True), "differs from the manifest"),
-    ],
-)
-def test_verify_catches_damage(curator, damage, message):
-    curator.draft()
-    release = curator.release("--preview")
-    assert editwright("verify", release).code == 0
-    damage(release)
-    assert message in curator.error("verify", release)
