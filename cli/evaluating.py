@@ -9,16 +9,20 @@ import typer
 
 from ..core.errors import EditwrightError
 from ..core.formats.words import count
+from ..evaluation.protocols import PROTOCOLS
 from ..workflows.locating import find_release
 from .app import HERE, app
 from .options import AsJson, Batch, BatchPause, ForgetBatches, WaitForBatches
 from .printing import show, table, usage_words
 
 if TYPE_CHECKING:
-    from ..core.settings import Settings
-    from ..evaluation.reporting.leaderboard import Leaderboard
+    from ..core.settings import Judge, Settings
+    from ..evaluation.summary import Summary
 
-Protocol = Literal["rubric", "checklist", "reasoning", "atomic", "pairwise"]
+if TYPE_CHECKING:
+    Protocol = str
+else:
+    Protocol = Literal[*PROTOCOLS]
 Release = Annotated[
     str | None, typer.Argument(help="A release's folder, or ORG/NAME@VERSION. Default: the project's latest.")
 ]
@@ -46,6 +50,11 @@ def own_settings() -> "Settings | None":
     return load_settings(Path(FILE_NAME)) if Path(FILE_NAME).is_file() else None
 
 
+def own_judges() -> "Sequence[Judge]":
+    settings = own_settings()
+    return settings.active_judges if settings else ()
+
+
 def outputs_folder(given: Path | None) -> Path:
     return given or Path(settings.evaluate.outputs if (settings := own_settings()) else "outputs").expanduser()
 
@@ -67,10 +76,10 @@ def generate(
     as_json: AsJson = False,
 ) -> None:
     """Run an editing model over a release. A second run makes only what is missing."""
-    from ..evaluation.benchmarks.plan import trusted_manifest
     from ..evaluation.editing import generate as generating
     from ..evaluation.editing.editors import editor_for
     from ..evaluation.run import check_folder
+    from ..release.contents.manifest import trusted_manifest
 
     folder, model = find_release(HERE, release), editor_for(editor, url, concurrency, api_key_env)
     if name is not None and (Path(name).name != name or name[:1] in ("", ".")):
@@ -111,29 +120,31 @@ def evaluate(
     """Stage 7: judge each model's outputs by the release's manifest, and write a leaderboard and a report."""
     from ..core.models import spending
     from ..core.progress import notice
-    from ..evaluation.benchmarks.plan import trusted_manifest
     from ..evaluation.judging.panel import Spending
     from ..evaluation.judging.selection import choose_judges
     from ..evaluation.reporting.cautions import judge_cautions
     from ..evaluation.reporting.report import PAGE, write_report
-    from ..evaluation.run import opening
+    from ..evaluation.run import open_run
+    from ..release.contents.manifest import trusted_manifest
 
     manifest = trusted_manifest(folder := find_release(HERE, release))
-    chosen = choose_judges(manifest["judging"]["judges"], judge_url or (), judge_model or (), judges, brief=brief)
+    chosen = choose_judges(
+        manifest.judging.judges, own_judges(), judge_url or (), judge_model or (), judges, brief=brief
+    )
     limits = Spending(budget, batch, every if wait else None)
     options: Any = {"protocol": protocol, "dimension": dimension, "controls": controls}
     place = outputs_folder(outputs)
     only_controls = controls and not (outputs or place.exists())
-    with opening(folder, manifest, None if only_controls else place, out, chosen, limits, **options) as run:
+    with open_run(folder, manifest, None if only_controls else place, out, chosen, limits, **options) as run:
         files = {"unreadable": run.outputs.unreadable, "stray": run.outputs.stray}
         if forget_batches:
             spending.forget_batches(run.panel.db)
         if dry_run:
-            ahead = run.judging.forecast()
+            ahead = run.forecast()
             return show(as_json, {"usage": asdict(ahead), **files}, [f"Still to judge: about {usage_words(ahead)}."])
         for caution in judge_cautions([judge.name for judge in run.panel.judges], list(run.plan.protocols)):
             notice(caution)
-        summary, boards = write_report(out, run.results())
+        summary = write_report(out, run.grade())
         spent = {
             "model_calls": run.panel.calls,
             "usage": asdict(run.panel.usage),
@@ -141,7 +152,7 @@ def evaluate(
             "in_batches": spending.in_batches(run.panel.db),
         }
     lines = [
-        *summary_lines(summary, boards),
+        *summary_lines(summary),
         f"This run: {usage_words(run.panel.usage)}." * bool(run.panel.usage.calls),
         f"The budget, which counts {'calls' if run.panel.budget.in_calls else 'money'}, "
         f"{'is used up. Run this again to go on' if run.panel.budget.spent else 'allows nothing more. Raise it'}."
@@ -149,7 +160,7 @@ def evaluate(
         f"{spent['in_batches']:,} requests wait in batches. Run this again later." * bool(spent["in_batches"]),
         f"Open {(out / PAGE).resolve()}",
     ]
-    show(as_json, summary | files | spent | {"report": out / PAGE}, lines)
+    show(as_json, asdict(summary) | files | spent | {"report": out / PAGE}, lines)
 
 
 @app.command()
@@ -159,15 +170,11 @@ def report(
     as_json: AsJson = False,
 ) -> None:
     """Join results into one leaderboard, if they have the same release, judges and protocol."""
-    from dataclasses import replace
-
-    from ..evaluation.judging.grading import with_votes
+    from ..evaluation.judging.joining import join_results
     from ..evaluation.reporting.report import PAGE, write_report
-    from ..evaluation.results import merged
 
-    joint = merged(results)
-    summary, boards = write_report(out, replace(joint, judged=with_votes(joint.judged, joint.votes)))
-    show(as_json, summary | {"report": out / PAGE}, [*summary_lines(summary, boards), f"Open {(out / PAGE).resolve()}"])
+    summary = write_report(out, join_results(results))
+    show(as_json, asdict(summary) | {"report": out / PAGE}, [*summary_lines(summary), f"Open {(out / PAGE).resolve()}"])
 
 
 @app.command()
@@ -214,9 +221,10 @@ def span(low: float | None, high: float | None, scale: str = "") -> str:
     return "–" if low is None else f"{figure(low, scale)} to {figure(high, scale)}"
 
 
-def summary_lines(summary: dict[str, Any], boards: Sequence["Leaderboard"]) -> Iterator[str]:
+def summary_lines(summary: "Summary") -> Iterator[str]:
     from ..evaluation.reporting.report import figure
 
+    boards = summary.leaderboards
     for board in (own for own in boards if own is boards[0] or any(line.scored for line in own.models)):
         yield f"{board.protocol} ({board.scale}, {count(board.samples, 'sample')})"
         rows = [
@@ -233,5 +241,5 @@ def summary_lines(summary: dict[str, Any], boards: Sequence["Leaderboard"]) -> I
         ]
         yield from table([["  model", "place", "score", "95% interval", "scored", "unscored", "missing"], *rows])
     yield "A model's place is one more than the number of models that beat it by a real gap."
-    yield from (f"Override: {override}." for override in summary["overrides"])
-    yield from summary["warnings"]
+    yield from (f"Override: {override}." for override in summary.overrides)
+    yield from summary.warnings

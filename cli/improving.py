@@ -35,7 +35,7 @@ def diagnose(
     """Name a model's worst tasks, the requirements that it keeps failing, and the kinds of its failures."""
     from ..core.models.prompting import Prompts
     from ..evaluation.results import read_results
-    from ..evaluation.run import reopening
+    from ..evaluation.run import reopen_run
     from ..training.loop import diagnosis
 
     found = read_results(results)
@@ -47,7 +47,7 @@ def diagnose(
     if not (results / "work").is_dir():  # Joined results have no judge to ask.
         unsorted = len(failures)
     elif failures:
-        with reopening(results, found.plan) as (_, panel):
+        with reopen_run(results, found.plan) as (_, panel):
             prompts = Prompts.of(Path()) if own_settings() else Prompts({})
             kinds, unsorted = diagnosis.sort_failures(found, failures, panel.judges[0], prompts)
     rows = [

@@ -123,11 +123,11 @@ def _in_project(path: Path | None) -> str | None:
 
 def _difference_lines(result: "Difference") -> Iterator[str]:
     changes = result.changes
-    samples = {sample["id"]: sample for sample in (*result.old["samples"], *result.new["samples"])}
+    samples = {sample.id: sample for sample in (*result.old.samples, *result.new.samples)}
 
     def line(mark: str, id: str, note: str = "") -> str:
-        instruction = " ".join(next(iter(samples[id]["instructions"].values())).split())
-        return f"{mark} {id} ({samples[id]['task']}): {note or instruction[:80]}"
+        instruction = " ".join(next(iter(samples[id].instructions.values())).split())
+        return f"{mark} {id} ({samples[id].task}): {note or instruction[:80]}"
 
     yield from (line("+", id) for id in changes.added)
     yield from (line("-", id) for id in changes.removed)
@@ -138,7 +138,7 @@ def _difference_lines(result: "Difference") -> Iterator[str]:
     if changes.metadata:
         yield f"Metadata: {', '.join(changes.metadata)}."
     yield (
-        f"{result.old['version']} to {result.new['version']}: {len(changes.added):,} added, "
+        f"{result.old.version} to {result.new.version}: {len(changes.added):,} added, "
         f"{len(changes.removed):,} removed, {len(changes.changed):,} changed. Bump: {changes.bump}."
     )
 

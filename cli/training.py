@@ -11,7 +11,18 @@ from ..core.errors import EditwrightError
 from ..core.formats.words import count
 from ..workflows.locating import find_release
 from .app import HERE, app
-from .evaluating import Brief, Budget, JudgeModel, Judges, JudgeUrl, Outputs, Release, outputs_folder, own_settings
+from .evaluating import (
+    Brief,
+    Budget,
+    JudgeModel,
+    Judges,
+    JudgeUrl,
+    Outputs,
+    Release,
+    outputs_folder,
+    own_judges,
+    own_settings,
+)
 from .options import AsJson
 from .printing import shares, show, table
 from .validating import OutputsLicense, SetLicense, written_lines
@@ -46,24 +57,27 @@ def pairs(
 ) -> None:
     """Build a preference data set from several models' outputs, labelled by metrics or by a VLM."""
     from ..core.project import open_project
-    from ..evaluation.benchmarks.plan import trusted_manifest
     from ..evaluation.judging.panel import Spending
     from ..evaluation.judging.selection import choose_judges
     from ..evaluation.preferences.dataset import check_terms
-    from ..evaluation.run import opening
+    from ..evaluation.protocols import PROTOCOLS
+    from ..evaluation.run import open_run
+    from ..release.contents.manifest import trusted_manifest
     from ..training.pairs.networks import Names
     from ..training.pairs.pair_set import HouseRules, build_pair_set
     from ..training.pairs.pairing import DIMENSION
 
     manifest, place = trusted_manifest(folder := find_release(HERE, release)), outputs_folder(outputs)
-    chosen = choose_judges(manifest["judging"]["judges"], judge_url or (), judge_model or (), judges, brief=brief)
+    chosen = choose_judges(
+        manifest.judging.judges, own_judges(), judge_url or (), judge_model or (), judges, brief=brief
+    )
     given = {"lpips": lpips, "dino": dino, "depth": depth, "detector": detector}
     names, rules = Names(**{job: name for job, name in given.items() if name}), HouseRules()
-    with opening(
+    with open_run(
         folder, manifest, place, out, chosen, Spending(budget), protocol="pairwise", dimension=DIMENSION
     ) as run:
         if own_settings():
-            with open_project(Path(), "read") as project:
+            with open_project(Path(), "read", protocols=PROTOCOLS) as project:
                 rules = HouseRules.of(project, run.plan)
         terms = check_terms(run.plan, outputs_license, license, rules.also_allow)
         made = build_pair_set(run, out, rules, terms, names, boxes=boxes, edit=edit, test_share=test_share)
@@ -131,7 +145,7 @@ def score_judge(
 
     if not (judge_model or judges or (own_settings() and not judge_url)):
         raise EditwrightError("Name a judge with --judge-model, such as the folder that `train-judge` wrote.")
-    chosen = choose_judges((), judge_url or (), judge_model or (), judges, brief=brief)
+    chosen = choose_judges((), own_judges(), judge_url or (), judge_model or (), judges, brief=brief)
     values = score_judges(labelled, chosen, out, budget)
     found = values["judges"]
     rows = [[task, *(_accuracy(judge["tasks"][task]) for judge in found)] for task in found[0]["tasks"]]

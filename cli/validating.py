@@ -54,7 +54,8 @@ def audit(
     sent, changed = [], []
     if send_back:
         with working(HERE) as project:
-            sent, changed = audit.send_back(project, found, flags)
+            outcome = audit.send_back(project, found, flags)
+        sent, changed = outcome.sent, outcome.changed
     kinds, samples = Counter(flag.kind for flag in flags), len({flag.sample for flag in flags})
     lines = [
         f"Flagged {samples:,} of {count(len(found.plan.cases), 'sample')}. {results / 'audit.csv'} lists them.",
@@ -81,6 +82,7 @@ def validate(
 
     from ..core.progress import notice
     from ..core.project import open_project
+    from ..evaluation.protocols import PROTOCOLS
     from ..evaluation.reporting.leaderboard import leaderboards
     from ..evaluation.results import read_results
     from ..evaluation.validation import validity
@@ -99,7 +101,7 @@ def validate(
         "ratings": None,
     }
     if own_settings():
-        with open_project(Path(), "read") as project:
+        with open_project(Path(), "read", protocols=PROTOCOLS) as project:
             values |= _against_people(project, found)
     if ratings:
         if not (agreement := validity.rating_agreement(found, rated := validity.read_ratings(ratings))):
@@ -176,8 +178,7 @@ def written_lines(written: "Written") -> Iterator[str]:
 def _against_people(project: "OpenProject", results: "Results") -> dict[str, Any]:
     from ..evaluation.validation.study_results import judge_against_people
 
-    found = zip(("preferences", "ratings"), judge_against_people(project, results), strict=True)
-    return {key: agreement and asdict(agreement) for key, agreement in found}
+    return asdict(judge_against_people(project, results))
 
 
 def _agreement_lines(values: dict[str, Any]) -> Iterator[str]:

@@ -137,7 +137,7 @@ def written_releases(project: OpenProject) -> list[Path]:
 
 
 def samples_in(release: Path) -> set[str]:
-    return {sample["id"] for sample in read_manifest(release)["samples"]}
+    return {sample.id for sample in read_manifest(release).samples}
 
 
 def _label(project: OpenProject, release: Path) -> str:

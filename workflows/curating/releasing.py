@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from ...core.errors import EditwrightError
 from ...core.project import OpenProject, is_project
 from ...core.project.status import sample_statuses
+from ...evaluation.protocols import PROTOCOLS
 from ...release.building import build
 from ...release.building.changes import Changes, compare
 from ...release.contents.manifest import Manifest, read_manifest
@@ -70,14 +71,14 @@ def write_release(project: OpenProject, *, preview: bool, version: str | None = 
 def diff(root: Path, old: str, new: str) -> Difference:
     before = read_manifest(find_release(root, old))
     after = read_manifest(find_release(root, new))
-    return Difference(before, after, compare(before, after))
+    return Difference(before, after, compare(before, after, PROTOCOLS))
 
 
 def verify(root: Path, name: str) -> Verified:
     from ...release.verify import verify
 
     manifest = verify(find_release(root, name))
-    return Verified(manifest["version"], len(manifest["samples"]), manifest["hash"])
+    return Verified(manifest.version, len(manifest.samples), manifest.hash)
 
 
 def gallery(root: Path, name: str | None, out: Path | None = None) -> Path:
@@ -87,7 +88,7 @@ def gallery(root: Path, name: str | None, out: Path | None = None) -> Path:
     folder = find_release(root, name)
     if out is None:
         reports = root / "reports" if is_project(root) else root
-        out = reports / ("gallery" if read_manifest(folder)["part"] == "public" else "gallery-held-out")
+        out = reports / ("gallery" if read_manifest(folder).part == "public" else "gallery-held-out")
     return write_gallery(folder, out).resolve()
 
 

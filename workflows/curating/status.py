@@ -72,7 +72,7 @@ class Status:
 
 def project_status(root: Path) -> Status:
     with reading(root) as project:
-        tasks = {task.id: task for task in load_taxonomy(project.root / FILE_NAME)}
+        tasks = {task.id: task for task in load_taxonomy(project.root / FILE_NAME, project.protocols)}
         statuses = sample_statuses(project, tasks)
         versions = released_versions(project.releases)
         return Status(
