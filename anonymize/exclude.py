@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ..core.models import CallFailed, Vlm
 from ..core.models.people import sign_of_person
 from ..core.project import OpenProject
-from ..core.project.privacy import digest_of, marks_on, privacy_recipe
+from ..core.project.privacy import marks_digest, marks_on, privacy_recipe
 from ..core.samples.records import Clearance, Sample
 
 
@@ -31,7 +31,7 @@ def exclude_people(project: OpenProject, vlm: Vlm, samples: Sequence[Sample]) ->
                 continue
             outputs = None if sign else tuple(picture.asset for picture in sample.pictures)
             method = f"exclude:{vlm.backend.name}"
-            known_marks = digest_of(marks_on(sample, marks))
+            known_marks = marks_digest(marks_on(sample, marks))
             event = f"held back: {sign}" if sign else "passed: the model sees no person"
             with project.db.transaction():
                 ledger.save_clearance(Clearance(sample.id, recipe, method, outputs, sign or "", marks=known_marks))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from ..core.errors import EditwrightError
 from ..core.models.face_weights import best_installed, lacking
 from ..core.project import OpenProject
-from ..core.project.privacy import digest_of, policy_of
+from ..core.project.privacy import marks_digest, policy_of
 from ..core.samples.records import Mark
 from .backends.loading import load_backend
 
@@ -19,7 +19,7 @@ def face_hider(project: OpenProject) -> Callable[[str], str]:
     def hide(asset: str) -> str:
         with lock:
             missed = [mark for mark in marks if mark.asset == asset and mark.kind == "missed"]
-            key = f"hidden:{asset}:{policy_of(project)}:{digest_of(missed)}"
+            key = f"hidden:{asset}:{policy_of(project)}:{marks_digest(missed)}"
             stored = project.db.fact(key)
             if not (stored and project.assets.path(stored).exists()):
                 stored = _blurred(project, asset, missed)

@@ -76,10 +76,10 @@ def import_samples(
     as_json: AsJson = False,
 ) -> None:
     """Bring in existing samples. They then go through review, anonymisation and release like any other."""
-    from ..curation.importing.intake import Request
+    from ..curation.importing.intake import ImportOptions
     from ..workflows.curating.collecting import import_problems, import_samples
 
-    result = import_samples(HERE, Request(source, layout, mapping or [], task, images, license, select))
+    result = import_samples(HERE, ImportOptions(source, layout, mapping or [], task, images, license, select))
     show(as_json, result, [*_imported_lines(result), *import_problems(result)])
 
 

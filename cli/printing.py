@@ -12,6 +12,7 @@ from ..core.progress import notice
 
 if TYPE_CHECKING:
     from ..core.models.spending import Usage
+    from ..evaluation.preferences.dataset import Written
     from ..workflows.studio import OpenRound
 
 
@@ -73,6 +74,20 @@ def usage_words(usage: "Usage") -> str:
 def shares(low: float | None, high: float | None) -> str:
     """An interval in brackets, to follow a share."""
     return "" if low is None else f" ({low:.0%} to {high:.0%})"
+
+
+def span(low: float | None, high: float | None, scale: str = "") -> str:
+    """An interval, as a cell of a table."""
+    from ..evaluation.reporting.report import figure
+
+    return "–" if low is None else f"{figure(low, scale)} to {figure(high, scale)}"
+
+
+def preference_set_lines(written: "Written") -> Iterator[str]:
+    splits = " and ".join(f"{number:,} {split}" for split, number in written.splits.items())
+    labels = ", ".join(f"{number:,} by {who}" for who, number in written.labelled_by.items())
+    yield f"{'Wrote' if written.written else 'Up to date:'} {written.path}: {splits} pairs, labelled {labels}."
+    yield from (f"  Left out {number:,}: {reason}." for reason, number in written.left_out.items())
 
 
 def recorded_line(verdicts: Mapping[str, int]) -> str:

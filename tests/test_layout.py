@@ -6,7 +6,7 @@ import zipfile
 from support.curator import CHECKOUT
 
 STAGES = ("taxonomy", "curation", "annotation", "anonymize", "release")
-LEVELS = {"core": 0, **dict.fromkeys(STAGES, 1), "evaluation": 2, "training": 3, "cli": 4}
+LEVELS = {"core": 0, **dict.fromkeys(STAGES, 1), "evaluation": 2, "training": 3, "workflows": 4, "cli": 5}
 
 
 def test_imports_point_one_way():

@@ -12,7 +12,7 @@ from .arguments import AnyPath, as_path
 def find_release(root: Path, name: AnyPath | None) -> Path:
     """A folder, one of the project's versions, or ORG/NAME@VERSION on the Hub. None is the project's latest."""
     token = secret_in(root, "HF_TOKEN") or None
-    return reading.find_release(None if name is None else os.path.expanduser(name), token)
+    return reading.find_release(None if name is None else os.path.expanduser(name), token, root=root)
 
 
 def outputs_folder(root: Path, given: AnyPath | None) -> Path:

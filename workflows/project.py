@@ -9,7 +9,7 @@ import polars as pl
 from ..annotation.drafting.forecast import Forecast
 from ..core.errors import plain_errors
 from ..curation.collect import Collected
-from ..curation.importing.intake import Imported, Request
+from ..curation.importing.intake import Imported, ImportOptions
 from ..release.building.build import Released
 from .arguments import AnyPath, as_path, check_at_least, optional_path
 from .curating import anonymizing, collecting, drafting, history, releasing, reviewing, scaffold, status, taxonomy
@@ -93,7 +93,7 @@ class Project:
             select: Take only a varied set that fills each quota.
         """
         mapping = [f"{field}={column}" for field, column in (columns or {}).items()]
-        request = Request(str(as_path(source)), layout, mapping, task, optional_path(images), license, select)
+        request = ImportOptions(str(as_path(source)), layout, mapping, task, optional_path(images), license, select)
         return collecting.import_samples(self.path, request)
 
     @plain_errors()

@@ -16,7 +16,7 @@ from .photos import Detection, Photo, detect, embed_faces
 from .search import look_again
 
 
-def seen_in(workspace: Workspace, backend: Backend, asset: str) -> list[Detection]:
+def detections_in(workspace: Workspace, backend: Backend, asset: str) -> list[Detection]:
     """The faces that the detector finds in an asset. They are stored, so it runs once for each."""
     stored = workspace.db.rows("SELECT record FROM faces WHERE backend = ? AND asset = ?", backend.name, asset)
     if stored:
@@ -38,7 +38,7 @@ def photo_of(workspace: Workspace, backend: Backend, asset: str, marks: Sequence
     def load() -> Pixels:
         return np.asarray(workspace.assets.open(asset))
 
-    faces = seen_in(workspace, backend, asset)
+    faces = detections_in(workspace, backend, asset)
     size = load().shape[1::-1]
     spared: list[Box] = []
     for mark in marks:

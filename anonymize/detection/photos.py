@@ -97,8 +97,3 @@ def _in_the_same_spot(photos: Sequence[Photo]) -> list[tuple[FaceIndex, FaceInde
                 if overlap(old, new) > 0.5:
                     pairs.append(((photo.edit_of, before), (index, after)))
     return pairs
-
-
-# The names under which modules outside this package import these.
-Seen = Detection
-see = detect

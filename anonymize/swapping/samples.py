@@ -8,11 +8,11 @@ from ...core.models import CallFailed, Vlm
 from ...core.models.people import sign_of_face
 from ...core.progress import progress
 from ...core.project import OpenProject
-from ...core.project.privacy import digest_of, marks_on, pin_backend, privacy_recipe
+from ...core.project.privacy import marks_digest, marks_on, pin_backend, privacy_recipe
 from ...core.project.status import SampleStatus
 from ...core.samples.records import Clearance, Mark, Sample
 from ..backends.interface import Backend
-from ..detection.detections import photo_of, seen_in
+from ..detection.detections import detections_in, photo_of
 from .gate import Gate
 from .outcomes import Outcome
 from .store import store_outcomes, stored_outcomes, treatment_key
@@ -34,7 +34,7 @@ def swap_faces(
     gallery = []
     with progress("Finding faces", len(assets)) as advance:
         for asset in assets:
-            gallery += [detection.embedding for detection in seen_in(project, backend, asset)]
+            gallery += [detection.embedding for detection in detections_in(project, backend, asset)]
             advance(1)
     gate = Gate(backend, gallery)
     treated: dict[Sample, list[Outcome]] = {}
@@ -122,7 +122,7 @@ def _clearance(
         check=check,
         swapped=actions.count("swapped"),
         blurred=actions.count("blurred"),
-        marks=digest_of(marks),
+        marks=marks_digest(marks),
     )
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ...core.formats.hashing import digest, digest_file
 from ...core.project import OpenProject
-from ...core.project.privacy import digest_of, policy_of
+from ...core.project.privacy import marks_digest, policy_of
 from ...core.samples.records import Mark, Sample
 from .outcomes import Outcome
 
@@ -26,7 +26,7 @@ def treatment_key(project: OpenProject, sample: Sample, marks: Sequence[Mark]) -
     settings = project.settings
     pictures = [picture.asset for picture in sample.pictures], sample.target is not None
     swapping = policy_of(project), settings.anonymize.donors, settings.anonymize.fallback, settings.seed
-    return digest(pictures, swapping, digest_of(marks))
+    return digest(pictures, swapping, marks_digest(marks))
 
 
 def stored_outcomes(project: OpenProject, key: str, donors: str | None = None) -> list[Outcome] | None:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from ..formats.hashing import digest
 from ..models.face_weights import best_installed, lacking
 from ..models.prompting import Prompts
-from ..reviews.faces import FACES as FACES
 from ..samples.records import Mark, Sample
 from .opening import OpenProject
 
@@ -41,6 +40,6 @@ def marks_on(sample: Sample, marks: Sequence[Mark]) -> list[Mark]:
     return [mark for mark in marks if (mark.asset in assets if mark.asset else mark.sample == sample.id)]
 
 
-def digest_of(marks: Sequence[Mark]) -> str:
+def marks_digest(marks: Sequence[Mark]) -> str:
     """A hash that changes when a mark is added. Empty for no marks."""
     return digest([mark.decision for mark in marks]) if marks else ""

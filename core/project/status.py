@@ -11,7 +11,7 @@ from ..samples.records import Clearance, Decision, Drafting, Mark, Sample
 from ..samples.tasks import Task
 from ..workspace.catalog import SourceFile
 from .opening import OpenProject
-from .privacy import digest_of, marks_on, privacy_recipe
+from .privacy import marks_digest, marks_on, privacy_recipe
 
 
 class State(StrEnum):
@@ -123,7 +123,7 @@ def vacancies(statuses: Sequence[SampleStatus], tasks: Mapping[str, Task]) -> di
 
 def _current(clearance: Clearance | None, sample: Sample, marks: Sequence[Mark]) -> Clearance | None:
     """The clearance, unless a mark that came after it voids it."""
-    return clearance if clearance and clearance.marks == digest_of(marks_on(sample, marks)) else None
+    return clearance if clearance and clearance.marks == marks_digest(marks_on(sample, marks)) else None
 
 
 def _why_unusable(sample: Sample, task: Task | None, files: Mapping[str, SourceFile]) -> str:

@@ -1,5 +1,6 @@
 """A `work` folder, opened: a project has one, and so has a folder of results."""
 
+import io
 import os
 import shutil
 import tempfile
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import Literal
 
 from ..errors import EditwrightError
+from ..formats.files import read_text
 from .assets import Assets
 from .database import Database
 
@@ -56,7 +58,8 @@ def secret_in(root: Path, name: str) -> str:
     """Read a key or token from the folder's .env, or else from the environment."""
     from dotenv import dotenv_values
 
-    stored = dotenv_values(root / ".env", interpolate=False, encoding="utf-8-sig")
+    path = root / ".env"
+    stored = dotenv_values(stream=io.StringIO(read_text(path) if path.is_file() else ""), interpolate=False)
     return (stored.get(name) or os.environ.get(name) or "").strip()
 
 

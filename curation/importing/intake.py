@@ -30,7 +30,7 @@ from .thinning import Choice, varied
 
 
 @dataclass(frozen=True)
-class Request:
+class ImportOptions:
     """What to import, and how to read it."""
 
     source: str
@@ -56,7 +56,7 @@ class Imported:
     new_tasks: Path | None
 
 
-def import_samples(project: OpenProject, request: Request) -> Imported:
+def import_samples(project: OpenProject, request: ImportOptions) -> Imported:
     tasks = project.tasks()
     if request.task and request.task not in tasks:
         fix = suggest(request.task, tasks) or " `make stage-1` lists them."
@@ -67,7 +67,8 @@ def import_samples(project: OpenProject, request: Request) -> Imported:
     layout, columns = columns_for(
         {column_name(name) for record in records for name in record.cells}, request.layout, request.mapping
     )
-    parser = Parser(columns, tasks, project.settings.languages, tasks.get(request.task or ""), request.images)
+    task = tasks.get(request.task or "")
+    parser = Parser(columns, tasks, project.settings.languages, task, request.images, project.protocols)
     rows, problems, unknown = _parse(parser, records)
     examined = _examine({address for row in rows for address in row.addresses})
     readable, unusable = _usable_rows(project, rows, examined)

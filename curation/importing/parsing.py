@@ -14,8 +14,8 @@ from ...core.errors import EditwrightError, Malformed, describe, first_line
 from ...core.formats.files import read_text
 from ...core.formats.tables import column_name
 from ...core.samples.checklist_lines import from_lines
-from ...core.samples.checklists import scoring_fault
 from ...core.samples.content_checks import fault_in
+from ...core.samples.protocols import Protocols
 from ...core.samples.records import MAX_IMAGES, Content, Question
 from ...core.samples.tasks import Task
 from ..sources.items import Address
@@ -59,6 +59,7 @@ class Parser:
     languages: Sequence[str]
     task: Task | None
     images: Path | None
+    protocols: Protocols
 
     def parse(self, record: Record) -> Incoming:
         """Read one row. Raises `Malformed` with what is wrong."""
@@ -91,7 +92,7 @@ class Parser:
             )
         except ValidationError as error:
             raise Malformed(describe(error.errors()[0]).rstrip(".")) from error
-        fault = fault_in(content, ()) or scoring_fault(content.checklist, task.protocol)
+        fault = fault_in(content, ()) or self.protocols[task.protocol].scoring_fault(content.checklist)
         if fault:
             raise Malformed(fault)
         credit = {field: self._text(record, field) for field in ("license", "author", "url")}
@@ -155,7 +156,7 @@ class Parser:
             items = json.loads(value) if isinstance(value, str) else value
         except ValueError as error:
             raise Malformed(f"its checklist is not valid JSON ({error})") from error
-        return _questions(items, "R" if task.protocol == "reasoning" else "IF")
+        return _questions(items, self.protocols[task.protocol].main_dimension)
 
 
 def _stands_for(name: str, known: str) -> bool:

@@ -15,7 +15,7 @@ from ...core.project.status import sample_statuses
 from ...core.workspace.folder import Workspace
 
 if TYPE_CHECKING:
-    from ...anonymize.detection.photos import Seen
+    from ...anonymize.detection.photos import Detection
 
 
 @dataclass(frozen=True)
@@ -77,8 +77,8 @@ class OutputFaceCheck:
             return FaceFinding("it shows a face that its sources do not have")
         return FaceFinding(unchecked=bool(new))
 
-    def _faces(self, asset: str) -> "list[Seen]":
-        from ...anonymize.detection.detections import seen_in
+    def _faces(self, asset: str) -> "list[Detection]":
+        from ...anonymize.detection.detections import detections_in
 
         assert self._backend
-        return seen_in(self._workspace, self._backend, asset)
+        return detections_in(self._workspace, self._backend, asset)

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Collection
 
-_CREATIVE_COMMONS = re.compile(r"CC-BY(?P<nc>-NC)?(?:(?P<sa>-SA)|(?P<nd>-ND))?-(?P<version>\d\.\d)")
+_CREATIVE_COMMONS = re.compile(r"CC-BY(?P<nc>-NC)?(?P<sa>-SA)?-(?P<version>\d\.\d)")
 _NO_CONDITIONS = {"CC0-1.0", "CC-PDM-1.0", "LicenseRef-Public-Domain", "Unlicense"}
+_ATTRIBUTION_ONLY = {"MIT", "Apache-2.0", "BSD-2-Clause", "BSD-3-Clause", "ODC-By-1.0", "CDLA-Permissive-2.0"}
 
 
 def conflict(image: str, release: str, allowed: Collection[str] = ()) -> str | None:
@@ -14,14 +15,14 @@ def conflict(image: str, release: str, allowed: Collection[str] = ()) -> str | N
     """
     release_cc = _CREATIVE_COMMONS.fullmatch(release)
     image_cc = _CREATIVE_COMMONS.fullmatch(image)
-    if image_cc and image_cc["nd"]:
+    if image.startswith(("CC-BY-ND-", "CC-BY-NC-ND-")):
         return "forbids derivatives, and every edit is one"
     if image in _NO_CONDITIONS or image == release or image in allowed:
         return None
-    if image.startswith("LicenseRef-"):
-        return "has terms that Editwright cannot read"
     if image == "ODbL-1.0":
         return "must be shared under the same terms"
+    if not image_cc and image not in _ATTRIBUTION_ONLY:
+        return "has terms that Editwright cannot read"
     if image_cc and image_cc["sa"]:
         same_terms = release_cc and release_cc["sa"] and release_cc["nc"] == image_cc["nc"]
         # From 2.0 on, a share-alike licence allows its later versions.

@@ -84,7 +84,7 @@ def face_release(root, embedder, endpoint, paths, more=lambda source, box: {}):
     from editwright.anonymize.backends.loading import load_backend
 
     backend = load_backend("portable")
-    from editwright.anonymize.detection.photos import see
+    from editwright.anonymize.detection.photos import detect
 
     root.parent.mkdir(exist_ok=True)
     rows = []
@@ -100,7 +100,7 @@ def face_release(root, embedder, endpoint, paths, more=lambda source, box: {}):
     curator.set(anonymize={"policy": "portable"})
     for row in rows_of(release):
         source = source_of(row)
-        box, outputs = max(see(backend, np.asarray(source)), key=lambda seen: seen.face.size).face.box, {}
+        box, outputs = max(detect(backend, np.asarray(source)), key=lambda seen: seen.face.size).face.box, {}
         for strength in range(4):
             outputs[str(strength)] = altered_face(source, box, strength)
             outputs[str(strength)].paste((230 - 30 * strength, 20, 20), (80, 290, 304, 448))

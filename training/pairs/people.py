@@ -19,7 +19,7 @@ from .preferring import Measured, Metric
 from .regions import Skipped, ask_or_skip, in_pixels, share_covered
 
 if TYPE_CHECKING:
-    from ...anonymize.detection.photos import Seen
+    from ...anonymize.detection.photos import Detection
 
 IDENTITY = Metric("face", "identity", True, 0.06, -1)  # a distance, as a share of the one at which faces match
 LOOKS = {part: Metric(part, "DINO similarity", True, 0.03) for part in ("hair", "body")}
@@ -87,13 +87,13 @@ class PeopleMeter:
             LOOKS[part]: meter.kept(key, lambda: meter.similarity(piece(case.sources[0], before), piece(output, after)))
         }
 
-    def _faces(self, asset: str) -> "list[tuple[Seen, Box]]":
+    def _faces(self, asset: str) -> "list[tuple[Detection, Box]]":
         backend = load_backend(self._policy)
 
-        from ...anonymize.detection.detections import seen_in
+        from ...anonymize.detection.detections import detections_in
 
         size = self._judge.workspace.assets.open(asset).size
-        faces = seen_in(self._judge.workspace, backend, asset)
+        faces = detections_in(self._judge.workspace, backend, asset)
         return [(seen, tuple(np.divide(seen.face.box, size * 2).tolist())) for seen in faces]
 
     def _edited_parts(self, case: Case) -> list[str]:
@@ -110,7 +110,9 @@ class PeopleMeter:
         return ask_or_skip(self._judge, case, request, parse)
 
 
-def _same_person(seen: "Seen", box: Box, faces: "Sequence[tuple[Seen, Box]]", before: int) -> "tuple[Seen, Box] | None":
+def _same_person(
+    seen: "Detection", box: Box, faces: "Sequence[tuple[Detection, Box]]", before: int
+) -> "tuple[Detection, Box] | None":
     """The face in the same place, or else the most alike, unless one has gone."""
     there = [face for face in faces if overlap(face[1], box) > 0.2]
     options = there or (faces if len(faces) >= before else [])

@@ -13,8 +13,8 @@ from ...anonymize.review.sheet import Checked, export_checks, import_checks
 from ...core.errors import RowsNotRecorded
 from ...core.formats.hashing import digest
 from ...core.project import OpenProject
-from ...core.project.privacy import FACES
 from ...core.project.status import sample_statuses
+from ...core.reviews.faces import FACES
 from ...core.samples.records import Verdict
 from ..opening import working
 from ..studio import OpenRound, hand_out, has_studio, keep_syncing, refuse_to_wait

@@ -69,7 +69,7 @@ def scan(
     """
     check_at_least("min_side", min_side, 1)
     check_choice("executor", executor, EXECUTORS)
-    counts = dict.fromkeys(("ok", "duplicate", "rejected", "skipped"), 0)
+    counts: dict[str, int] = dict.fromkeys(("ok", "duplicate", "rejected", "skipped"), 0)
     rows = []
     for file in screening.scan(as_path(folder), embedder, min_side, executor):
         counts[file.status] += 1
@@ -87,7 +87,7 @@ def scan(
     return Scanned(counts, rows)
 
 
-def import_samples(root: Path, request: intake.Request) -> intake.Imported:
+def import_samples(root: Path, request: intake.ImportOptions) -> intake.Imported:
     """A bad row costs only itself. If every row is bad, that is an error."""
     with working(root) as project:
         result = intake.import_samples(project, request)

@@ -46,7 +46,6 @@ def test_an_expression_is_not_one_licence(written):
     assert spdx_id(written) is None
 
 
-@pytest.mark.xfail(strict=True, reason="`conflict` lets through ids whose terms it does not know")
 @pytest.mark.parametrize("id", ["GPL-3.0-only", "CC-BY-SA-3.0-IGO", "CC-BY-NC-3.0-DE"])
 def test_a_valid_id_with_other_terms_needs_also_allow(id):
     assert spdx_id(id) == id
@@ -54,6 +53,5 @@ def test_a_valid_id_with_other_terms_needs_also_allow(id):
     assert conflict(id, "CC-BY-4.0")
 
 
-@pytest.mark.xfail(strict=True, reason="`conflict` does not recognise ported Creative Commons licences")
 def test_nothing_allows_a_port_that_forbids_derivatives():
     assert conflict("CC-BY-NC-ND-3.0-IGO", "CC-BY-NC-4.0", allowed=["CC-BY-NC-ND-3.0-IGO"])

@@ -99,7 +99,7 @@ def test_protocols_load_no_heavy_library():
 
 
 def test_scoring_and_releasing_never_compare_a_protocols_name():
-    for package in ("annotation", "evaluation", "release", "taxonomy", "training"):
+    for package in ("annotation", "core", "curation", "evaluation", "release", "taxonomy", "training"):
         for path in (CHECKOUT / package).rglob("*.py"):
             for node in ast.walk(ast.parse(path.read_text())):
                 if isinstance(node, ast.Compare) and "protocol" in ast.unparse(node):
