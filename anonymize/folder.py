@@ -34,7 +34,7 @@ class TreatedFile:
     outcome: Outcome
 
 
-def check_folders(source: Path, target: Path, audit: Path | None) -> None:
+def check_destination(source: Path, target: Path, audit: Path | None) -> None:
     """Refuse folders in which original faces would end up among the new ones."""
     if not source.is_dir():
         raise EditwrightError(f"{source} is not a folder. Name a folder of images.")

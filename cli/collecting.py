@@ -46,7 +46,7 @@ def scan(
     from ..workflows.curating.collecting import scan
 
     result = scan(folder, embedder=embedder, min_side=min_side, executor=executor)
-    show(as_json, {"files": result.rows}, _scanned_lines(result, embedder))
+    show(as_json, {"files": result.files.to_dicts()}, _scanned_lines(result, embedder))
 
 
 def collected_lines(result: "Collected") -> Iterator[str]:
@@ -65,9 +65,9 @@ def collected_lines(result: "Collected") -> Iterator[str]:
 
 
 def _scanned_lines(result: "Scanned", embedder: str | None) -> Iterator[str]:
-    dropped = [file for file in result.rows if file.status in ("duplicate", "rejected")]
+    dropped = [file for file in result.files.to_dicts() if file["status"] in ("duplicate", "rejected")]
     for file in dropped[:_LISTED]:
-        yield f"{file.path}: {file.status}: {file.reason}"
+        yield f"{file['path']}: {file['status']}: {file['reason']}"
     if len(dropped) > _LISTED:
         yield f"... and {len(dropped) - _LISTED:,} more; --json lists every file."
     yield _counts(result.counts)

@@ -18,12 +18,12 @@ if TYPE_CHECKING:
 
 def show(as_json: bool, values: object, lines: Iterable[str]) -> None:
     """Print `values`, a dataclass or a mapping, if JSON was asked for, and otherwise `lines`."""
-    print(json.dumps(values, default=_as_json) if as_json else "\n".join(filter(None, lines)), flush=True)
+    print(json.dumps(values, default=_as_json) if as_json else "\n".join(lines), flush=True)
 
 
 def fields_of(result: Any, without: Collection[str] = ()) -> dict[str, object]:
-    """A dataclass's fields, for a command whose JSON has more or fewer keys than its result."""
-    names = [field.name for field in dataclasses.fields(result)]
+    """A dataclass's public fields, for a command whose JSON has more or fewer keys than its result."""
+    names = [field.name for field in dataclasses.fields(result) if not field.name.startswith("_")]
     return {name: getattr(result, name) for name in names if name not in without}
 
 

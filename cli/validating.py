@@ -1,28 +1,30 @@
 """The commands that test the benchmark itself: audit, validate and study."""
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import asdict
+from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from ..core.errors import EditwrightError
 from ..core.formats.words import count
-from ..workflows.opening import working
 from .app import HERE, app
-from .evaluating import RESULTS, Budget, ResultsFolder, own_settings
-from .options import AsJson, Every, Wait
-from .printing import round_lines, shares, show
+from .options import (
+    RESULTS,
+    AsJson,
+    Budget,
+    Every,
+    OutputsLicense,
+    ResultsFolder,
+    SetLicense,
+    Wait,
+)
+from .printing import as_notice, fields_of, preference_set_lines, round_lines, shares, show
 
 if TYPE_CHECKING:
-    from ..core.project import OpenProject
-    from ..evaluation.preferences.dataset import Written
-    from ..evaluation.results import Results
+    from ..evaluation.validation.study_results import AgreementWithPeople
+    from ..workflows.scoring.validating import Audited, Studied, Validated
 
-OutputsLicense = Annotated[str | None, typer.Option(metavar="ID", help="The terms of the models' outputs.")]
-SetLicense = Annotated[str | None, typer.Option(metavar="ID", help="The set's licence. Default: the release's.")]
 _KINDS = {
     "already-true": "instruction questions that the untouched source passes",
     "passes-unrelated": "consistency questions that an unrelated image passes",
@@ -39,34 +41,11 @@ def audit(
     as_json: AsJson = False,
 ) -> None:
     """Flag questions that a control passes, and samples that separate no models."""
-    from ..core.formats.tables import write_csv
-    from ..evaluation.results import read_results
-    from ..evaluation.validation import audit
+    from ..workflows.scoring.validating import audit_results
 
-    if unknown := set(only or ()) - _KINDS.keys():
-        raise EditwrightError(f'There is no kind "{min(unknown)}". Choose from: {", ".join(_KINDS)}.')
-    found = read_results(results)
-    controls = audit.controls_judged(results, found, budget)
-    flags = [flag for flag in audit.flags_in(found, controls) if flag.kind in (only or _KINDS)]
-    unchecked = len({id for own in controls.values() for id, row in own.items() if row.status == "unscored"})
-    rows = [{key: value or "" for key, value in asdict(flag).items()} for flag in flags]
-    write_csv(results / "audit.csv", list(audit.Flag.__annotations__), rows)
-    sent, changed = [], []
-    if send_back:
-        with working(HERE) as project:
-            outcome = audit.send_back(project, found, flags)
-        sent, changed = outcome.sent, outcome.changed
-    kinds, samples = Counter(flag.kind for flag in flags), len({flag.sample for flag in flags})
-    lines = [
-        f"Flagged {samples:,} of {count(len(found.plan.cases), 'sample')}. {results / 'audit.csv'} lists them.",
-        *(f"  {kinds[kind]:,} {words}" for kind, words in _KINDS.items() if kind in (only or _KINDS)),
-        f"The controls are unscored on {count(unchecked, 'sample')}. Run this again to retry." * bool(unchecked),
-        f"Sent {len(sent):,} back to review: run `make stage-4`." * send_back,
-        f"{len(changed):,} have changed since that release, and were left as they are." * bool(changed),
-    ]
-    show(
-        as_json, {"flags": [*map(asdict, flags)], "unchecked": unchecked, "sent_back": sent, "changed": changed}, lines
-    )
+    kinds = only or list(_KINDS)
+    result = audit_results(HERE, results, kinds=kinds, budget=budget, send_back=send_back)
+    show(as_json, fields_of(result, without=("samples", "table")), _audited_lines(result, kinds, send_back))
 
 
 @app.command()
@@ -78,49 +57,10 @@ def validate(
     as_json: AsJson = False,
 ) -> None:
     """Measure how well the benchmark separates models, and how its judge agrees with a reference and with people."""
-    from statistics import pvariance
+    from ..workflows.scoring.validating import validate
 
-    from ..core.progress import notice
-    from ..core.project import open_project
-    from ..evaluation.protocols import PROTOCOLS
-    from ..evaluation.reporting.leaderboard import leaderboards
-    from ..evaluation.results import read_results
-    from ..evaluation.validation import validity
-
-    found = read_results(results)
-    board = leaderboards(found)[0]
-    scores = {line.model: line.score for line in board.models if line.score is not None and not line.control}
-    gaps = [gap for gap in board.comparisons if {gap.better, gap.worse} <= scores.keys()]
-    values: dict[str, Any] = {
-        "scale": board.scale,
-        "variance": pvariance(scores.values()) if len(scores) > 1 else None,
-        "gaps": len(gaps),
-        "real_gaps": sum(gap.real for gap in gaps),
-        "reference": reference and asdict(validity.rank_agreement(scores, validity.read_reference(reference, column))),
-        "preferences": None,
-        "ratings": None,
-    }
-    if own_settings():
-        with open_project(Path(), "read", protocols=PROTOCOLS) as project:
-            values |= _against_people(project, found)
-    if ratings:
-        if not (agreement := validity.rating_agreement(found, rated := validity.read_ratings(ratings))):
-            raise EditwrightError(
-                f"{ratings} rates no output that has a score of its own, which pairwise ones do not. "
-                "Check its `model` and `sample` columns."
-            )
-        values["ratings"] = asdict(agreement)
-        if unused := len(rated) - agreement.outputs:
-            notice(f"Left out {count(unused, 'rated output')} that the results do not score.")
-    lines = [
-        f"Variance of {count(len(scores), 'model')}' {board.protocol} scores ({board.scale}): "
-        f"{values['variance']:,.4f}. "
-        f"{values['real_gaps']:,} of {count(len(gaps), 'gap')} are real."
-        if len(scores) > 1
-        else "Fewer than two models have a score, so there is no variance.",
-        *_agreement_lines(values),
-    ]
-    show(as_json, values, lines)
+    result = validate(HERE, results, reference=reference, column=column, ratings=ratings)
+    show(as_json, fields_of(result, without=("protocol", "scored_models")), _validated_lines(result))
 
 
 @app.command()
@@ -138,70 +78,82 @@ def study(
     as_json: AsJson = False,
 ) -> None:
     """Have people compare or rate outputs blindly in Label Studio, and measure the judge against them."""
-    from types import SimpleNamespace
+    from ..workflows.scoring.validating import study, write_study
 
-    from ..annotation.studio.server import URL
-    from ..annotation.studio.sync import Sync
-    from ..evaluation.results import read_results
-    from ..evaluation.validation.study import Study
-    from ..evaluation.validation.study_results import release_study
-    from ..workflows.studio import hand_out, keep_syncing
-
-    found = read_results(results)
     if release:
-        with working(HERE) as project:
-            written = release_study(project, found, release, outputs_license, license)
-        return show(as_json, asdict(written), written_lines(written))
-
-    def sync_once(project: "OpenProject") -> tuple[dict[str, Any], list[str]]:
-        if not project.secret(URL):
-            raise EditwrightError("A study needs Label Studio. Run `make studio` first.")
-        sync, board = Sync(project), Study(project, kind)
-        board.extend(found, size, dimension, quorum)
-        recorded = sync.pull(board)
-        waiting = hand_out(sync, board)
-        values = {"recorded": recorded.total(), "rounds": [waiting], **_against_people(project, found)}
-        lines = [f"Recorded {count(recorded.total(), 'answer')}.", *round_lines([waiting]), *_agreement_lines(values)]
-        return SimpleNamespace(values=values, lines=lines, rounds=[waiting])
-
-    result = keep_syncing(HERE, sync_once, every if wait else None)
-    show(as_json, result.values, result.lines)
+        written = write_study(HERE, results, release, outputs_license, license)
+        show(as_json, written, preference_set_lines(written))
+        return
+    result = study(
+        HERE,
+        results,
+        kind,
+        size=size,
+        dimension=dimension,
+        quorum=quorum,
+        pause=every if wait else None,
+        on_change=as_notice(_studied_lines),
+    )
+    show(as_json, result, _studied_lines(result))
 
 
-def written_lines(written: "Written") -> Iterator[str]:
-    splits = " and ".join(f"{number:,} {split}" for split, number in written.splits.items())
-    labels = ", ".join(f"{number:,} by {who}" for who, number in written.labelled_by.items())
-    yield f"{'Wrote' if written.written else 'Up to date:'} {written.path}: {splits} pairs, labelled {labels}."
-    yield from (f"  Left out {number:,}: {reason}." for reason, number in written.left_out.items())
+def _audited_lines(result: "Audited", kinds: Collection[str], send_back: bool) -> Iterator[str]:
+    flagged = {flag.sample for flag in result.flags}
+    yield f"Flagged {len(flagged):,} of {count(result.samples, 'sample')}. {result.table} lists them."
+    numbers = Counter(flag.kind for flag in result.flags)
+    yield from (f"  {numbers[kind]:,} {words}" for kind, words in _KINDS.items() if kind in kinds)
+    if result.unchecked:
+        yield f"The controls are unscored on {count(result.unchecked, 'sample')}. Run this again to retry."
+    if send_back:
+        yield f"Sent {len(result.sent_back):,} back to review: run `make stage-4`."
+    if result.changed:
+        yield f"{len(result.changed):,} have changed since that release, and were left as they are."
 
 
-def _against_people(project: "OpenProject", results: "Results") -> dict[str, Any]:
-    from ..evaluation.validation.study_results import judge_against_people
-
-    return asdict(judge_against_people(project, results))
-
-
-def _agreement_lines(values: dict[str, Any]) -> Iterator[str]:
-    def number(value: float | None) -> str:
-        return "undefined" if value is None else f"{value:.3f}"
-
-    def among(found: dict[str, Any]) -> str:
-        return "" if found["people_alpha"] is None else f" Among people, alpha is {found['people_alpha']:.2f}."
-
-    if found := values.get("reference"):
+def _validated_lines(result: "Validated") -> Iterator[str]:
+    if result.variance is None:
+        yield "Fewer than two models have a score, so there is no variance."
+    else:
         yield (
-            f"Against the reference, on {found['models']} models: Spearman {number(found['spearman'])}, "
-            f"mean rank error {found['rank_error']:.2f}."
-        ) + f" Not in it: {', '.join(found['unmatched'])}." * bool(found["unmatched"])
-    if found := values["preferences"]:
-        interval = shares(found["low"], found["high"])
-        yield (
-            f"The judge agrees with people on {found['accuracy']:.1%}{interval} of {count(found['pairs'], 'pair')}, "
-            f"and saw a tie in {found['judge_ties']:,}.{among(found)}"
+            f"Variance of {result.scored_models:,} models' {result.protocol} scores ({result.scale}): "
+            f"{result.variance:,.4f}. {result.real_gaps:,} of {count(result.gaps, 'gap')} are real."
         )
-    if found := values["ratings"]:
+    reference = result.reference
+    if reference:
+        unmatched = f" Not in it: {', '.join(reference.unmatched)}." if reference.unmatched else ""
         yield (
-            f"Against people's ratings of {count(found['outputs'], 'output')}: "
-            f"mean error {found['error']:.2f} on 1 to 5, "
-            f"Pearson {number(found['pearson'])}, Spearman {number(found['spearman'])}.{among(found)}"
+            f"Against the reference, on {reference.models} models: Spearman {_correlation(reference.spearman)}, "
+            f"mean rank error {reference.rank_error:.2f}.{unmatched}"
         )
+    yield from _people_lines(result)
+
+
+def _studied_lines(result: "Studied") -> Iterator[str]:
+    yield f"Recorded {count(result.recorded, 'answer')}."
+    yield from round_lines(result.rounds)
+    yield from _people_lines(result)
+
+
+def _people_lines(agreement: "AgreementWithPeople") -> Iterator[str]:
+    pairs = agreement.preferences
+    if pairs:
+        yield (
+            f"The judge agrees with people on {pairs.accuracy:.1%}{shares(pairs.low, pairs.high)} of "
+            f"{count(pairs.pairs, 'pair')}, and saw a tie in {pairs.judge_ties:,}.{_among_people(pairs.people_alpha)}"
+        )
+    ratings = agreement.ratings
+    if ratings:
+        yield (
+            f"Against people's ratings of {count(ratings.outputs, 'output')}: "
+            f"mean error {ratings.error:.2f} on 1 to 5, "
+            f"Pearson {_correlation(ratings.pearson)}, Spearman {_correlation(ratings.spearman)}."
+            f"{_among_people(ratings.people_alpha)}"
+        )
+
+
+def _correlation(value: float | None) -> str:
+    return "undefined" if value is None else f"{value:.3f}"
+
+
+def _among_people(alpha: float | None) -> str:
+    return "" if alpha is None else f" Among people, alpha is {alpha:.2f}."

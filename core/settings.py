@@ -136,7 +136,11 @@ class VlmSettings(Client):
 
 
 class Judge(Client):
-    """[[judges]]: a model that scores edits."""
+    """A model that judges outputs, such as `Judge(url="http://127.0.0.1:8000/v1", model="my-vlm")`.
+
+    It takes the keys of a `[[judges]]` block in the settings. With no `url`, `model` is a hub id or a folder, and runs
+    in this process.
+    """
 
     brief: bool = False
 

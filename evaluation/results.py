@@ -121,6 +121,10 @@ _SAMPLE = {
 _VOTE = {name: pl.Boolean() if name == "forfeit" else _TEXT for name in Vote.__annotations__}
 
 
+def samples_table(rows: Sequence[SampleResult]) -> pl.DataFrame:
+    return pl.DataFrame([_to_parquet(row) for row in rows], _SAMPLE)
+
+
 def votes_table(votes: Sequence[Vote]) -> pl.DataFrame:
     return pl.DataFrame({name: [getattr(vote, name) for vote in votes] for name in _VOTE}, _VOTE)
 
@@ -133,7 +137,7 @@ def write_parquet(path: Path, table: pl.DataFrame) -> None:
 
 def write_results(folder: Path, results: Results, summary: Summary) -> None:
     """The summary comes last, and holds a hash of the rest, so a write that was cut short is noticed."""
-    write_parquet(folder / SAMPLES, pl.DataFrame([_to_parquet(row) for row in results.judged], _SAMPLE))
+    write_parquet(folder / SAMPLES, samples_table(results.judged))
     write_parquet(folder / VOTES, votes_table(results.votes))
     write_atomically(folder / PLAN, results.plan.model_dump_json())
     stored = {"format": FORMAT, **asdict(summary), "files": _checksums(folder)}

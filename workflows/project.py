@@ -187,6 +187,10 @@ class Project:
         """The whole history of a sample, by its id, or of a source file, by its name or path."""
         return history.history_of(self.path, str(subject))
 
+    def __fspath__(self) -> str:
+        """A project can stand wherever a folder is wanted."""
+        return str(self.path)
+
     def _repr_html_(self) -> str:
         samples = self.samples().filter(pl.col("state").is_in(["skipped", "set_aside"]).not_())
         shown = samples.select("id", "task", "instruction", "state", "source_images")

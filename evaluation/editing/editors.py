@@ -26,6 +26,8 @@ from ...core.workspace.assets import suffix_of
 from ...core.workspace.database import Database
 from ...core.workspace.folder import Workspace
 
+EditFunction = Callable[[list[Image.Image], str], Image.Image]
+
 
 class Editor(Protocol):
     """A model that edits images as an instruction says."""
@@ -44,14 +46,23 @@ class Editor(Protocol):
 
 
 def editor_for(
-    editor: str, url: str | None = None, concurrency: int = 4, key_env: str = "OPENAI_API_KEY", *, root: Path = Path()
+    editor: EditFunction | str,
+    url: str | None = None,
+    concurrency: int = 4,
+    key_env: str = "OPENAI_API_KEY",
+    *,
+    root: Path = Path(),
 ) -> Editor:
-    """`editor` is a model at `url`, or else a function as FILE.py:NAME or MODULE:NAME.
+    """`editor` is a model at `url`, or else a function, itself or as FILE.py:NAME or MODULE:NAME.
 
     A model's key is in the variable `key_env`, in the environment or in the .env of `root`.
     """
-    if not url:
+    if not isinstance(editor, str):
+        if url or not callable(editor):
+            raise EditwrightError("The editor must be a function, or the name of a model with its `url`.")
         return FunctionEditor(editor)
+    if not url:
+        return FileEditor(editor)
     try:
         return HostedEditor(
             Client(url=url, model=editor, concurrency=concurrency, api_key_env=key_env, timeout=600), root
@@ -61,7 +72,33 @@ def editor_for(
 
 
 class FunctionEditor:
-    """A user's function from a list of PIL images and an instruction to a PIL image. It is loaded on first use."""
+    """A user's function from a list of PIL images and an instruction to a PIL image."""
+
+    concurrency = 1
+
+    def __init__(self, function: EditFunction) -> None:
+        self._function = function
+        self.name = getattr(function, "__name__", type(function).__name__)
+        self.identity = digest(self.name)
+
+    def close(self) -> None:
+        """The function is the caller's, and so is its memory."""
+
+    def edit(self, sources: Sequence[bytes], instruction: str) -> bytes:
+        try:
+            result: object = self._function([decode(source).image for source in sources], instruction)
+        except Exception as error:  # The function is the user's own, and may raise anything.
+            raise CallFailed(f"{type(error).__name__}: {first_line(error)}") from error
+        if not isinstance(result, Image.Image):
+            raise CallFailed(f"{self.name} returned {type(result).__name__}, not a PIL image")
+        # By way of a file, so that transparency and other modes are treated as in any saved output.
+        stream = io.BytesIO()
+        result.save(stream, "TIFF")
+        return encode(decode(stream.getvalue()).image, lossless=True)
+
+
+class FileEditor:
+    """Such a function in a file or a module, which is loaded on first use."""
 
     concurrency = 1
 
@@ -70,7 +107,7 @@ class FunctionEditor:
         if not (self._location and self._function.isidentifier()):
             raise EditwrightError(f'"{address}" names no editor. Write FILE.py:FUNCTION, or a model with its URL.')
         self.name = f"{Path(self._location).name.removesuffix('.py')}-{self._function}".removesuffix("-edit")
-        self._call: Callable[..., object] | None = None
+        self._loaded: FunctionEditor | None = None
         if self._location.endswith(".py"):
             self._module = f"editor_{Path(self._location).stem}"
             file = Path(self._location)
@@ -80,27 +117,18 @@ class FunctionEditor:
         self.identity = digest(address, digest_file(file) if file.is_file() else "")
 
     def close(self) -> None:
-        self._call = None
+        self._loaded = None
         sys.modules.pop(self._module, None)
         gc.collect()
         if "torch" in sys.modules:
             sys.modules["torch"].cuda.empty_cache()
 
     def edit(self, sources: Sequence[bytes], instruction: str) -> bytes:
-        if self._call is None:
-            self._call = self._load()
-        try:
-            result = self._call([decode(source).image for source in sources], instruction)
-        except Exception as error:  # The function is the user's own, and may raise anything.
-            raise CallFailed(f"{type(error).__name__}: {first_line(error)}") from error
-        if not isinstance(result, Image.Image):
-            raise CallFailed(f"{self._function} returned {type(result).__name__}, not a PIL image")
-        # By way of a file, so that transparency and other modes are treated as in any saved output.
-        stream = io.BytesIO()
-        result.save(stream, "TIFF")
-        return encode(decode(stream.getvalue()).image, lossless=True)
+        if self._loaded is None:
+            self._loaded = FunctionEditor(self._load())
+        return self._loaded.edit(sources, instruction)
 
-    def _load(self) -> Callable[..., object]:
+    def _load(self) -> EditFunction:
         path = Path(self._location)
         sys.path.insert(0, str(path.resolve().parent if path.suffix == ".py" else Path.cwd()))
         try:

@@ -106,12 +106,17 @@ def _model_summary(results: Results, headline: LeaderboardRow) -> ModelSummary:
     )
 
 
-def _write_tables(folder: Path, boards: Sequence[Leaderboard]) -> None:
+def leaderboard_table(boards: Sequence[Leaderboard]) -> pl.DataFrame:
     rows = [_table_row(board, row) for board in boards for row in board.models]
     columns = {name: _COLUMN_TYPES.get(name, pl.Float64()) for row in rows for name in row}
-    write_parquet(folder / "leaderboard.parquet", pl.DataFrame(rows, columns))
-    cells = ({name: _cell(value) for name, value in row.items()} for row in rows)
-    write_atomically(folder / "leaderboard.csv", csv_text(list(columns), cells))
+    return pl.DataFrame(rows, columns)
+
+
+def _write_tables(folder: Path, boards: Sequence[Leaderboard]) -> None:
+    table = leaderboard_table(boards)
+    write_parquet(folder / "leaderboard.parquet", table)
+    cells = ({name: _cell(value) for name, value in row.items()} for row in table.iter_rows(named=True))
+    write_atomically(folder / "leaderboard.csv", csv_text(table.columns, cells))
 
 
 def _table_row(board: Leaderboard, row: LeaderboardRow) -> dict[str, object]:

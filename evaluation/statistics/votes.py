@@ -16,9 +16,9 @@ _WINNERS = {
 _CLUSTERS = ("cluster", "sample", "sample_id", "prompt")
 
 
-def read_votes(path: Path) -> tuple[pl.DataFrame, int]:
+def read_votes(path: Path, data: bytes | None = None) -> tuple[pl.DataFrame, int]:
     """The votes, and the number of rows that hold none: with no winner, or with one model on both sides."""
-    rows = read_table(path, ["model_a", "model_b", "winner"], _COLUMNS)
+    rows = read_table(path, ["model_a", "model_b", "winner"], _COLUMNS, data=data)
     cluster = next((name for name in _CLUSTERS if any(row[name] for row in rows)), None)
     votes = []
     for row in rows:

@@ -41,12 +41,17 @@ class Scanned:
 
     counts: dict[str, int]
     """The number of files with each status: `ok`, `duplicate`, `rejected` and `skipped`."""
-    rows: list[ScannedFile] = field(repr=False)
+    _rows: list[ScannedFile] = field(repr=False)
 
     @property
     def files(self) -> "pl.DataFrame":
         """A row for each file: `path`, `status`, `reason`, `duplicate_of`, `score`, `license` and `author`."""
-        return frame_of(self.rows, ScannedFile)
+        return frame_of(self._rows, ScannedFile)
+
+    def _repr_html_(self) -> str:
+        from ..notebook.pages import table_html
+
+        return table_html(self.files)
 
 
 def collect(root: Path, executor: Executor = "local") -> stage.Collected:

@@ -61,10 +61,10 @@ def swap_folder(
     loaded = load_backend(backend or best_installed() or "portable")
 
     # These need OpenCV, whose absence `load_backend` has explained by now.
-    from ...anonymize.folder import check_folders, treat_folder
+    from ...anonymize.folder import check_destination, treat_folder
     from ...anonymize.swapping.treatment import Swapper
 
-    check_folders(source, target, audit)
+    check_destination(source, target, audit)
     swapper = Swapper(loaded, donors, "hold" if hold else "blur")
     images = []
     for image in treat_folder(swapper, source, target, audit, overwrite=overwrite):

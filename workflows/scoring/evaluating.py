@@ -1,0 +1,225 @@
+"""Stage 7: judging outputs, and joining results."""
+
+from collections.abc import Generator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import polars as pl
+
+from ...core.errors import EditwrightError, plain_errors
+from ...core.models import spending
+from ...core.models.spending import Usage
+from ...core.progress import notice
+from ...core.settings import Judge
+from ...evaluation.judging.joining import join_results
+from ...evaluation.judging.panel import Spending
+from ...evaluation.protocols import PROTOCOLS
+from ...evaluation.reporting.cautions import judge_cautions
+from ...evaluation.reporting.report import PAGE, leaderboard_table, write_report
+from ...evaluation.results import Results, samples_table
+from ...evaluation.run import Run, open_run
+from ...evaluation.summary import Summary
+from ...release.contents.manifest import trusted_manifest
+from ..arguments import AnyPath, as_path, check_at_least, check_choice
+from ..locating import find_release, outputs_folder
+from ..notebook.frames import PictureFrame
+from ..notebook.pages import results_html
+from .judges import JudgeOptions
+
+_BATCH_PAUSE = 60
+
+
+@dataclass(frozen=True)
+class EvaluateOptions:
+    """What to score, by whom, and at what cost. None for the release or the outputs is the project's own."""
+
+    release: AnyPath | None
+    outputs: AnyPath | None
+    out: Path
+    judges: JudgeOptions
+    spending: Spending
+    protocol: str | None = None
+    dimension: str | None = None
+    controls: bool = False
+    forget_batches: bool = False
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """What a run would still ask, and the files that it would leave out."""
+
+    usage: Usage
+    unreadable: dict[str, dict[str, str]]
+    stray: list[str]
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Results as they were written to a folder."""
+
+    report: Path
+    """The page with every sample, answer and piece of evidence."""
+    summary: Summary = field(repr=False)
+    """What `results.json` holds, such as the `overrides` and `warnings` to report with a score."""
+    _results: Results = field(repr=False)
+
+    @cached_property
+    def leaderboard(self) -> pl.DataFrame:
+        """A row for each protocol and model, the best first, with the columns of `leaderboard.parquet`."""
+        return leaderboard_table(self.summary.leaderboards)
+
+    @cached_property
+    def samples(self) -> pl.DataFrame:
+        """A row for each model and sample, with thumbnails in a notebook.
+
+        It has the columns of `samples.parquet`, the `instruction`, and the paths `source_images` and `output_image`.
+        """
+        rows = [row for by_sample in self._results.by_model.values() for row in by_sample.values()]
+        cases = [self._results.plan.by_id[row.sample] for row in rows]
+        sources = [[self._path_of(asset) for asset in case.sources] for case in cases]
+        table = samples_table(rows).with_columns(
+            instruction=pl.Series([case.instruction for case in cases], dtype=pl.String),
+            source_images=pl.Series(sources, dtype=pl.List(pl.String)),
+            output_image=pl.Series([self._path_of(row.output) for row in rows], dtype=pl.String),
+        )
+        first = ["model", "sample", "task", "instruction", "source_images", "output_image", "status", "score"]
+        return PictureFrame(table.select(*first, pl.exclude(*first, "output")))
+
+    def _path_of(self, asset: str | None) -> str | None:
+        store = self._results.store_of(asset) if asset else None
+        return str(store.path(asset).absolute()) if store and asset else None
+
+    def _repr_html_(self) -> str:
+        release = self.summary.release
+        headline = ["protocol", "model", "place", "score", "low", "high", "scored", "unscored", "missing"]
+        samples = self.samples.sort("sample", maintain_order=True)
+        return results_html(
+            f"{release.name} {release.version}",
+            self.leaderboard.select(headline),
+            [*(f"Override: {override}." for override in self.summary.overrides), *self.summary.warnings],
+            samples.select("model", "instruction", "source_images", "output_image", "status", "score"),
+        )
+
+
+@dataclass(frozen=True)
+class Evaluated(Scores):
+    """The scores of one run, and what the run took."""
+
+    unreadable: dict[str, dict[str, str]] = field(repr=False)
+    """Why an output could not be read, by model and sample. These count as missing."""
+    stray: list[str] = field(repr=False)
+    """Files among the outputs that belong to no sample."""
+    model_calls: int
+    usage: Usage
+    over_budget: bool
+    """Whether the budget ran out. Calling `evaluate` again goes on from there."""
+    in_batches: int
+    """Requests that were sent to the Batch API and are not answered yet."""
+    budget_counts_calls: bool = field(repr=False)
+    """Whether a budget was a number of calls, since the judges have no prices."""
+
+
+@plain_errors()
+def evaluate(
+    benchmark: AnyPath | None = None,
+    outputs: AnyPath | None = None,
+    *,
+    out: AnyPath | None = None,
+    protocol: str | None = None,
+    dimension: str | None = None,
+    judges: Sequence[Judge] = (),
+    controls: bool = False,
+    budget: float | None = None,
+    batch: bool = False,
+    wait: bool = False,
+    project: AnyPath = ".",
+) -> Evaluated:
+    """Judge each model's outputs, and write a leaderboard and a report. A second call asks only about what is new.
+
+    Args:
+        benchmark: A release's folder, or `ORG/NAME@VERSION` on the Hub. The default is the project's latest.
+        outputs: A folder of `MODEL/ID.png`, or a JSONL index. The default is the project's.
+        out: The folder for results and the judges' replies. The default is `results` in the project.
+        protocol: Score every sample by this protocol, and not by its own.
+        dimension: Compare pairs on this dimension alone.
+        judges: In place of the project's judges, or of those that the release names.
+        controls: Also score the editors `unchanged` and `unrelated`, which a real model must beat.
+        budget: This call's limit: money if the judges have prices, and otherwise calls.
+        batch: Use OpenAI's Batch API.
+        wait: Return only when no batch is open.
+        project: A `Project`, or the folder whose `.env` has the keys. It need not be a project.
+    """
+    check_choice("protocol", protocol, PROTOCOLS)
+    check_at_least("budget", budget, 0)
+    if not (isinstance(judges, list | tuple) and all(isinstance(judge, Judge) for judge in judges)):
+        raise EditwrightError('`judges` takes a list such as [editwright.Judge(url="...", model="...")].')
+    root = as_path(project)
+    options = EvaluateOptions(
+        release=benchmark,
+        outputs=outputs,
+        out=root / "results" if out is None else as_path(out),
+        judges=JudgeOptions(given=judges),
+        spending=Spending(budget, batch, _BATCH_PAUSE if wait else None),
+        protocol=protocol,
+        dimension=dimension,
+        controls=controls,
+    )
+    return judge_outputs(root, options)
+
+
+def judge_outputs(root: Path, options: EvaluateOptions) -> Evaluated:
+    with _opened(root, options, dry_run=False) as run:
+        panel = run.panel
+        for caution in judge_cautions([judge.name for judge in panel.judges], list(run.plan.protocols)):
+            notice(caution)
+        results = run.grade()
+        return Evaluated(
+            report=options.out / PAGE,
+            summary=write_report(options.out, results),
+            _results=results,
+            unreadable=run.outputs.unreadable,
+            stray=run.outputs.stray,
+            model_calls=panel.calls,
+            usage=panel.usage,
+            over_budget=panel.budget.exhausted,
+            in_batches=spending.in_batches(panel.db),
+            budget_counts_calls=panel.budget.in_calls,
+        )
+
+
+def estimate(root: Path, options: EvaluateOptions) -> Estimate:
+    """Check the outputs and work out the cost, with no call and no write."""
+    with _opened(root, options, dry_run=True) as run:
+        return Estimate(run.forecast(), run.outputs.unreadable, run.outputs.stray)
+
+
+def join(folders: Sequence[Path], out: Path) -> Scores:
+    results = join_results(folders)
+    return Scores(out / PAGE, write_report(out, results), results)
+
+
+@contextmanager
+def _opened(root: Path, options: EvaluateOptions, *, dry_run: bool) -> Generator[Run]:
+    release = find_release(root, options.release)
+    manifest = trusted_manifest(release)
+    judges = options.judges.chosen(root, manifest.judging.judges)
+    outputs = outputs_folder(root, options.outputs)
+    only_controls = options.controls and options.outputs is None and not outputs.exists()
+    with open_run(
+        release,
+        manifest,
+        None if only_controls else outputs,
+        options.out,
+        judges,
+        options.spending,
+        protocol=options.protocol,
+        dimension=options.dimension,
+        controls=options.controls,
+        dry_run=dry_run,
+        root=root,
+    ) as run:
+        if options.forget_batches:
+            spending.forget_batches(run.panel.db)
+        yield run

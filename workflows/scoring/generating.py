@@ -1,0 +1,60 @@
+"""Running an editor over a benchmark."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PIL import Image
+
+from ...core.errors import EditwrightError, plain_errors
+from ...evaluation.editing import generate as generating
+from ...evaluation.editing.editors import editor_for
+from ...evaluation.editing.generate import Generated
+from ...evaluation.run import check_folder
+from ...release.contents.manifest import trusted_manifest
+from ..arguments import AnyPath, as_path, check_at_least
+from ..locating import find_release, outputs_folder
+
+
+@plain_errors()
+def generate(
+    benchmark: AnyPath | None = None,
+    outputs: AnyPath | None = None,
+    *,
+    editor: Callable[[list[Image.Image], str], Image.Image] | str,
+    url: str | None = None,
+    name: str | None = None,
+    language: str | None = None,
+    explicit: bool = False,
+    limit: int | None = None,
+    concurrency: int = 4,
+    api_key_env: str = "OPENAI_API_KEY",
+    project: AnyPath = ".",
+) -> Generated:
+    """Run an editing model on every sample, and save what it makes as `OUTPUTS/NAME/ID.png`.
+
+    A second call makes only what is missing. So if you change the function, give it a new `name` or delete its folder.
+
+    Args:
+        benchmark: A release's folder, or `ORG/NAME@VERSION` on the Hub. The default is the project's latest.
+        outputs: The folder that gets a folder for this editor. The default is the project's, or `outputs`.
+        editor: A function from a list of PIL images and an instruction to a PIL image; or where to find one, as
+            `FILE.py:FUNCTION`; or the name of a model at `url`.
+        url: An OpenAI-compatible endpoint with `images/edits`.
+        name: The name on the leaderboard. The default is the function's or the model's.
+        language: The language of the instructions. The default is the release's first.
+        explicit: Spell implicit instructions out.
+        limit: Make at most this many outputs in this call.
+        concurrency: How many requests an endpoint gets at once.
+        api_key_env: The variable that holds the endpoint's key.
+        project: A `Project`, or the folder whose `.env` has the key. It need not be a project.
+    """
+    check_at_least("limit", limit, 0)
+    if name is not None and (Path(name).name != name or name[:1] in ("", ".")):
+        raise EditwrightError(f'"{name}" cannot be a folder\'s name. Give a --name with no slash or leading dot.')
+    root = as_path(project)
+    release = find_release(root, benchmark)
+    model = editor_for(editor, url, concurrency, api_key_env, root=root)
+    folder = outputs_folder(root, outputs) / (name or generating.folder_name(model))
+    check_folder(folder, release)
+    manifest = trusted_manifest(release)
+    return generating.generate(release, manifest, model, folder, language=language, explicit=explicit, limit=limit)
