@@ -1,31 +1,21 @@
 """The commands that make and test a judge: pairs, train-judge and score-judge."""
 
 from collections import Counter
-from dataclasses import asdict
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from ..core.errors import EditwrightError
 from ..core.formats.words import count
-from ..workflows.locating import find_release
 from .app import HERE, app
-from .evaluating import (
-    Brief,
-    Budget,
-    JudgeModel,
-    Judges,
-    JudgeUrl,
-    Outputs,
-    Release,
-    outputs_folder,
-    own_judges,
-    own_settings,
-)
-from .options import AsJson
-from .printing import shares, show, table
-from .validating import OutputsLicense, SetLicense, written_lines
+from .options import AsJson, Brief, Budget, JudgeModel, Judges, JudgeUrl, Outputs, OutputsLicense, Release, SetLicense
+from .printing import fields_of, preference_set_lines, shares, show, table
+
+if TYPE_CHECKING:
+    from ..training.judge.accuracy import Accuracy, JudgeScores
+    from ..training.judge.tuning import TrainedJudge
+    from ..training.pairs.pair_set import PairSet
 
 Edit = Literal["add", "remove", "replace", "colour", "material", "size", "reference", "local", "person", "global"]
 Labelled = Annotated[
@@ -56,40 +46,23 @@ def pairs(
     as_json: AsJson = False,
 ) -> None:
     """Build a preference data set from several models' outputs, labelled by metrics or by a VLM."""
-    from ..core.project import open_project
-    from ..evaluation.judging.panel import Spending
-    from ..evaluation.judging.selection import choose_judges
-    from ..evaluation.preferences.dataset import check_terms
-    from ..evaluation.protocols import PROTOCOLS
-    from ..evaluation.run import open_run
-    from ..release.contents.manifest import trusted_manifest
-    from ..training.pairs.networks import Names
-    from ..training.pairs.pair_set import HouseRules, build_pair_set
-    from ..training.pairs.pairing import DIMENSION
+    from ..training.pairs.networks import NetworkNames
+    from ..workflows.scoring.judges import JudgeOptions
+    from ..workflows.scoring.training import PairOptions, build_pairs
 
-    manifest, place = trusted_manifest(folder := find_release(HERE, release)), outputs_folder(outputs)
-    chosen = choose_judges(
-        manifest.judging.judges, own_judges(), judge_url or (), judge_model or (), judges, brief=brief
+    networks = {"lpips": lpips, "dino": dino, "depth": depth, "detector": detector}
+    options = PairOptions(
+        outputs_license=outputs_license,
+        license=license,
+        boxes=boxes,
+        edit=edit,
+        test_share=test_share,
+        networks=NetworkNames(**{job: name for job, name in networks.items() if name}),
+        judges=JudgeOptions(judge_url or (), judge_model or (), judges, brief),
+        budget=budget,
     )
-    given = {"lpips": lpips, "dino": dino, "depth": depth, "detector": detector}
-    names, rules = Names(**{job: name for job, name in given.items() if name}), HouseRules()
-    with open_run(
-        folder, manifest, place, out, chosen, Spending(budget), protocol="pairwise", dimension=DIMENSION
-    ) as run:
-        if own_settings():
-            with open_project(Path(), "read", protocols=PROTOCOLS) as project:
-                rules = HouseRules.of(project, run.plan)
-        terms = check_terms(run.plan, outputs_license, license, rules.also_allow)
-        made = build_pair_set(run, out, rules, terms, names, boxes=boxes, edit=edit, test_share=test_share)
-    lines = [
-        *written_lines(made.written),
-        *(f"  Skipped {count(n, 'sample')}: {why}." for why, n in Counter(made.skipped.values()).most_common(8)),
-        "No pair is in `test`: an image stays in its first split. For another split, choose a new --out."
-        * (test_share > 0 and "test" not in made.written.splits),
-        f"Metrics: {', '.join(made.metrics)}." * bool(made.metrics),
-        *(f"Without {job}: {reason}" for job, reason in made.unavailable.items()),
-    ]
-    show(as_json, asdict(made) | asdict(made.written) | {"model_calls": run.panel.calls}, lines)
+    result = build_pairs(HERE, release, outputs, out, options)
+    show(as_json, fields_of(result) | fields_of(result.written), _pair_lines(result, test_share))
 
 
 @app.command("train-judge")
@@ -109,23 +82,12 @@ def train_judge(
     as_json: AsJson = False,
 ) -> None:
     """Tune a VLM as a pairwise consistency judge, with LoRA. The defaults are PVC-Judge's recipe, and need a GPU."""
-    from ..training.judge import tuning
     from ..training.judge.recipe import Recipe
+    from ..workflows.scoring.training import train_judge
 
     recipe = Recipe(base, rank, alpha, dropout, epochs, learning_rate, batch, steps, seed)
-    record = tuning.train_judge(labelled, out, recipe, save_every)
-    rows = [
-        [when, f"{own['loss']:.3f}", f"{own['choice_loss']:.3f}", _accuracy(own)]
-        for when in ("before", "after")
-        if (own := record[when])
-    ]
-    lines = [
-        f"{out} {'now' if record['trained'] else 'already'} holds the adapter: "
-        f"{count(record['steps'], 'step')} on {count(record['pairs'], 'pair')}.",
-        *(table([["held out", "loss", "choice loss", "accuracy (95% interval)"], *rows]) if rows else ()),
-        f'It can judge other releases: --judge-model {out} --protocol pairwise --dimension "visual consistency"',
-    ]
-    show(as_json, record | {"adapter": out}, lines)
+    result = train_judge(HERE, labelled, out, recipe, save_every=save_every)
+    show(as_json, result, _trained_lines(result))
 
 
 @app.command("score-judge")
@@ -140,24 +102,54 @@ def score_judge(
     as_json: AsJson = False,
 ) -> None:
     """Measure judges on the test split of labelled pairs, by task. An adapter is shown beside its base model."""
-    from ..evaluation.judging.selection import choose_judges
-    from ..training.judge.accuracy import score_judges
+    from ..workflows.scoring.judges import JudgeOptions
+    from ..workflows.scoring.training import score_judges
 
-    if not (judge_model or judges or (own_settings() and not judge_url)):
-        raise EditwrightError("Name a judge with --judge-model, such as the folder that `train-judge` wrote.")
-    chosen = choose_judges((), own_judges(), judge_url or (), judge_model or (), judges, brief=brief)
-    values = score_judges(labelled, chosen, out, budget)
-    found = values["judges"]
-    rows = [[task, *(_accuracy(judge["tasks"][task]) for judge in found)] for task in found[0]["tasks"]]
-    lines = [
-        *table([["task", *(judge["name"] for judge in found)], *rows]),
-        f"On {count(values['pairs'], 'pair')} in both orders, labelled by {' and '.join(values['labelled_by'])}.",
-        f"Left out {values['trained_on']:,} whose source a judge was trained on." * bool(values["trained_on"]),
+    options = JudgeOptions(judge_url or (), judge_model or (), judges, brief)
+    result = score_judges(HERE, labelled, out, options, budget=budget)
+    show(as_json, result, _score_lines(result))
+
+
+def _pair_lines(result: "PairSet", test_share: float) -> Iterator[str]:
+    yield from preference_set_lines(result.written)
+    for reason, number in Counter(result.skipped.values()).most_common(8):
+        yield f"  Skipped {count(number, 'sample')}: {reason}."
+    if test_share > 0 and "test" not in result.written.splits:
+        yield "No pair is in `test`: an image stays in its first split. For another split, choose a new --out."
+    if result.metrics:
+        yield f"Metrics: {', '.join(result.metrics)}."
+    for job, reason in result.unavailable.items():
+        yield f"Without {job}: {reason}"
+
+
+def _trained_lines(result: "TrainedJudge") -> Iterator[str]:
+    when = "now" if result.trained else "already"
+    yield f"{result.adapter} {when} holds the adapter: {count(result.steps, 'step')} on {count(result.pairs, 'pair')}."
+    rows = [
+        [label, f"{score.loss:.3f}", f"{score.choice_loss:.3f}", _accuracy_cell(score)]
+        for label, score in (("before", result.before), ("after", result.after))
+        if score
     ]
-    show(as_json, values, lines)
+    if rows:
+        yield from table([["held out", "loss", "choice loss", "accuracy (95% interval)"], *rows])
+    yield (
+        f"It can judge other releases: --judge-model {result.adapter} "
+        '--protocol pairwise --dimension "visual consistency"'
+    )
 
 
-def _accuracy(own: dict[str, Any]) -> str:
-    interval = shares(own["low"], own["high"])
-    figure = "–" if own["accuracy"] is None else f"{own['accuracy']:.1%}{interval}"
-    return figure + f", {own['unscored']:,} unscored" * bool(own["unscored"])
+def _score_lines(result: "JudgeScores") -> Iterator[str]:
+    rows = [["task", *(judge.name for judge in result.judges)]]
+    for task in result.judges[0].tasks:
+        rows.append([task, *(_accuracy_cell(judge.tasks[task]) for judge in result.judges)])
+    yield from table(rows)
+    yield f"On {count(result.pairs, 'pair')} in both orders, labelled by {' and '.join(result.labelled_by)}."
+    if result.trained_on:
+        yield f"Left out {result.trained_on:,} whose source a judge was trained on."
+
+
+def _accuracy_cell(score: "Accuracy") -> str:
+    cell = "–" if score.accuracy is None else f"{score.accuracy:.1%}{shares(score.low, score.high)}"
+    if score.unscored:
+        cell += f", {score.unscored:,} unscored"
+    return cell

@@ -29,6 +29,8 @@ _COLUMNS = {"source_image": "source", "image_a": "a", "image_b": "b", "prompt": 
 
 @dataclass(frozen=True)
 class Labelled:
+    """Two outputs for one sample, and which of them is better."""
+
     case: Case
     item: Item
     outputs: tuple[str, str]
@@ -37,7 +39,7 @@ class Labelled:
     labelled_by: str
 
     def sheets(self, plan: Plan, *, brief: bool) -> list[tuple[Sheet, str]]:
-        """As it is labelled and with its slots swapped, each with the right answer."""
+        """The comparison as it is labelled and with its slots swapped, each with the right answer."""
         first, second = self.outputs
         return [
             (plan.comparison(self.case, self.item, first, second, brief=brief), self.winner),
@@ -47,11 +49,13 @@ class Labelled:
 
 @dataclass(frozen=True)
 class LabelledSet:
+    """Labelled pairs, with the plan that turns them into questions for a judge."""
+
     plan: Plan
     pairs: list[Labelled]
 
     def of(self, split: str) -> list[Labelled]:
-        """A table with no `split` column serves as either."""
+        """The pairs of one split. A table with no `split` column serves as either."""
         return [pair for pair in self.pairs if pair.split in (split, "")]
 
 
@@ -59,14 +63,16 @@ def labellers(pairs: Sequence[Labelled]) -> list[str]:
     return sorted({pair.labelled_by for pair in pairs})
 
 
-def read_labelled(place: Path, pictures: Pictures) -> LabelledSet:
-    """`place` is a version's folder, the folder above it for the latest, or a table."""
-    if place.is_dir() and not (place / FILE_NAME).exists() and (versions := released_versions(place)):
-        place = place / str(versions[-1])
-    rows = list(_from_set(place, pictures) if place.is_dir() else _from_table(place, pictures))
+def read_labelled(path: Path, pictures: Pictures) -> LabelledSet:
+    """Read the pairs in a version's folder, in the latest version under a folder, or in a table."""
+    if path.is_dir() and not (path / FILE_NAME).exists():
+        versions = released_versions(path)
+        if versions:
+            path = path / str(versions[-1])
+    rows = list(_from_set(path, pictures) if path.is_dir() else _from_table(path, pictures))
     if not rows:
         raise EditwrightError(
-            f"{place} holds no pair with a winner. Name a set that `editwright pairs` wrote, or a table."
+            f"{path} holds no pair with a winner. Name a set that `editwright pairs` wrote, or a table."
         )
     pairs = []
     for row in rows:
@@ -86,7 +92,7 @@ def read_labelled(place: Path, pictures: Pictures) -> LabelledSet:
             )
         )
     plan = Plan(
-        release=ReleaseInfo(name=place.name, version="", hash="", preview=False, part="public", license="", canary=""),
+        release=ReleaseInfo(name=path.name, version="", hash="", preview=False, part="public", license="", canary=""),
         judging=JUDGING,
         protocols={Pairwise.name: _RULES},
         tasks={pair.case.task: TaskRules(name=pair.case.task, subset="") for pair in pairs},
@@ -99,12 +105,14 @@ def _from_set(folder: Path, pictures: Pictures) -> Iterator[dict[str, Any]]:
     for split, name in read_description(folder).files.items():
         for row in rows_in(folder / name):
             # They were prepared for a judge when the set was made.
-            yield row | {"images": [pictures.assets.add(i["bytes"]) for i in row["images"]], "split": split}
+            images = [pictures.assets.add(image["bytes"]) for image in row["images"]]
+            yield row | {"images": images, "split": split}
 
 
 def _from_table(path: Path, pictures: Pictures) -> Iterator[dict[str, Any]]:
     for row in read_table(path, ["instruction", "source", "a", "b", "winner"], _COLUMNS):
-        if (winner := row["winner"].upper()) in ("", "TIE"):
+        winner = row["winner"].upper()
+        if winner in ("", "TIE"):
             continue
         if winner not in ("A", "B") or row["split"] not in ("", "train", "test"):
             raise EditwrightError(f"{path}:{row.line}: `winner` must be a, b or tie, and any `split` train or test.")
@@ -116,7 +124,8 @@ def _from_table(path: Path, pictures: Pictures) -> Iterator[dict[str, Any]]:
                 f"{path}:{row.line}: an image is unusable: {error.reason}. Correct the row."
             ) from error
         yield {
-            **{key: row[key] for key in ("instruction", "split")},
+            "instruction": row["instruction"],
+            "split": row["split"],
             "images": images,
             "winner": winner,
             "task": row["task"] or "all",

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Recipe:
-    """The defaults are PVC-Judge's. The vision tower stays frozen."""
+    """How a judge is tuned with LoRA. The defaults are PVC-Judge's. The vision tower stays frozen."""
 
     base: str = "Qwen/Qwen3-VL-8B-Instruct"
     rank: int = 64

@@ -18,10 +18,11 @@ _WHOLE = ".whole"  # marks a checkpoint that was written to its end
 def run_trainer(
     model: Any, loss: Callable[[Any, int], Any], examples: int, recipe: Recipe, folder: Path, save_every: int
 ) -> tuple[int, int]:
-    """The number of steps, and the one from which it resumed. A batch is accumulated, so memory is that of a pair."""
-    for partial in (path for path in folder.glob("checkpoint-*") if not (path / _WHOLE).exists()):
-        shutil.rmtree(partial)
-    resumed = max((int(path.name.rpartition("-")[2]) for path in folder.glob("checkpoint-*")), default=0)
+    """Train, and return the number of steps and the one from which it resumed.
+
+    A batch is accumulated, so it needs the memory of one pair only.
+    """
+    resumed = _last_whole_checkpoint(folder)
     gpu = torch.cuda.is_available()
     arguments: Any = transformers.TrainingArguments(
         output_dir=str(folder),
@@ -46,6 +47,8 @@ def run_trainer(
     arguments._n_gpu = min(arguments.n_gpu, 1)  # One pair cannot be spread over several.
 
     class OnPairs(transformers.Trainer):
+        """A trainer whose batches hold only the index of an example."""
+
         def compute_loss(self, model: Any, inputs: Any, *_: Any, **__: Any) -> Any:  # pyright: ignore[reportIncompatibleMethodOverride]
             return loss(model, inputs["index"])
 
@@ -55,6 +58,8 @@ def run_trainer(
     with progress("Training", steps - resumed) as advance:
 
         class Watching(transformers.TrainerCallback):
+            """Advances the progress bar, and marks each checkpoint once it is whole."""
+
             def on_step_end(self, *_: Any, **__: Any) -> None:
                 advance(1)
 
@@ -66,3 +71,14 @@ def run_trainer(
         trainer.remove_callback(transformers.PrinterCallback)
         trainer.train(resume_from_checkpoint=str(folder / f"checkpoint-{resumed}") if resumed else None)
     return trainer.state.global_step, resumed
+
+
+def _last_whole_checkpoint(folder: Path) -> int:
+    """Remove checkpoints that were cut short, and return the step of the last that is left, or 0."""
+    steps = []
+    for path in sorted(folder.glob("checkpoint-*")):
+        if (path / _WHOLE).exists():
+            steps.append(int(path.name.rpartition("-")[2]))
+        else:
+            shutil.rmtree(path)
+    return max(steps, default=0)

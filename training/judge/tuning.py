@@ -3,7 +3,7 @@
 import json
 import shutil
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -19,7 +19,7 @@ from ...core.progress import notice, progress
 from ...core.settings import Client
 from ...core.workspace.folder import open_workspace
 from ...evaluation.benchmarks.pictures import Pictures
-from .accuracy import accuracy_of
+from .accuracy import Accuracy, accuracy_of
 from .labelled import JUDGING, Labelled, LabelledSet, labellers, read_labelled
 from .recipe import Recipe
 
@@ -29,8 +29,61 @@ _FROZEN = ("vision", "visual", "connector", "projector", "lm_head")
 Example = tuple[Request, str]
 
 
-def train_judge(place: Path, out: Path, recipe: Recipe, save_every: int) -> dict[str, Any]:
-    """Writes the adapter to `out`. A run that was stopped goes on from its last checkpoint."""
+@dataclass(frozen=True)
+class HeldOutScore(Accuracy):
+    """How well the model does on pairs that it is not trained on."""
+
+    loss: float  # falls as the model learns the form of an answer, too
+    choice_loss: float  # over A and B alone
+
+
+@dataclass(frozen=True)
+class TrainedJudge:
+    """A tuned adapter, and what its training.json says of it."""
+
+    format: int
+    recipe: Recipe  # with `base` pinned to a revision
+    pairs: int
+    labelled_by: list[str]
+    steps: int
+    resumed_at: int
+    before: HeldOutScore | None
+    after: HeldOutScore | None
+    trained: bool  # False if the folder held this adapter already
+    adapter: Path
+
+
+def train_judge(root: Path, path: Path, out: Path, recipe: Recipe, save_every: int) -> TrainedJudge:
+    """Tune on the pairs at `path`, and write the adapter to `out`. A stopped run goes on from its last checkpoint."""
+    _check_ready(out)
+    with open_workspace(root.absolute(), out / "work") as workspace:
+        setup = ModelSetup.of(workspace, Client(model=recipe.base), JUDGING.images.max_side, Purpose("in --base"))
+        labelled = read_labelled(path, Pictures(workspace, JUDGING.images))
+        train = labelled.of("train")
+        if not train:
+            raise EditwrightError(f"{path} has no pairs to train on: all are in the split `test`. Name another set.")
+        seen = {source for pair in train for source in pair.case.sources}
+        held_out = [pair for pair in labelled.of("test") if seen.isdisjoint(pair.case.sources)]
+        examples = _examples(labelled)
+        run_hash = digest(asdict(recipe), [(request.images, request.turns, winner) for request, winner in examples])
+        record_file = out / TRAINING_RECORD
+        started = record_file.exists() or any((out / "work").glob("checkpoints/checkpoint-*"))
+        if started and workspace.db.fact("run") != run_hash:
+            raise EditwrightError(
+                f"{out} holds a run with other data or settings. Repeat those, or choose another --out."
+            )
+        if record_file.exists():
+            record = json.loads(record_file.read_bytes())
+            check_format(str(record_file), record["format"], FORMAT)
+            return _from_record(record, out, trained=False)
+        workspace.db.set_fact("run", run_hash)
+        record = _train(setup, out, recipe, save_every, labelled, examples, held_out, run_hash)
+        write_atomically(record_file, json.dumps(record | {"sources": sorted(seen)}, indent=1) + "\n")
+        shutil.rmtree(out / "work" / "checkpoints", ignore_errors=True)
+        return _from_record(record, out, trained=True)
+
+
+def _check_ready(out: Path) -> None:
     if out.is_dir() and not (out / "work" / "state.db").exists() and any(out.iterdir()):
         raise EditwrightError(f"{out} holds other files. Choose an empty folder for --out.")
     if (out / "editwright.toml").exists():
@@ -40,35 +93,31 @@ def train_judge(place: Path, out: Path, recipe: Recipe, save_every: int) -> dict
         import peft  # noqa: F401
     except ImportError as error:
         raise EditwrightError(f"Training needs peft. {NEEDS_EXTRA}") from error
-    with open_workspace(Path.cwd(), out / "work") as workspace:
-        setup = ModelSetup.of(workspace, Client(model=recipe.base), JUDGING.images.max_side, Purpose("in --base"))
-        found = read_labelled(place, Pictures(workspace, JUDGING.images))
-        if not (train := found.of("train")):
-            raise EditwrightError(f"{place} has no pairs to train on: all are in the split `test`. Name another set.")
-        seen = {source for pair in train for source in pair.case.sources}
-        held_out = [pair for pair in found.of("test") if seen.isdisjoint(pair.case.sources)]
-        # Winners take the slots by turns, whichever they have in the set.
-        examples = [
-            (found.plan.request(sheet), winner)
-            for place, pair in enumerate(train)
-            for sheet, winner in pair.sheets(found.plan, brief=True)
-            if winner == "AB"[place % 2]
-        ]
-        mark = digest(asdict(recipe), [(request.images, request.turns, winner) for request, winner in examples])
-        if (out / TRAINING_RECORD).exists() or any((out / "work").glob("checkpoints/checkpoint-*")):
-            if workspace.db.fact("run") != mark:
-                raise EditwrightError(
-                    f"{out} holds a run with other data or settings. Repeat those, or choose another --out."
-                )
-            if (out / TRAINING_RECORD).exists():
-                record = json.loads((out / TRAINING_RECORD).read_bytes())
-                check_format(str(out / TRAINING_RECORD), record["format"], FORMAT)
-                return {key: value for key, value in record.items() if key != "sources"} | {"trained": False}
-        workspace.db.set_fact("run", mark)
-        record = _train(setup, out, recipe, save_every, found, examples, held_out, mark)
-        write_atomically(out / TRAINING_RECORD, json.dumps(record | {"sources": sorted(seen)}, indent=1) + "\n")
-        shutil.rmtree(out / "work" / "checkpoints", ignore_errors=True)
-        return record | {"trained": True}
+
+
+def _examples(labelled: LabelledSet) -> list[Example]:
+    """One request for each training pair. Winners take the slots by turns, whichever they have in the set."""
+    examples = []
+    for index, pair in enumerate(labelled.of("train")):
+        for sheet, winner in pair.sheets(labelled.plan, brief=True):
+            if winner == "AB"[index % 2]:
+                examples.append((labelled.plan.request(sheet), winner))
+    return examples
+
+
+def _from_record(record: dict[str, Any], out: Path, *, trained: bool) -> TrainedJudge:
+    return TrainedJudge(
+        format=record["format"],
+        recipe=Recipe(**record["recipe"]),
+        pairs=record["pairs"],
+        labelled_by=record["labelled_by"],
+        steps=record["steps"],
+        resumed_at=record["resumed_at"],
+        before=HeldOutScore(**record["before"]) if record["before"] else None,
+        after=HeldOutScore(**record["after"]) if record["after"] else None,
+        trained=trained,
+        adapter=out,
+    )
 
 
 def _train(
@@ -76,11 +125,12 @@ def _train(
     out: Path,
     recipe: Recipe,
     save_every: int,
-    found: LabelledSet,
+    labelled: LabelledSet,
     examples: Sequence[Example],
     held_out: Sequence[Labelled],
-    mark: str,
+    run_hash: str,
 ) -> dict[str, Any]:
+    """Train and save the adapter, and return the JSON of its training record."""
     import peft
     import torch
     import transformers
@@ -92,11 +142,14 @@ def _train(
             f"{recipe.base} needs a GPU, and none was found. To try things out on a CPU, add "
             "--base HuggingFaceTB/SmolVLM-256M-Instruct --learning-rate 3e-4."
         )
-    if base_of(pinned := pin(setup.workspace, recipe.base, setup.purpose)):
+    pinned = pin(setup.workspace, recipe.base, setup.purpose)
+    if base_of(pinned):
         raise EditwrightError(f"{recipe.base} is an adapter. Give --base a whole model.")
     local = LocalVlm(setup, pinned)
-    if not (before := setup.workspace.db.fact(f"before:{mark}")):
-        setup.workspace.db.set_fact(f"before:{mark}", before := _held_out(local, found, held_out))
+    before = setup.workspace.db.fact(f"before:{run_hash}")
+    if not before:
+        before = _held_out(local, labelled, held_out)
+        setup.workspace.db.set_fact(f"before:{run_hash}", before)
     layers = [
         name
         for name, layer in local.model.named_modules()
@@ -112,19 +165,19 @@ def _train(
         return torch.nn.functional.cross_entropy(logits, answer)
 
     steps, resumed = run_trainer(tuned, loss, len(examples), recipe, out / "work" / "checkpoints", save_every)
-    after = _held_out(local, found, held_out)
-    own = tuned.peft_config["default"]
-    own.base_model_name_or_path, own.revision = (
-        (str(pinned.local), None) if pinned.local else (pinned.name, pinned.revision)
-    )
-    tuned.save_pretrained(scratch := out / "work" / "adapter", save_embedding_layers=False)
+    after = _held_out(local, labelled, held_out)
+    saved_config = tuned.peft_config["default"]
+    saved_config.base_model_name_or_path = str(pinned.local) if pinned.local else pinned.name
+    saved_config.revision = None if pinned.local else pinned.revision
+    scratch = out / "work" / "adapter"
+    tuned.save_pretrained(scratch, save_embedding_layers=False)
     for name in ("adapter_model.safetensors", "adapter_config.json"):
         (scratch / name).replace(out / name)
     return {
         "format": FORMAT,
         "recipe": asdict(recipe) | {"base": pinned.identity},
         "pairs": len(examples),
-        "labelled_by": labellers(found.of("train")),
+        "labelled_by": labellers(labelled.of("train")),
         "steps": steps,
         "resumed_at": resumed,
         "before": before,
@@ -133,35 +186,45 @@ def _train(
 
 
 def _logits(local: LocalVlm, model: Any, request: Request, answer: str) -> tuple[Any, Any]:
-    """For each token of the answer, with those tokens. The prompt takes no part in the loss."""
+    """The logits for each token of the answer, and those tokens. The prompt takes no part in the loss."""
     import torch
 
     inputs = local.inputs(request.images, request.turns)
     tokens = torch.tensor(local.answer_tokens(answer), device=inputs["input_ids"].device)
-    length, given = inputs["input_ids"].shape[1], tokens[None, :-1]
+    prompt_length = inputs["input_ids"].shape[1]
+    answer_so_far = tokens[None, :-1]
     for name, values in list(inputs.items()):
-        if values.shape == (1, length):
-            more = given if name == "input_ids" else torch.full_like(given, int(name == "attention_mask"))
-            inputs[name] = torch.cat([values, more], dim=1)
+        if values.shape != (1, prompt_length):
+            continue
+        if name == "input_ids":
+            tail = answer_so_far
+        elif name == "attention_mask":
+            tail = torch.ones_like(answer_so_far)
+        else:
+            tail = torch.zeros_like(answer_so_far)
+        inputs[name] = torch.cat([values, tail], dim=1)
     if local.encodes_apart:
         inputs = {"inputs_embeds": local.embedded(request.images, inputs)}
     return model(**inputs, logits_to_keep=len(tokens), use_cache=False).logits[0].float(), tokens
 
 
-def _held_out(local: LocalVlm, found: LabelledSet, pairs: Sequence[Labelled]) -> dict[str, Any] | None:
-    """`loss` falls as the model learns the form of an answer too. `choice_loss` is over A and B alone."""
+def _held_out(local: LocalVlm, labelled: LabelledSet, pairs: Sequence[Labelled]) -> dict[str, Any] | None:
+    """Score the model on these pairs, and return a `HeldOutScore` as the JSON that is stored."""
     import torch
 
     if not pairs:
-        return notice("The set has no split `test` with other source images, so nothing is held out.")
+        notice("The set has no split `test` with other source images, so nothing is held out.")
+        return None
     local.model.eval()
     slots = [local.answer_tokens(slot)[0] for slot in "AB"]
-    losses, choice_losses, hits = [], [], []
+    losses = []
+    choice_losses = []
+    hits = []
     with torch.no_grad(), progress("Scoring held-out pairs", len(pairs)) as advance:
         for pair in pairs:
             right = []
-            for sheet, winner in pair.sheets(found.plan, brief=True):
-                logits, answer = _logits(local, local.model, found.plan.request(sheet), winner)
+            for sheet, winner in pair.sheets(labelled.plan, brief=True):
+                logits, answer = _logits(local, local.model, labelled.plan.request(sheet), winner)
                 losses.append(float(torch.nn.functional.cross_entropy(logits, answer)))
                 choice_losses.append(-float(logits[0, slots].log_softmax(0)["AB".index(winner)]))
                 right.append("AB"[int(logits[0, slots].argmax())] == winner)

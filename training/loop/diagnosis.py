@@ -28,6 +28,8 @@ _ALIKE = 0.6
 
 @dataclass(frozen=True)
 class Example:
+    """One failed sample, with the judge's words on it."""
+
     sample: str
     instruction: str
     evidence: str
@@ -35,7 +37,7 @@ class Example:
 
 @dataclass(frozen=True)
 class WeakTask:
-    """Scores are from 0 to 100."""
+    """A model's score on one task, from 0 to 100, and the samples that it failed there."""
 
     task: str
     score: float
@@ -49,7 +51,7 @@ class WeakTask:
 
 @dataclass(frozen=True)
 class Requirement:
-    """Questions of one task that are worded alike."""
+    """Questions of one task that are worded alike, and how often a model fails them."""
 
     task: str
     dimension: str
@@ -66,7 +68,9 @@ class Requirement:
 
 
 @dataclass(frozen=True)
-class Kind:
+class FailureKind:
+    """The failures that the judge puts down to one of `KINDS`."""
+
     kind: str
     failures: int
     low: float | None  # of its share
@@ -74,12 +78,34 @@ class Kind:
     examples: list[Example]
 
 
+@dataclass(frozen=True)
+class _Asked:
+    """One question about one sample, with every answer that it got."""
+
+    case: Case
+    answers: list[Answer]
+
+    @property
+    def failed(self) -> bool:
+        return fmean(answer.credit or 0 for answer in self.answers) <= 0.5
+
+
+@dataclass(frozen=True)
+class _AlikeQuestions:
+    """Questions that are worded like the first of them."""
+
+    words: set[str]  # of the first
+    members: list[_Asked]
+
+
 def model_in(results: Results, name: str | None) -> str:
+    """Check that a model has scores, and return its name. None stands for the only model."""
     if name is None and len(results.editors) == 1:
         name = results.editors[0]
-    if name not in results.by_model or name is None:
+    if name is None or name not in results.by_model:
+        problem = f'The results have no model "{name}".' if name else "Name a model with --model."
         hint = suggest(name or "", results.editors) or f" Choose from: {', '.join(results.editors)}."
-        raise EditwrightError((f'The results have no model "{name}".' if name else "Name a model with --model.") + hint)
+        raise EditwrightError(problem + hint)
     if not any(row.status == "scored" for row in results.by_model[name].values()):
         raise EditwrightError(f"No output of {name} is scored. Run `editwright evaluate` again.")
     return name
@@ -87,24 +113,36 @@ def model_in(results: Results, name: str | None) -> str:
 
 def weak_tasks(results: Results, model: str) -> list[WeakTask]:
     """Every scored task, the worst first."""
-    plan, rows, found = results.plan, results.by_model[model], []
+    plan = results.plan
+    rows = results.by_model[model]
+    tasks = []
     for task in plan.tasks:
         cases = [case for case in plan.cases if case.task == task]
         aggregator = Aggregator(plan, cases, results.by_model, as_percent=True)
-        if (estimate := aggregator.estimate(model)).score is None:
+        estimate = aggregator.estimate(model)
+        if estimate.score is None:
             continue
-        others = [
-            score for other in results.editors if other != model and (score := aggregator.score(other)) is not None
-        ]
+        other_scores = [aggregator.score(other) for other in results.editors if other != model]
+        other_scores = [score for score in other_scores if score is not None]
         scored = [rows[case.id] for case in cases if rows[case.id].status == "scored"]
         failed = sorted(filter(has_failed, scored), key=lambda row: (row.score, row.sample))
         examples = [
-            Example(row.sample, plan.by_id[row.sample].instruction, "; ".join(_faults(row)[:1]))
+            Example(row.sample, plan.by_id[row.sample].instruction, next(iter(_faults(row)), ""))
             for row in failed[:_EXAMPLES]
         ]
-        figures = estimate.score, estimate.low, estimate.high, fmean(others) if others else None
-        found.append(WeakTask(task, *figures, len(scored), [row.sample for row in failed], examples))
-    return sorted(found, key=lambda weak: weak.score)
+        tasks.append(
+            WeakTask(
+                task=task,
+                score=estimate.score,
+                low=estimate.low,
+                high=estimate.high,
+                others=fmean(other_scores) if other_scores else None,
+                scored=len(scored),
+                failed=[row.sample for row in failed],
+                examples=examples,
+            )
+        )
+    return sorted(tasks, key=lambda weak: weak.score)
 
 
 def has_failed(row: SampleResult) -> bool:
@@ -112,88 +150,110 @@ def has_failed(row: SampleResult) -> bool:
 
 
 def failed_requirements(results: Results, model: str) -> list[Requirement]:
-    """Those that failed more than once, the most surely failing first."""
-    groups: dict[tuple[str, str, str], list[tuple[set[str], list[tuple[Case, list[Answer]]]]]] = defaultdict(list)
-    for row in (row for row in results.by_model[model].values() if row.status == "scored"):
-        for id in dict.fromkeys(answer.id for answer in row.answers if answer.credit is not None):
-            answers = [answer for answer in row.answers if answer.id == id and answer.credit is not None]
-            own = groups[row.task, answers[0].dimension, answers[0].expected]
-            words = telling_words(answers[0].question)
-            nearest = max(own, key=lambda group: _likeness(words, group[0]), default=None)
-            if not nearest or _likeness(words, nearest[0]) < _ALIKE:
-                own.append(nearest := (words, []))
-            nearest[1].append((results.plan.by_id[row.sample], answers))
-    found = []
-    for (task, dimension, expected), own in groups.items():
-        for _, members in own:
-            misses = [float(fmean(answer.credit or 0 for answer in answers) <= 0.5) for _, answers in members]
-            if len(failed := [member for member, miss in zip(members, misses, strict=True) if miss]) > 1:
-                interval = share_interval(misses, [case.cluster for case, _ in members])
-                examples = [
-                    Example(case.id, case.instruction, answers[0].evidence) for case, answers in failed[:_EXAMPLES]
-                ]
-                question = failed[0][1][0].question
-                found.append(
-                    Requirement(task, dimension, question, expected, len(failed), len(members), *interval, examples)
-                )
-    return sorted(found, key=lambda requirement: (-(requirement.low or 0), -requirement.failed))
+    """The requirements that failed more than once, the most surely failing first."""
+    requirements = []
+    for (task, dimension, expected), groups in _grouped_questions(results, model).items():
+        for group in groups:
+            members = group.members
+            failed = [asked for asked in members if asked.failed]
+            if len(failed) < 2:
+                continue
+            low, high = share_interval(
+                [float(asked.failed) for asked in members], [asked.case.cluster for asked in members]
+            )
+            examples = [
+                Example(asked.case.id, asked.case.instruction, asked.answers[0].evidence)
+                for asked in failed[:_EXAMPLES]
+            ]
+            question = failed[0].answers[0].question
+            requirements.append(
+                Requirement(task, dimension, question, expected, len(failed), len(members), low, high, examples)
+            )
+    return sorted(requirements, key=lambda requirement: (-(requirement.low or 0), -requirement.failed))
+
+
+def _grouped_questions(results: Results, model: str) -> dict[tuple[str, str, str], list[_AlikeQuestions]]:
+    """Group the answered questions by task, dimension and expected answer, and within those by wording."""
+    groups: dict[tuple[str, str, str], list[_AlikeQuestions]] = defaultdict(list)
+    for row in results.by_model[model].values():
+        if row.status != "scored":
+            continue
+        by_question: dict[str, list[Answer]] = defaultdict(list)
+        for answer in row.answers:
+            if answer.credit is not None:
+                by_question[answer.id].append(answer)
+        for answers in by_question.values():
+            key = row.task, answers[0].dimension, answers[0].expected
+            _add_to_nearest(groups[key], _Asked(results.plan.by_id[row.sample], answers))
+    return groups
+
+
+def _add_to_nearest(groups: list[_AlikeQuestions], asked: _Asked) -> None:
+    words = telling_words(asked.answers[0].question)
+    nearest = max(groups, key=lambda group: _likeness(words, group.words), default=None)
+    if nearest and _likeness(words, nearest.words) >= _ALIKE:
+        nearest.members.append(asked)
+    else:
+        groups.append(_AlikeQuestions(words, [asked]))
 
 
 def failures_to_sort(results: Results, model: str, most: int) -> list[SampleResult]:
-    """A seeded sample, so that the shares of the kinds hold for all failures."""
+    """Draw a seeded sample of failures, so that the shares of the kinds hold for all of them."""
     return sorted(filter(has_failed, results.by_model[model].values()), key=lambda row: draw(0, row.sample))[:most]
 
 
 def sort_failures(
     results: Results, rows: Sequence[SampleResult], judge: Judge, prompts: Prompts
-) -> tuple[list[Kind], int]:
-    """The kinds, model-labelled, and the number of failures that the judge did not sort."""
+) -> tuple[list[FailureKind], int]:
+    """Ask the judge for the kind of each failure. Return the kinds, and how many failures it did not sort."""
 
     def read(request: Request) -> tuple[str, str]:
         if judge.brief:
             return _kind({"kind": ask_unrefused(judge.vlm, request).text})
         return ask_json(judge.vlm, request, _kind, 1)
 
-    def ask(row: SampleResult) -> tuple[str, str] | Failure:
+    def ask(index: int) -> tuple[str, str] | Failure:
+        row = rows[index]
         case = results.plan.by_id[row.sample]
-        legend = "The last image is its result, and comes after what it was given."
-        values = {
-            "legend": legend,
-            "instruction": case.instruction,
-            "rationale": case.rationale,
-            "faults": _faults(row),
-        }
-        text = prompts.render("failure-kind", **values, brief=judge.brief)
+        text = prompts.render(
+            "failure-kind",
+            legend="The last image is its result, and comes after what it was given.",
+            instruction=case.instruction,
+            rationale=case.rationale,
+            faults=_faults(row),
+            brief=judge.brief,
+        )
         return judge.ask(Request((*case.sources, row.output or ""), (text,), short=judge.brief), read, case.id)
 
-    answers = gathered(
-        "Sorting failures", lambda n: ask(rows[n]), range(len(rows)), judge.vlm.backend.concurrency, judge.vlm.stop
-    )
-    sorted_as = {rows[n].sample: answer for n, answer in answers.items() if not isinstance(answer, Failure)}
+    answers = gathered("Sorting failures", ask, range(len(rows)), judge.vlm.backend.concurrency, judge.vlm.stop)
+    sorted_as = {rows[index].sample: answer for index, answer in answers.items() if not isinstance(answer, Failure)}
     cases = [results.plan.by_id[row.sample] for row in rows if row.sample in sorted_as]
+    if not cases:
+        return [], len(rows)
     kinds = []
-    for kind in KINDS if cases else ():
-        hits = [float(sorted_as[case.id][0] == kind) for case in cases]
-        own = [
-            Example(case.id, case.instruction, sorted_as[case.id][1]) for case in cases if sorted_as[case.id][0] == kind
-        ]
-        kinds.append(Kind(kind, len(own), *share_interval(hits, [case.cluster for case in cases]), own[:_EXAMPLES]))
+    for kind in KINDS:
+        evidence = {sample: text for sample, (its_kind, text) in sorted_as.items() if its_kind == kind}
+        examples = [Example(case.id, case.instruction, evidence[case.id]) for case in cases if case.id in evidence]
+        low, high = share_interval([float(case.id in evidence) for case in cases], [case.cluster for case in cases])
+        kinds.append(FailureKind(kind, len(examples), low, high, examples[:_EXAMPLES]))
     return sorted(kinds, key=lambda kind: -kind.failures), len(rows) - len(cases)
 
 
 def _kind(values: Mapping[str, Any]) -> tuple[str, str]:
-    if (kind := str(values.get("kind")).strip(" .*").lower()) not in KINDS:
+    kind = str(values.get("kind")).strip(" .*").lower()
+    if kind not in KINDS:
         raise Invalid(f"`kind` must be one of {', '.join(KINDS)}")
     return kind, str(values.get("evidence") or "")
 
 
 def _faults(row: SampleResult) -> list[str]:
-    worst = sorted(
-        (a for a in row.answers if a.credit is not None and a.credit < 1), key=lambda a: (a.credit, -a.weight)
-    )
-    faults = [
-        f"{a.question} {f'It should be {a.expected}.' * bool(a.expected)} {a.evidence}".strip() for a in worst[:6]
-    ]
+    """Say what is wrong with an output, the worst first."""
+    missed = [answer for answer in row.answers if answer.credit is not None and answer.credit < 1]
+    missed.sort(key=lambda answer: (answer.credit, -answer.weight))
+    faults = []
+    for answer in missed[:6]:
+        expected = f"It should be {answer.expected}." if answer.expected else ""
+        faults.append(f"{answer.question} {expected} {answer.evidence}".strip())
     return faults or [f"it loses to other models on {name}" for name, points in row.dimensions.items() if points < 50]
 
 

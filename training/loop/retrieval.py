@@ -17,35 +17,45 @@ from ...release.building.licensing import conflict
 def retrieve(
     project: OpenProject, failed: Mapping[str, Sequence[str]], size: int, dropped: Counter[str]
 ) -> dict[str, list[Picture]]:
-    """Up to `size` for each task, from the ids of its failed samples, which take turns to choose their nearest.
+    """Find up to `size` images for each task in `failed`, which holds the ids of its failed samples.
 
     Every image that any sample has ever used counts as the benchmark's, the held-out part's too.
     """
-    pools, tasks = current_pools(project), project.tasks()
-    image_index, samples = index_of_picks(project), {sample.id: sample for sample in project.ledger.samples()}
-    assert image_index.embeddings is not None
+    pools = current_pools(project)
+    tasks = project.tasks()
+    image_index = index_of_picks(project)
+    embeddings = image_index.embeddings
+    assert embeddings is not None
+    samples = {sample.id: sample for sample in project.ledger.samples()}
     used = {picture.image for sample in samples.values() for picture in sample.pictures}
-    free = {id: [image for image in pools.of(tasks[id], whole=True) if image not in used] for id in failed}
     ranked = {}
-    for id, own in failed.items():
-        queries = [samples[sample].sources[0].image for sample in own if sample in samples]
-        queries = [image for image in queries if image in image_index.embeddings]
-        if not (queries and free[id]):
-            continue
-        cosines = image_index.embeddings.of_images(queries) @ image_index.embeddings.of_images(free[id]).T
-        turns = np.argsort(-cosines, axis=1, kind="stable").T.ravel()
-        ranked[id] = [free[id][row] for row in list(dict.fromkeys(turns.tolist()))[: 4 * size]]
-    candidates = sorted({image for own in ranked.values() for image in own})
-    barred = {
-        copy: "a near-duplicate of a benchmark image"
-        for image in used
-        for copy in copies_of(project, image_index, image, candidates)
-    }
+    for task, sample_ids in failed.items():
+        unused = [image for image in pools.of(tasks[task], whole=True) if image not in used]
+        queries = [samples[id].sources[0].image for id in sample_ids if id in samples]
+        queries = [image for image in queries if image in embeddings]
+        if queries and unused:
+            order = _nearest_by_turns(embeddings.of_images(queries) @ embeddings.of_images(unused).T)
+            ranked[task] = [unused[column] for column in order[: 4 * size]]
+
+    candidates = sorted({image for images in ranked.values() for image in images})
+    barred = {}
+    for image in used:
+        for copy in copies_of(project, image_index, image, candidates):
+            barred[copy] = "a near-duplicate of a benchmark image"
     rules = project.settings.release
     for image in candidates:
-        if not (terms := spdx_id(pools.files[image].license)) or conflict(terms, rules.license, rules.also_allow):
+        license = spdx_id(pools.files[image].license)
+        if not license or conflict(license, rules.license, rules.also_allow):
             barred.setdefault(image, "its licence is unknown, or would keep it out of a release")
     dropped.update(barred.values())
-    chosen = {id: [image for image in own if image not in barred][:size] for id, own in ranked.items()}
-    assets = copy_in(project, [pools.files[image] for image in sorted({i for own in chosen.values() for i in own})])
-    return {id: [Picture(image, assets[image]) for image in own] for id, own in chosen.items()}
+
+    chosen = {task: [image for image in images if image not in barred][:size] for task, images in ranked.items()}
+    needed = sorted({image for images in chosen.values() for image in images})
+    assets = copy_in(project, [pools.files[image] for image in needed])
+    return {task: [Picture(image, assets[image]) for image in images] for task, images in chosen.items()}
+
+
+def _nearest_by_turns(cosines: np.ndarray) -> list[int]:
+    """Order the columns: each row's nearest, then each row's second nearest, and so on, with none twice."""
+    turns = np.argsort(-cosines, axis=1, kind="stable").T.ravel()
+    return list(dict.fromkeys(turns.tolist()))

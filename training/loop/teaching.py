@@ -3,13 +3,13 @@
 import json
 import shutil
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...annotation.drafting.drafts import Dropped
+from ...annotation.drafting.due import uses_templates
 from ...annotation.drafting.free_drafter import FreeDrafter, chosen
-from ...annotation.drafting.stage import uses_templates
 from ...annotation.drafting.template_drafter import draft_from_template
 from ...annotation.drafting.wordings import Wordings
 from ...core.formats.files import write_atomically
@@ -32,6 +32,8 @@ from .diagnosis import has_failed
 
 @dataclass(frozen=True)
 class Lesson:
+    """One training example: a source image, an instruction with its checklist, and the teacher's edit."""
+
     task: str
     picture: Picture
     content: Content
@@ -47,13 +49,20 @@ def draft_lessons(
     asked: Sequence[str],
     dropped: Counter[str],
 ) -> list[Lesson]:
-    """`asked` are the benchmark's instructions, which a new one must not nearly repeat. A template cannot be aimed."""
+    """Draft an instruction for each picture, aimed at the weaknesses unless it comes from a template.
+
+    `asked` are the benchmark's instructions, which a new one must not nearly repeat.
+    """
     guidance = vlm.prompts.render("aim", guidance=task.guidance, weaknesses=weaknesses) if weaknesses else task.guidance
     aimed = task.model_copy(update={"guidance": guidance})
     recipe = digest(aimed.model_dump(mode="json"), project.settings.vlm.model, project.settings.languages)
-    samples = [Sample("lesson:" + digest(task.id, p.image)[:12], task.id, n, (p,)) for n, p in enumerate(pictures)]
+    samples = [
+        Sample("lesson:" + digest(task.id, picture.image)[:12], task.id, rank, (picture,))
+        for rank, picture in enumerate(pictures)
+    ]
     earlier = [candidate.text for sample in samples if (candidate := chosen(project, sample, recipe))]
-    drafter = FreeDrafter(project, vlm, aimed, recipe, (), Wordings([*asked, *earlier], [s.id for s in samples]))
+    wordings = Wordings([*asked, *earlier], [sample.id for sample in samples])
+    drafter = FreeDrafter(project, vlm, aimed, recipe, (), wordings)
 
     def draft(sample: Sample) -> Content | Dropped:
         with drafter.wordings.taking_part(sample.id):
@@ -63,59 +72,70 @@ def draft_lessons(
 
     with vlm.each(f"Drafting for {task.id}", draft, samples) as results:
         drafts = dict(results)
-    lessons = [Lesson(task.id, s.sources[0], own) for s in samples if isinstance(own := drafts[s], Content)]
-    dropped["no instruction could be drafted"] += len(samples) - len(lessons)
+    lessons = []
+    for sample in samples:
+        content = drafts[sample]
+        if isinstance(content, Content):
+            lessons.append(Lesson(task.id, sample.sources[0], content))
+        else:
+            dropped["no instruction could be drafted"] += 1
     return lessons
 
 
 def with_targets(
     project: OpenProject, teacher: Editor, lessons: Sequence[Lesson], dropped: Counter[str]
 ) -> list[Lesson]:
-    """The teacher's edits are kept in the workspace, so none is paid for twice."""
+    """Have the teacher edit each lesson's image. Its edits are kept in the workspace, so none is paid for twice."""
 
-    def teach(lesson: Lesson) -> str | CallFailed:
+    def teach(index: int) -> str | CallFailed:
+        lesson = lessons[index]
         key = "taught:" + digest(teacher.identity, lesson.picture.asset, lesson.content.instruction)[:32]
-        if (target := project.db.fact(key)) and project.assets.path(target).exists():
+        target = project.db.fact(key)
+        if target and project.assets.path(target).exists():
             return target
         try:
             data = teacher.edit([project.assets.read(lesson.picture.asset)], lesson.content.instruction)
         except CallFailed as failure:
             return failure
-        project.db.set_fact(key, target := project.assets.add(data))
+        target = project.assets.add(data)
+        project.db.set_fact(key, target)
         return target
 
-    targets = gathered("Asking the teacher", lambda n: teach(lessons[n]), range(len(lessons)), teacher.concurrency)
-    dropped.update(f"the teacher failed ({t})" for t in targets.values() if isinstance(t, CallFailed))
-    return [replace(lesson, target=t) for place, lesson in enumerate(lessons) if isinstance(t := targets[place], str)]
+    targets = gathered("Asking the teacher", teach, range(len(lessons)), teacher.concurrency)
+    taught = []
+    for index, lesson in enumerate(lessons):
+        target = targets[index]
+        if isinstance(target, CallFailed):
+            dropped[f"the teacher failed ({target})"] += 1
+        else:
+            taught.append(replace(lesson, target=target))
+    return taught
 
 
 def passed_by_judge(
     project: OpenProject, folder: Path, plan: Plan, lessons: Sequence[Lesson], dropped: Counter[str]
 ) -> list[Lesson]:
-    """By the judges of the results in `folder`."""
-    plan, tasks = plan.rated(), project.tasks()
+    """Keep the lessons whose target passes the judges of the results in `folder`."""
+    plan = plan.rated()
+    tasks = project.tasks()
     protocols = {case.task: case.protocol for case in plan.cases}
     with reopen_run(folder, plan, root=project.root) as (pictures, panel):
-        cases = [
-            Case.model_validate(
-                {
-                    "id": str(place),
-                    "task": lesson.task,
-                    "protocol": protocols[lesson.task],
-                    "instruction": lesson.content.instruction,
-                    "sources": [pictures.prepare(project.assets.read(lesson.picture.asset))],
-                    "checklist": [
-                        NumberedQuestion(id=f"q{n}", **dict(q)) for n, q in enumerate(lesson.content.checklist, 1)
-                    ],
-                    "rationale": lesson.content.rationale,
-                    "consistency": tasks[lesson.task].consistency,
-                }
+        cases = []
+        targets = {}
+        for index, lesson in enumerate(lessons):
+            questions = enumerate(lesson.content.checklist, 1)
+            case = Case(
+                id=str(index),
+                task=lesson.task,
+                protocol=protocols[lesson.task],
+                instruction=lesson.content.instruction,
+                sources=(pictures.prepare(project.assets.read(lesson.picture.asset)),),
+                checklist=tuple(NumberedQuestion(id=f"q{number}", **dict(question)) for number, question in questions),
+                rationale=lesson.content.rationale,
+                consistency=tasks[lesson.task].consistency,
             )
-            for place, lesson in enumerate(lessons)
-        ]
-        targets = {
-            str(place): pictures.prepare(project.assets.read(lesson.target)) for place, lesson in enumerate(lessons)
-        }
+            cases.append(case)
+            targets[case.id] = pictures.prepare(project.assets.read(lesson.target))
         rows, _ = Grader(plan.only(cases), Outputs({"teacher": targets}), pictures, panel).run()
     kept = []
     for lesson, row in zip(lessons, rows, strict=True):
@@ -128,26 +148,28 @@ def passed_by_judge(
     return kept
 
 
-def export(project: OpenProject, lessons: Sequence[Lesson], folder: Path, about: Mapping[str, str]) -> str:
-    """An image folder with the columns that diffusers' editing trainers expect. Returns a hash of it."""
-    files, rows = {file.image: file for file in project.catalog.files() if file.status == "ok"}, []
+def export(project: OpenProject, lessons: Sequence[Lesson], folder: Path, teacher: str) -> str:
+    """Write an image folder with the columns that diffusers' editing trainers expect, and return a hash of it."""
+    files = {file.image: file for file in project.catalog.files() if file.status == "ok"}
     trained_on = {*(project.db.fact(TRAINED_ON) or ()), *(lesson.picture.image for lesson in lessons)}
     project.db.set_fact(TRAINED_ON, sorted(trained_on))
-    shutil.rmtree(scratch := folder.with_name(f".partial-{folder.name}"), ignore_errors=True)
+    scratch = folder.with_name(f".partial-{folder.name}")
+    shutil.rmtree(scratch, ignore_errors=True)
+    rows = []
     for lesson in lessons:
-        names = {"input_image": lesson.picture.asset, "edited_image": lesson.target}
-        for asset in names.values():
+        for asset in (lesson.picture.asset, lesson.target):
             write_atomically(scratch / asset, project.assets.read(asset))
         file = files[lesson.picture.image]
         rows.append(
-            {f"{column}_file_name": asset for column, asset in names.items()}
-            | {
+            {
+                "input_image_file_name": lesson.picture.asset,
+                "edited_image_file_name": lesson.target,
                 "edit_prompt": lesson.content.instruction,
                 "task": lesson.task,
                 "license": file.license,
                 "author": file.author,
+                "teacher": teacher,
             }
-            | dict(about)
         )
     write_atomically(scratch / "metadata.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
     folder.mkdir(exist_ok=True)

@@ -21,11 +21,12 @@ from .damage import Array
 _SIDE = 224
 _LPIPS_SIDE = 256
 _SURE = 0.7
+_RECENT_IMAGES = 12
 
 
 @dataclass(frozen=True)
-class Names:
-    """Hub ids or folders; "none" turns one off."""
+class NetworkNames:
+    """The model for each job, as a hub id or a folder. "none" turns one off."""
 
     lpips: str = "timm/vgg16.tv_in1k"
     dino: str = "facebook/dinov2-small"
@@ -34,16 +35,18 @@ class Names:
 
 
 class Networks:
-    """Each is loaded when it is first needed."""
+    """The models behind LPIPS, DINO features, depth and object detection. Each is loaded when first needed."""
 
-    def __init__(self, workspace: Workspace, names: Names) -> None:
-        self._workspace, self._names = workspace, names
+    def __init__(self, workspace: Workspace, names: NetworkNames) -> None:
+        self._workspace = workspace
+        self._names = names
         self._loaded: dict[str, Any] = {}
         self._recent: dict[str, tuple[Array, Array]] = {}
         self.used: dict[str, str] = {}
         self.unavailable: dict[str, str] = {}
 
     def has(self, job: str) -> bool:
+        """Load the model for a job if that has not been tried, and say whether it can be used."""
         if job not in self._loaded and job not in self.unavailable:
             self._load(job, getattr(self._names, job))
         return job in self._loaded
@@ -60,9 +63,12 @@ class Networks:
     def features(self, image: Array) -> tuple[Array, Array]:
         """Unit vectors: one for the whole picture, and a square grid for its patches."""
         # A source is compared with every candidate in turn.
-        found = self._recent.pop(key := digest_bytes(image.tobytes()) + str(image.shape), None) or self._features(image)
-        self._recent = dict([*self._recent.items(), (key, found)][-12:])
-        return found
+        key = digest_bytes(image.tobytes()) + str(image.shape)
+        features = self._recent.pop(key, None) or self._features(image)
+        self._recent[key] = features
+        if len(self._recent) > _RECENT_IMAGES:
+            del self._recent[next(iter(self._recent))]
+        return features
 
     def _features(self, image: Array) -> tuple[Array, Array]:
         processor, model = self._loaded["dino"]
@@ -73,27 +79,25 @@ class Networks:
         return tokens[0], tokens[-(side**2) :].reshape(side, side, -1)
 
     def depth(self, image: Array) -> Array:
-        """From 0 to 1, at the image's size."""
+        """A depth map from 0 to 1, at the image's size."""
         processor, model = self._loaded["depth"]
-        depth = model(**processor(images=Image.fromarray(image), return_tensors="pt").to(model.device)).predicted_depth[
-            0
-        ]
-        depth = np.asarray(
-            Image.fromarray(depth.float().cpu().numpy()).resize(image.shape[1::-1], Image.Resampling.BILINEAR)
-        )
+        inputs = processor(images=Image.fromarray(image), return_tensors="pt").to(model.device)
+        predicted = model(**inputs).predicted_depth[0].float().cpu().numpy()
+        height, width = image.shape[:2]
+        depth = np.asarray(Image.fromarray(predicted).resize((width, height), Image.Resampling.BILINEAR))
         return (depth - depth.min()) / max(float(np.ptp(depth)), 1e-9)
 
     def labels(self) -> list[str]:
         return [label for label in self._loaded["detector"][1].config.id2label.values() if label != "N/A"]
 
     def detect(self, image: Image.Image) -> list[tuple[str, Box]]:
-        """Boxes as shares of the sides, the surest first."""
+        """Each object's label and box, as shares of the sides, the surest first."""
         processor, model = self._loaded["detector"]
         outputs = model(**processor(images=image, return_tensors="pt").to(model.device))
-        (found,) = processor.post_process_object_detection(outputs, threshold=_SURE)
+        (objects,) = processor.post_process_object_detection(outputs, threshold=_SURE)
         return [
-            (model.config.id2label[int(found["labels"][n])], tuple(found["boxes"][n].clamp(0, 1).tolist()))
-            for n in found["scores"].argsort(descending=True)
+            (model.config.id2label[int(objects["labels"][index])], tuple(objects["boxes"][index].clamp(0, 1).tolist()))
+            for index in objects["scores"].argsort(descending=True)
         ]
 
     def _load(self, job: str, name: str) -> None:
