@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -18,14 +19,18 @@ from ..core.models import CallFailed, Request, Vlm
 from ..core.models.conversation import Invalid, Refused, ask_json
 from ..core.models.sentences import embed_sentences
 from ..core.project import OpenProject
-from .themes import key_words, sort_requests
+from ..core.samples.tasks import Task
+from .themes import Sorting, key_words, sort_requests
 
 _ALIASES: dict[str, str] = dict.fromkeys(("requests", "instruction", "prompt", "text", "query"), "request")
-_EXAMPLES, _OPEN_EXAMPLES = 6, 200
+_EXAMPLES = 6
+_OPEN_EXAMPLES = 200
 
 
 @dataclass(frozen=True)
 class Theme:
+    """Requests of one kind that no task covers, proposed as a new task."""
+
     id: str
     name: str
     requests: list[str]  # the most typical first
@@ -33,6 +38,8 @@ class Theme:
 
 @dataclass(frozen=True)
 class Mined:
+    """How well the taxonomy covers a list of requests, and what it lacks."""
+
     requests: int
     covered: int
     by_task: dict[str, int]
@@ -53,63 +60,72 @@ def mine(
     *,
     open_set: bool,
 ) -> Mined:
-    """A request that is made many times counts once."""
-    texts, tasks = _requests(path, column), list(project.tasks().values())
-    described = [[task.name, *task.examples] for task in tasks]
-    rows = embed_sentences(project, project.settings.text_model, [*texts, *(text for own in described for text in own)])
-    ends = np.cumsum([len(texts), *map(len, described)])
-    requests, *of_tasks = np.split(rows, ends[:-1])
-    sorting = sort_requests(requests, of_tasks, match, min_size or max(5, len(texts) // 100))
-    fate = {int(row): tasks[sorting.task[row]].id for row in np.flatnonzero(sorting.covered)}
-    by_task = Counter(fate.values())
-    quota, protocol = (
-        int(np.median([task.quota for task in tasks])),
-        Counter(t.protocol for t in tasks).most_common(1)[0][0],
-    )
-    themes, proposed = [], []
-    for members in sorting.themes:
-        own = [texts[row] for row in members]
-        words = _described(project, vlm, own, texts)
-        id = slug(words["name"], [*project.tasks(), *(theme.id for theme in themes)])
-        themes.append(Theme(id, words["name"], own))
-        proposed.append(
-            {
-                "id": id,
-                **words,
-                "quota": quota,
-                "protocol": protocol,
-                "examples": own[:: max(1, len(own) // _EXAMPLES)][:_EXAMPLES],
-            }
-        )
-        fate |= dict.fromkeys(map(int, members), f"new: {id}")
-    unmatched = [text for row, text in enumerate(texts) if row not in fate]
-    subsets: dict[str, list[dict[str, Any]]] = {"mined": proposed}
+    """Match the requests in a file to tasks, and propose tasks for the rest. A repeated request counts once."""
+    texts = _requests(path, column)
+    tasks = list(project.tasks().values())
+    sorting = _sort(project, texts, tasks, match, min_size or max(5, len(texts) // 100))
+    matches = {int(row): tasks[sorting.task[row]].id for row in np.flatnonzero(sorting.covered)}
+    by_task = Counter(matches.values())
+    usual = {
+        "quota": int(np.median([task.quota for task in tasks])),
+        "protocol": Counter(task.protocol for task in tasks).most_common(1)[0][0],
+    }
+
+    themes = []
+    subsets: dict[str, list[dict[str, Any]]] = {"mined": []}
+    for rows in sorting.themes:
+        members = [texts[row] for row in rows]
+        description = _describe_theme(project, vlm, members, texts)
+        id = slug(description["name"], [*project.tasks(), *(theme.id for theme in themes)])
+        themes.append(Theme(id, description["name"], members))
+        examples = members[:: max(1, len(members) // _EXAMPLES)][:_EXAMPLES]
+        subsets["mined"].append({"id": id, **description, **usual, "examples": examples})
+        for row in rows:
+            matches[int(row)] = f"new: {id}"
+    unmatched = [text for row, text in enumerate(texts) if row not in matches]
     if open_set and unmatched:
-        subsets["open"] = [
-            {
-                "id": slug("open requests", project.tasks()),
-                "name": "Open requests",
-                "quota": quota,
-                "protocol": protocol,
-                "suitable": "Any photo that someone might want changed.",
-                "guidance": "The examples are real requests that fit no other task. Write one of their kind.",
-                "examples": sorted(unmatched, key=lambda text: draw(project.settings.seed, text))[:_OPEN_EXAMPLES],
-            }
-        ]
-    written = write_proposals(out, subsets, "From real requests") if any(subsets.values()) else None
-    listed = (
+        subsets["open"] = [_open_task(project, unmatched, usual)]
+
+    proposals = write_proposals(out, subsets, "From real requests") if any(subsets.values()) else None
+    report = project.reports / "requests.csv"
+    _write_report(report, texts, tasks, sorting, matches)
+    return Mined(
+        len(texts), by_task.total(), {task.id: by_task[task.id] for task in tasks}, themes, unmatched, proposals, report
+    )
+
+
+def _sort(project: OpenProject, texts: Sequence[str], tasks: Sequence[Task], match: float, min_size: int) -> Sorting:
+    task_texts = [[task.name, *task.examples] for task in tasks]
+    embeddings = embed_sentences(project, project.settings.text_model, list(chain(texts, *task_texts)))
+    ends = np.cumsum([len(texts), *map(len, task_texts)])
+    of_requests, *of_tasks = np.split(embeddings, ends[:-1])
+    return sort_requests(of_requests, of_tasks, match, min_size)
+
+
+def _open_task(project: OpenProject, unmatched: Sequence[str], usual: Mapping[str, object]) -> dict[str, object]:
+    return {
+        "id": slug("open requests", project.tasks()),
+        "name": "Open requests",
+        **usual,
+        "suitable": "Any photo that someone might want changed.",
+        "guidance": "The examples are real requests that fit no other task. Write one of their kind.",
+        "examples": sorted(unmatched, key=lambda text: draw(project.settings.seed, text))[:_OPEN_EXAMPLES],
+    }
+
+
+def _write_report(
+    path: Path, texts: Sequence[str], tasks: Sequence[Task], sorting: Sorting, matches: Mapping[int, str]
+) -> None:
+    rows = (
         {
             "request": text,
-            "match": fate.get(row, ""),
+            "match": matches.get(row, ""),
             "nearest_task": tasks[sorting.task[row]].id,
             "cosine": f"{sorting.score[row]:.3f}",
         }
         for row, text in enumerate(texts)
     )
-    write_csv(report := project.reports / "requests.csv", ["request", "match", "nearest_task", "cosine"], listed)
-    return Mined(
-        len(texts), by_task.total(), {task.id: by_task[task.id] for task in tasks}, themes, unmatched, written, report
-    )
+    write_csv(path, ["request", "match", "nearest_task", "cosine"], rows)
 
 
 def _requests(path: Path, column: str) -> list[str]:
@@ -118,13 +134,16 @@ def _requests(path: Path, column: str) -> list[str]:
     else:
         name = column_name(column)
         lines = [row[name] for row in read_table(path, [name], _ALIASES if name == "request" else None)]
-    if not (texts := list(dict.fromkeys(" ".join(line.split()) for line in lines if re.search(r"\w", line)))):
+    texts = list(dict.fromkeys(" ".join(line.split()) for line in lines if re.search(r"\w", line)))
+    if not texts:
         raise EditwrightError(f"{path} holds no requests. Put one in each row.")
     return texts
 
 
-def _described(project: OpenProject, vlm: Vlm, own: Sequence[str], everything: Sequence[str]) -> dict[str, str]:
-    """By the endpoint if there is one, and otherwise by key words."""
+def _describe_theme(
+    project: OpenProject, vlm: Vlm, members: Sequence[str], everything: Sequence[str]
+) -> dict[str, str]:
+    """Write a theme's `name`, `suitable` and `guidance`: by the endpoint if there is one, and else by key words."""
 
     def parse(values: dict[str, Any]) -> dict[str, str]:
         words = {key: values.get(key) for key in ("name", "suitable", "guidance")}
@@ -133,17 +152,13 @@ def _described(project: OpenProject, vlm: Vlm, own: Sequence[str], everything: S
         return {key: str(text).strip() for key, text in words.items()}
 
     if project.settings.vlm.url:
+        request = Request((), (vlm.prompts.render("theme", requests=members[:15]),))
         try:
-            return ask_json(
-                vlm,
-                Request((), (vlm.prompts.render("theme", requests=own[:15]),)),
-                parse,
-                project.settings.draft.reasks,
-            )
+            return ask_json(vlm, request, parse, project.settings.draft.reasks)
         except (Invalid, Refused, CallFailed):
             pass
     return {
-        "name": " ".join(key_words(own, everything)).capitalize() or own[0][:40],
-        "suitable": f"A photo of which someone could ask: {own[0]}",
+        "name": " ".join(key_words(members, everything)).capitalize() or members[0][:40],
+        "suitable": f"A photo of which someone could ask: {members[0]}",
         "guidance": "Ask for the same kind of change as the examples do, in terms of what this image shows.",
     }

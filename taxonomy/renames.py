@@ -16,8 +16,8 @@ def adopt_tasks(project: OpenProject, tasks: Sequence[Task]) -> None:
     moves = _renamed({sample.task for sample in samples}, before, tasks)
     with project.db.transaction():
         for sample in samples:
-            if new := moves.get(sample.task):
-                project.ledger.log(sample.id, "taxonomy", f"its task {sample.task} became {new}")
+            if sample.task in moves:
+                project.ledger.log(sample.id, "taxonomy", f"its task {sample.task} became {moves[sample.task]}")
         for old, new in moves.items():
             project.ledger.rename_task(old, new)
         project.set_tasks(tasks)
@@ -30,11 +30,10 @@ def _renamed(in_use: set[str], before: Mapping[str, Task], tasks: Sequence[Task]
     moves = {}
     for old in sorted(in_use - {task.id for task in tasks}):
         was = before.get(old)
-        heirs = [task for task in tasks if old in task.aliases] or [
-            task
-            for task in tasks
-            if was and task.id not in before and (task.name == was.name or task.guidance == was.guidance)
-        ]
+        heirs = [task for task in tasks if old in task.aliases]
+        if was and not heirs:
+            new_tasks = [task for task in tasks if task.id not in before]
+            heirs = [task for task in new_tasks if task.name == was.name or task.guidance == was.guidance]
         if len(heirs) == 1:
             moves[old] = heirs[0].id
     return moves

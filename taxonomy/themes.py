@@ -1,5 +1,6 @@
 """Sorting embedded requests into the tasks that cover them and the themes that none does."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -23,30 +24,25 @@ _COMMON = re.compile(
 
 @dataclass(frozen=True)
 class Sorting:
+    """Which task covers each request, and the themes among the rest. Requests are given by their rows."""
+
     task: Rows  # for each request, its nearest task
-    score: Rows
-    covered: Rows
+    score: Rows  # its cosine to that task
+    covered: Rows  # whether that task covers it
     themes: list[Rows]  # the requests in each, the most typical first
 
 
 def sort_requests(requests: Rows, tasks: Sequence[Rows], match: float, min_size: int) -> Sorting:
-    """`tasks` holds the embeddings of each task's name and examples."""
-    scores = np.column_stack([(requests @ np.vstack([own, _centre(own)]).T).max(axis=1) for own in tasks])
+    """Sort embedded requests. `tasks` holds the embeddings of each task's name and examples."""
+    scores = np.column_stack([(requests @ np.vstack([task, _centre(task)]).T).max(axis=1) for task in tasks])
     score = scores.max(axis=1)
     # A weak match may belong to a theme all the same, so it is clustered too.
     rest = np.flatnonzero(score < match + _WEAK)
-    groups = _clusters(requests, rest[:: max(1, -(-len(rest) // _CLUSTERED_AT_ONCE))])
-    centres: list[Rows] = []
-    for group in sorted((group for group in groups if len(group) > 1), key=len, reverse=True):
-        # One theme falls apart by subject, as translating into French does from translating into Chinese.
-        centre = _centre(requests[group])
-        if same := [index for index, other in enumerate(centres) if _centre(other) @ centre >= _MEMBER]:
-            centres[same[0]] = np.vstack([centres[same[0]], requests[group]])
-        else:
-            centres.append(requests[group])
+    stride = max(1, math.ceil(len(rest) / _CLUSTERED_AT_ONCE))
+    centres = _theme_centres(requests, _clusters(requests, rest[::stride]))
     themes = []
     if centres:
-        cosines = requests @ np.array([_centre(rows) for rows in centres]).T
+        cosines = requests @ np.array(centres).T
         joins = cosines.max(axis=1) > np.maximum(score + 2 * _WEAK, _MEMBER)
         for index in range(len(centres)):
             members = np.flatnonzero(joins & (cosines.argmax(axis=1) == index))
@@ -61,16 +57,38 @@ def sort_requests(requests: Rows, tasks: Sequence[Rows], match: float, min_size:
 def key_words(inside: Sequence[str], everywhere: Sequence[str]) -> list[str]:
     """Words in Latin script that mark these requests off, in the order in which they usually come."""
 
-    def words(text: str) -> list[str]:
-        return [word for word in re.findall(r"[a-z]{3,}", text.lower()) if not _COMMON.fullmatch(word)]
+    def mean_position(word: str) -> float:
+        return float(np.mean([words.index(word) for words in map(_words, inside) if word in words]))
 
-    ours, all_ = (
-        Counter(word for text in texts for word in dict.fromkeys(words(text))) for texts in (inside, everywhere)
-    )
-    best = sorted((word for word in ours if ours[word] > 1), key=lambda word: -(ours[word] ** 2) / all_[word])[:3]
-    return sorted(
-        best, key=lambda word: float(np.mean([own.index(word) for text in inside if word in (own := words(text))]))
-    )
+    here = _texts_with_word(inside)
+    overall = _texts_with_word(everywhere)
+    repeated = [word for word in here if here[word] > 1]
+    best = sorted(repeated, key=lambda word: -(here[word] ** 2) / overall[word])[:3]
+    return sorted(best, key=mean_position)
+
+
+def _words(text: str) -> list[str]:
+    return [word for word in re.findall(r"[a-z]{3,}", text.lower()) if not _COMMON.fullmatch(word)]
+
+
+def _texts_with_word(texts: Sequence[str]) -> Counter[str]:
+    return Counter(word for text in texts for word in dict.fromkeys(_words(text)))
+
+
+def _theme_centres(requests: Rows, clusters: Sequence[Rows]) -> list[Rows]:
+    """Merge clusters that lie close together, and return the centre of each result.
+
+    One theme falls apart by subject, as translating into French does from translating into Chinese.
+    """
+    merged: list[Rows] = []
+    for cluster in sorted((cluster for cluster in clusters if len(cluster) > 1), key=len, reverse=True):
+        centre = _centre(requests[cluster])
+        close = [index for index, other in enumerate(merged) if _centre(other) @ centre >= _MEMBER]
+        if close:
+            merged[close[0]] = np.vstack([merged[close[0]], requests[cluster]])
+        else:
+            merged.append(requests[cluster])
+    return [_centre(rows) for rows in merged]
 
 
 def _centre(rows: Rows) -> Rows:

@@ -8,10 +8,11 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, ValidationError
 
 from ..core.errors import EditwrightError, check_format, describe, keys_of, suggest
+from ..core.formats.words import count
 from ..core.samples.image_numbers import highest_image_number
 from ..core.samples.records import Record, Text
 from ..core.samples.tasks import Slug, Task, TaskEntry, Template, Texts
-from .yaml_lines import Location, read_yaml
+from .yaml_lines import Document, Location, read_yaml
 
 FORMAT = 1
 FILE_NAME = "taxonomy.yaml"
@@ -20,11 +21,15 @@ Problem = tuple[Location, str]
 
 
 class Category(Record):
+    """A named group of tasks within a subset."""
+
     name: Text
     tasks: tuple[TaskEntry, ...] = Field(min_length=1)
 
 
 class Subset(Record):
+    """A part of the benchmark that is released and scored under its own name."""
+
     name: Slug
     categories: tuple[Category, ...] = Field(min_length=1)
 
@@ -38,20 +43,28 @@ class Extension(Record):
     change: dict[Text, dict[Text, Any]] = Field(default_factory=dict)
 
 
+def _as_extension(entry: object) -> object:
+    """A bare name is short for `from: NAME`."""
+    return {"from": entry} if isinstance(entry, str) else entry
+
+
 class Tree(Record):
+    """The contents of one taxonomy file."""
+
     format: Literal[1]
-    extends: tuple[Annotated[Extension, BeforeValidator(lambda v: {"from": v} if isinstance(v, str) else v)], ...] = ()
+    extends: tuple[Annotated[Extension, BeforeValidator(_as_extension)], ...] = ()
     subsets: tuple[Subset, ...] = ()
 
 
 def load_taxonomy(path: Path, protocols: Collection[str]) -> list[Task]:
-    """Raises one error that lists every problem with its line. Tasks come grouped by subset and category.
+    """Read the tasks, grouped by subset and category, or raise one error that lists every problem with its line.
 
     `protocols` are the names that a task may give.
     """
     tasks = _load(path, (), protocols)
-    order = list(dict.fromkeys(key for task in tasks for key in (task.subset, (task.subset, task.category))))
-    return sorted(tasks, key=lambda task: (order.index(task.subset), order.index((task.subset, task.category))))
+    subsets = list(dict.fromkeys(task.subset for task in tasks))
+    categories = list(dict.fromkeys((task.subset, task.category) for task in tasks))
+    return sorted(tasks, key=lambda task: (subsets.index(task.subset), categories.index((task.subset, task.category))))
 
 
 def presets() -> dict[str, Path]:
@@ -66,29 +79,21 @@ def preset_text(name: str) -> str:
 
 def _load(path: Path, extended_by: tuple[Path, ...], protocols: Collection[str]) -> list[Task]:
     document = read_yaml(path)
-    if isinstance(document.values, dict):
-        check_format(path.name, document.values.get("format"), FORMAT)
-    try:
-        tree = Tree.model_validate(document.values)
-    except ValidationError as error:
-        keys = keys_of(Tree.model_json_schema())
-        # A list whose only item is wrong is also reported as too short.
-        found = [p for p in error.errors() if p["type"] != "too_short" or not p["input"]]
-        raise EditwrightError("\n".join(f"{document.at(p['loc'])}: {describe(p, keys)}" for p in found)) from error
+    tree = _validated(document)
+    being_read = (*extended_by, path.resolve())
     placed: list[tuple[Location, Task]] = []
     for index, extension in enumerate(tree.extends):
-        here, file = ("extends", index), presets().get(extension.source) or path.parent / extension.source
-        if not file.is_file() or file.resolve() in (*extended_by, path.resolve()):
-            problem = (
-                "extends this file in turn. Remove one of the two"
-                if file.is_file()
-                else f"is neither a file nor one of the presets {', '.join(presets())}"
+        here = ("extends", index)
+        where = document.at(here)
+        file = presets().get(extension.source) or path.parent / extension.source
+        if not file.is_file():
+            raise EditwrightError(
+                f'{where}: "{extension.source}" is neither a file nor one of the presets {", ".join(presets())}.'
             )
-            raise EditwrightError(f'{document.at(here)}: "{extension.source}" {problem}.')
-        placed += [
-            (here, task)
-            for task in _extended(_load(file, (*extended_by, path.resolve()), protocols), extension, document.at(here))
-        ]
+        if file.resolve() in being_read:
+            raise EditwrightError(f'{where}: "{extension.source}" extends this file in turn. Remove one of the two.')
+        inherited = _load(file, being_read, protocols)
+        placed += [(here, task) for task in _extended(inherited, extension, where)]
     placed += _tasks(tree)
     problems = list(_problems(tree, placed, protocols))
     if problems:
@@ -96,47 +101,59 @@ def _load(path: Path, extended_by: tuple[Path, ...], protocols: Collection[str])
     return [task for _, task in placed]
 
 
+def _validated(document: Document) -> Tree:
+    if isinstance(document.values, dict):
+        check_format(document.name, document.values.get("format"), FORMAT)
+    try:
+        return Tree.model_validate(document.values)
+    except ValidationError as error:
+        keys = keys_of(Tree.model_json_schema())
+        # A list whose only item is wrong is also reported as too short.
+        problems = [problem for problem in error.errors() if problem["type"] != "too_short" or not problem["input"]]
+        lines = [f"{document.at(problem['loc'])}: {describe(problem, keys)}" for problem in problems]
+        raise EditwrightError("\n".join(lines)) from error
+
+
 def _extended(tasks: list[Task], extension: Extension, where: str) -> Iterator[Task]:
+    """Apply an extension's `only`, `scale` and `change` to the tasks of its source."""
     ids = {task.id for task in tasks}
-    for names, known in (
-        (extension.only, ids | {name for t in tasks for name in (t.subset, t.category)}),
-        (extension.change, ids),
-    ):
-        for name in set(names) - known:
-            raise EditwrightError(
-                f'{where}: {extension.source} has no "{name}".{suggest(name, known) or " Remove it."}'
-            )
+    groups = {name for task in tasks for name in (task.subset, task.category)}
+    for names, known in ((extension.only, ids | groups), (extension.change, ids)):
+        for name in names:
+            if name not in known:
+                fix = suggest(name, known) or " Remove it."
+                raise EditwrightError(f'{where}: {extension.source} has no "{name}".{fix}')
     for task in tasks:
-        if not extension.only or {task.id, task.subset, task.category} & set(extension.only):
-            # Scaling down keeps every task, unless the scale is 0.
-            scaled = {
-                key: max(round(n * extension.scale), int(n * extension.scale > 0))
-                for key in ("quota", "by_hand")
-                for n in [getattr(task, key)]
-            }
-            try:
-                yield Task.model_validate(task.model_dump() | scaled | extension.change.get(task.id, {}))
-            except ValidationError as error:
-                raise EditwrightError(
-                    f"{where}: {task.id}: {describe(error.errors()[0], Task.model_fields)}"
-                ) from error
+        if extension.only and {task.id, task.subset, task.category}.isdisjoint(extension.only):
+            continue
+        scaled = {"quota": _scaled(task.quota, extension.scale), "by_hand": _scaled(task.by_hand, extension.scale)}
+        try:
+            yield Task.model_validate({**task.model_dump(), **scaled, **extension.change.get(task.id, {})})
+        except ValidationError as error:
+            raise EditwrightError(f"{where}: {task.id}: {describe(error.errors()[0], Task.model_fields)}") from error
+
+
+def _scaled(number: int, scale: float) -> int:
+    """Scaling down keeps every task, unless the scale is 0."""
+    exact = number * scale
+    return max(1, round(exact)) if exact > 0 else 0
 
 
 def _tasks(tree: Tree) -> Iterator[tuple[Location, Task]]:
-    for s, subset in enumerate(tree.subsets):
-        for c, category in enumerate(subset.categories):
-            for t, entry in enumerate(category.tasks):
+    for subset_index, subset in enumerate(tree.subsets):
+        for category_index, category in enumerate(subset.categories):
+            for task_index, entry in enumerate(category.tasks):
                 task = Task(**dict(entry), subset=subset.name, category=category.name)
-                yield ("subsets", s, "categories", c, "tasks", t), task
+                yield ("subsets", subset_index, "categories", category_index, "tasks", task_index), task
 
 
 def _problems(tree: Tree, placed: Sequence[tuple[Location, Task]], protocols: Collection[str]) -> Iterator[Problem]:
     if not placed:
         yield (), "there are no tasks. Add `subsets` or `extends`."
     subsets = {"default"}
-    for s, subset in enumerate(tree.subsets):
+    for index, subset in enumerate(tree.subsets):
         if subset.name.lower() in subsets:
-            yield ("subsets", s, "name"), f'the subset name "{subset.name}" is taken. Choose another.'
+            yield ("subsets", index, "name"), f'the subset name "{subset.name}" is taken. Choose another.'
         subsets.add(subset.name.lower())
     ids = set()
     for here, task in placed:
@@ -166,7 +183,7 @@ def _problems(tree: Tree, placed: Sequence[tuple[Location, Task]], protocols: Co
 
 def _missing_image(task: Task, location: Location, part: str, number: int) -> Iterator[Problem]:
     if number > task.images:
-        takes = f'task "{task.id}" takes {task.images} image{"s" * (task.images > 1)}'
+        takes = f'task "{task.id}" takes {count(task.images, "image")}'
         yield (
             location,
             f"{takes}, but its {part} mentions image {number}. Set `images: {number}` or change the {part}.",

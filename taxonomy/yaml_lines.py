@@ -14,25 +14,34 @@ Location = Sequence[str | int]
 
 @dataclass(frozen=True)
 class Document:
+    """A YAML file's values, with the nodes that know their lines."""
+
     name: str
     values: object
     root: yaml.Node | None
 
     def at(self, location: Location) -> str:
         """`file:line` of the value, or of the nearest thing around it that exists."""
-        node, line = self.root, 0
+        node = self.root
+        line = 0
         for part in location:
             if isinstance(node, yaml.SequenceNode) and isinstance(part, int) and part < len(node.value):
                 node = node.value[part]
                 line = node.start_mark.line
-            elif isinstance(node, yaml.MappingNode) and (pairs := [p for p in node.value if p[0].value == part]):
-                line, node = pairs[-1][0].start_mark.line, pairs[-1][1]
+            elif isinstance(node, yaml.MappingNode):
+                entries = [(key, value) for key, value in node.value if key.value == part]
+                if not entries:
+                    break
+                key, node = entries[-1]
+                line = key.start_mark.line
             else:
                 break
         return f"{self.name}:{line + 1}"
 
 
 class _Loader(yaml.SafeLoader):
+    """A safe loader that refuses a repeated key."""
+
     def compose_mapping_node(self, anchor: dict[object, yaml.Node]) -> yaml.MappingNode:
         """Plain YAML lets a repeated key silently replace the first."""
         node = super().compose_mapping_node(anchor)

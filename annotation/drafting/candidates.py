@@ -1,7 +1,8 @@
 """The checks that a proposed instruction passes before a person spends time on it."""
 
 from collections.abc import Sequence
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
 from ...core.models import Request, Vlm
 from ...core.models.conversation import Invalid, ask_json
@@ -12,24 +13,40 @@ from .drafts import Candidate
 from .languages import language_fault
 
 
+class _Check(NamedTuple):
+    """A yes-or-no question about a sample's images, the answer that a candidate needs, and its fault otherwise."""
+
+    question: str
+    expected: str
+    fault: str
+
+
 def read_candidate(values: Any, task: Task, languages: Sequence[str]) -> Candidate:
-    """With the checks that need no model. Raises `Invalid` or pydantic's error."""
+    """Read a proposal and make the checks that need no model. Raises `Invalid` or pydantic's error."""
     candidate = Candidate.model_validate(values)
-    kept = {}
-    for key in ("instructions", "explicit")[: 1 + task.implicit]:
-        texts = getattr(candidate, key)
-        if missing := [code for code in languages if code not in texts]:
-            raise Invalid(f"`{key}` lacks the language {missing[0]}")
-        kept[key] = {code: texts[code] for code in languages}
-        if fault := language_fault(kept[key]) or _numbering_fault(kept[key], task.images):
-            raise Invalid(fault)
-    if task.implicit and (not candidate.rationale.strip() or kept["explicit"] == kept["instructions"]):
-        raise Invalid("it needs a `rationale`, and an `explicit` version that differs from the instruction")
+    instructions = _checked_texts("instructions", candidate.instructions, languages, task.images)
+    explicit = {}
+    rationale = ""
+    if task.implicit:
+        explicit = _checked_texts("explicit", candidate.explicit, languages, task.images)
+        rationale = candidate.rationale.strip()
+        if not rationale or explicit == instructions:
+            raise Invalid("it needs a `rationale`, and an `explicit` version that differs from the instruction")
     if any(need.image > task.images for need in candidate.needs):
         raise Invalid(f"`needs` names an image beyond the {task.images} source image(s)")
-    return candidate.model_copy(
-        update={"explicit": {}, "rationale": candidate.rationale.strip() * task.implicit} | kept
-    )
+    return candidate.model_copy(update={"instructions": instructions, "explicit": explicit, "rationale": rationale})
+
+
+def _checked_texts(key: str, texts: dict[str, str], languages: Sequence[str], images: int) -> dict[str, str]:
+    """The texts in the project's languages, in their order. Raises `Invalid`."""
+    for code in languages:
+        if code not in texts:
+            raise Invalid(f"`{key}` lacks the language {code}")
+    kept = {code: texts[code] for code in languages}
+    fault = language_fault(kept) or _numbering_fault(kept, images)
+    if fault:
+        raise Invalid(fault)
+    return kept
 
 
 def _numbering_fault(texts: dict[str, str], images: int) -> str | None:
@@ -38,7 +55,8 @@ def _numbering_fault(texts: dict[str, str], images: int) -> str | None:
         if max(named, default=0) > images:
             return f"it mentions image {max(named)}, but the sample has only {images}"
         # Image 1 may go without saying. Numbers are only read in these two languages.
-        if code[:2] in ("en", "zh") and (unnamed := set(range(2, images + 1)) - named):
+        unnamed = set(range(2, images + 1)) - named
+        if unnamed and code[:2] in ("en", "zh"):
             return f"the instruction for {code} does not refer to image {min(unnamed)} by its number"
     return None
 
@@ -49,32 +67,39 @@ def verify_request(vlm: Vlm, sample: Sample, questions: dict[str, str]) -> Reque
 
 
 def faults_in_the_image(vlm: Vlm, sample: Sample, candidates: Sequence[Candidate], reasks: int) -> list[str | None]:
-    """For each candidate. One call covers them all, and shows the model none of the instructions."""
-    several = len(sample.sources) > 1
-    checks = [
-        [
-            *(
-                (
-                    f"Does {f'image {n.image}' if several else 'the image'} show {n.thing}?",
-                    "yes",
-                    f"image {n.image} does not show {n.thing}",
-                )
-                for n in c.needs
-            ),
-            ("In image 1: " * several + c.done, "no", "the edit is already true"),
-        ]
-        for c in candidates
-    ]
-    ids = {question: f"q{n}" for n, question in enumerate(dict.fromkeys(q for own in checks for q, _, _ in own), 1)}
+    """Each candidate's first fault, or None. One call covers them all, and shows the model none of the instructions."""
+    checks = [_checks(candidate, several_images=len(sample.sources) > 1) for candidate in candidates]
+    questions = dict.fromkeys(check.question for check in chain.from_iterable(checks))
+    ids = {question: f"q{number}" for number, question in enumerate(questions, 1)}
 
     def parse(values: dict[str, Any]) -> dict[str, str]:
-        given = {
-            key.lower(): {True: "yes", False: "no"}[v] if isinstance(v, bool) else str(v).strip(" .").lower()
-            for key, v in values.items()
-        }
-        if unanswered := [id for id in ids.values() if given.get(id) not in ("yes", "no")]:
-            raise Invalid(f'{unanswered[0]} needs the answer "yes" or "no"')
+        given = {key.lower(): _as_word(value) for key, value in values.items()}
+        for id in ids.values():
+            if given.get(id) not in ("yes", "no"):
+                raise Invalid(f'{id} needs the answer "yes" or "no"')
         return given
 
     answers = ask_json(vlm, verify_request(vlm, sample, {id: question for question, id in ids.items()}), parse, reasks)
-    return [next((fault for question, good, fault in own if answers[ids[question]] != good), None) for own in checks]
+
+    def first_fault(of_candidate: Sequence[_Check]) -> str | None:
+        return next((check.fault for check in of_candidate if answers[ids[check.question]] != check.expected), None)
+
+    return [first_fault(of_candidate) for of_candidate in checks]
+
+
+def _checks(candidate: Candidate, *, several_images: bool) -> list[_Check]:
+    checks = []
+    for need in candidate.needs:
+        image = f"image {need.image}" if several_images else "the image"
+        checks.append(
+            _Check(f"Does {image} show {need.thing}?", "yes", f"image {need.image} does not show {need.thing}")
+        )
+    done = f"In image 1: {candidate.done}" if several_images else candidate.done
+    checks.append(_Check(done, "no", "the edit is already true"))
+    return checks
+
+
+def _as_word(answer: object) -> str:
+    if isinstance(answer, bool):
+        return "yes" if answer else "no"
+    return str(answer).strip(" .").lower()

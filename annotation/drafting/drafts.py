@@ -9,11 +9,15 @@ from ...core.samples.records import Drafting, Record, Text
 
 @dataclass(frozen=True)
 class Dropped:
+    """Why a sample got no draft, and the state in which that leaves it."""
+
     drafting: Drafting
     reason: str
 
 
 class Need(Record):
+    """Something that a source image must show for an instruction to make sense."""
+
     model_config = ConfigDict(extra="ignore")
 
     image: int = Field(default=1, ge=1)
@@ -29,7 +33,7 @@ class Candidate(Record):
     explicit: dict[str, Text] = Field(default_factory=dict)
     rationale: str = ""
     needs: tuple[Need, ...] = ()
-    done: Text
+    done: Text  # a question whose answer is yes once the edit is made
 
     @property
     def text(self) -> str:

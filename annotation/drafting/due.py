@@ -23,41 +23,35 @@ def recipes_of(project: OpenProject, prompts: Prompts) -> dict[str, str]:
     """For each task, a hash of the settings that its drafts depend on. Its name and place are not among them."""
     settings = project.settings
     model = settings.vlm.model_dump(include={"model", "max_side", "max_tokens", "temperature"})
-    shared = (
-        model,
-        settings.languages,
-        settings.seed,
-        policy_of(project) == "exclude" and prompts.changed("person", "face"),
-    )
+    # False and {} hash differently, and stored recipes hold both.
+    privacy_prompts = prompts.changed("person", "face") if policy_of(project) == "exclude" else False
+    shared = model, settings.languages, settings.seed, privacy_prompts
 
-    def own(task: Task) -> object:
+    def of_task(task: Task) -> object:
         if uses_templates(settings):
             return task.model_dump(include={"template"}, exclude_defaults=True)
         written = task.model_dump(include=_WRITTEN_FROM, exclude_defaults=True), [role.name for role in task.roles]
         return written, settings.draft.model_dump(include={"reasks", "candidates", "verify"}), prompts.changed(*PROMPTS)
 
-    return {id: digest(own(task), shared) for id, task in project.tasks().items()}
+    return {id: digest(of_task(task), shared) for id, task in project.tasks().items()}
 
 
 def imported_text(project: OpenProject, sample: Sample) -> Content | None:
     revision = project.ledger.revision(sample.imported) if sample.imported else None
-    return revision and revision.content
+    return revision.content if revision else None
 
 
-def due_samples(project: OpenProject, found: Sequence[SampleStatus], recipes: Mapping[str, str]) -> list[Sample]:
+def due_samples(project: OpenProject, statuses: Sequence[SampleStatus], recipes: Mapping[str, str]) -> list[Sample]:
     """New and failed samples; and, where no person has worked on them, those whose settings changed."""
     tasks = project.tasks()
-    free, due = vacancies(found, tasks), []
-    for status in found:
+    free = vacancies(statuses, tasks)
+    can_complete = not uses_templates(project.settings)
+    due = []
+    for status in statuses:
         sample = status.sample
         stale = not status.touched and sample.recipe != recipes.get(sample.task)
         if sample.imported:
-            if (
-                stale
-                and status.live
-                and not uses_templates(project.settings)
-                and is_incomplete(project, sample, tasks[sample.task])
-            ):
+            if stale and status.live and can_complete and is_incomplete(project, sample, tasks[sample.task]):
                 due.append(sample)
         elif status.state in (State.UNDRAFTED, State.FAILED) or (stale and status.live):
             due.append(sample)
@@ -68,6 +62,7 @@ def due_samples(project: OpenProject, found: Sequence[SampleStatus], recipes: Ma
 
 
 def is_incomplete(project: OpenProject, sample: Sample, task: Task) -> bool:
+    """Whether an imported sample lacks a language or a checklist."""
     text = imported_text(project, sample)
     if not text:
         return False

@@ -1,6 +1,6 @@
 """What drafting would take, worked out with no call."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ...core.models import Request, Vlm
@@ -15,56 +15,66 @@ from .free_drafter import FreeDrafter, chosen, lacks_checklist
 from .stage import drafters_for
 
 # Usual lengths of replies, in tokens.
-_INSTRUCTION, _CANDIDATE, _QUESTION = 35, 50, 32
+_INSTRUCTION = 35
+_CANDIDATE = 50
+_QUESTION = 32
 
 
 @dataclass(frozen=True)
 class Forecast:
+    """How many samples are due for a draft, and what drafting them would use."""
+
     samples: int
     usage: Usage  # if every first draft passes
 
 
 def forecast(project: OpenProject, vlm: Vlm, *, batch: bool) -> Forecast:
-    found, recipes = sample_statuses(project), recipes_of(project, vlm.prompts)
-    due = due_samples(project, found, recipes)
-    drafters, usage = drafters_for(project, vlm, found, due, recipes), Usage()
+    statuses = sample_statuses(project)
+    recipes = recipes_of(project, vlm.prompts)
+    due = due_samples(project, statuses, recipes)
+    drafters = drafters_for(project, vlm, statuses, due, recipes)
     requests = [entry for sample in due for entry in _requests(drafters[sample.task], sample)]
     if policy_of(project) == "exclude":
-        unasked = {
-            picture.asset for sample in due if not (sample.recipe or sample.imported) for picture in sample.pictures
-        }
-        requests += [
-            (Request((asset,), (vlm.prompts.render(name),), True), None)
-            for asset in unasked
-            for name in ("person", "face")
-        ]
-    for request, reply in requests:
-        usage += estimate(project.settings.vlm, request, batch=batch, reply=reply)
+        requests += [(request, None) for request in _privacy_requests(vlm, due)]
+    usage = Usage()
+    for request, reply_tokens in requests:
+        usage += estimate(project.settings.vlm, request, batch=batch, reply=reply_tokens)
     return Forecast(len(due), usage)
 
 
+def _privacy_requests(vlm: Vlm, due: Sequence[Sample]) -> Iterator[Request]:
+    """The questions whether an image shows a person, for samples that have not been asked them."""
+    new = [sample for sample in due if not (sample.recipe or sample.imported)]
+    for asset in {picture.asset for sample in new for picture in sample.pictures}:
+        for name in ("person", "face"):
+            yield Request((asset,), (vlm.prompts.render(name),), short=True)
+
+
 def _requests(drafter: FreeDrafter, sample: Sample) -> Iterator[tuple[Request, int | None]]:
-    settings, task = drafter.project.settings, drafter.task
+    """Requests like those that drafting a sample would send, each with the usual length of its reply."""
+    settings = drafter.project.settings
+    task = drafter.task
     if sample.by_hand:
         return
     if uses_templates(settings):
-        for part in (*task.template.ask, *task.template.require, *task.template.choose) if task.template else ():
-            yield Request((sample.sources[0].asset,), (getattr(part, "question", ""),), True), None
+        if task.template:
+            for part in (*task.template.ask, *task.template.require, *task.template.choose):
+                yield Request((sample.sources[0].asset,), (getattr(part, "question", ""),), short=True), None
         return
     text = imported_text(drafter.project, sample)
-    if text and (missing := set(settings.languages) - text.instructions.keys()):
-        yield (
-            Request((), (drafter.vlm.prompts.render("translate", instruction=task.examples[0], languages=missing),)),
-            _INSTRUCTION * len(missing),
-        )
-    if not (text or chosen(drafter.project, sample, drafter.recipe)):
+    if text:
+        missing = set(settings.languages) - text.instructions.keys()
+        if missing:
+            prompt = drafter.vlm.prompts.render("translate", instruction=task.examples[0], languages=missing)
+            yield Request((), (prompt,)), _INSTRUCTION * len(missing)
+    elif not chosen(drafter.project, sample, drafter.recipe):
         count = settings.draft.candidates
-        yield (
-            drafter.proposal_request(sample),
-            count * (_CANDIDATE + _INSTRUCTION * len(settings.languages) * (3 if task.implicit else 1)),
-        )
+        texts_per_language = 3 if task.implicit else 1
+        candidate_tokens = _CANDIDATE + _INSTRUCTION * len(settings.languages) * texts_per_language
+        yield drafter.proposal_request(sample), count * candidate_tokens
         if settings.draft.verify:
-            yield verify_request(drafter.vlm, sample, {f"q{n}": task.examples[0] for n in range(3 * count)}), 20 * count
+            questions = {f"q{number}": task.examples[0] for number in range(3 * count)}
+            yield verify_request(drafter.vlm, sample, questions), 20 * count
     if not text or lacks_checklist(text, drafter.protocol):
         text = text or Content(sources=("",), instructions={"en": task.examples[0]})
         yield drafter.checklist_request(sample, text), _QUESTION * drafter.protocol.usual_checklist_length

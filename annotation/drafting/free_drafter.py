@@ -25,12 +25,12 @@ _SHOTS = 5
 
 
 class _Unsuitable(Exception):
-    pass
+    """The task does not apply to the sample's images."""
 
 
 @dataclass(frozen=True)
 class FreeDrafter:
-    """For one task."""
+    """Drafts one task's samples with a model that can write."""
 
     project: OpenProject
     vlm: Vlm
@@ -44,7 +44,7 @@ class FreeDrafter:
         return self.project.protocol_of(self.task)
 
     def draft(self, sample: Sample, given: Content | None) -> Content | Dropped:
-        """`given` is an imported text, of which only the missing parts are written."""
+        """Write a sample's text. `given` is an imported one, of which only the missing parts are written."""
         try:
             if given:
                 self.wordings.let_pass(sample.id)
@@ -53,7 +53,7 @@ class FreeDrafter:
             self.wordings.let_pass(sample.id)
             images = {
                 "sources": [picture.asset for picture in sample.sources],
-                "target": sample.target and sample.target.asset,
+                "target": sample.target.asset if sample.target else None,
             }
             texts = candidate.model_dump(include={"instructions", "explicit", "rationale"})
             return self._with_checklist(sample, Content.model_validate(images | texts))
@@ -91,7 +91,7 @@ class FreeDrafter:
         return Request(tuple(picture.asset for picture in sample.pictures), (prompt,))
 
     def _lessons_for(self, sample: Sample) -> Sequence[str]:
-        """As they were at the first request, or each new rejection would waste the replies that are paid for."""
+        """The lessons as they were at the first request, or each new rejection would waste the replies paid for."""
         stored = self.project.db.fact(f"lessons:{sample.id}:{self.recipe}")
         return self.lessons if stored is None else stored
 
@@ -102,17 +102,12 @@ class FreeDrafter:
         def parse(values: dict[str, Any]) -> Candidate:
             candidates, faults = self._proposed(values)
             if candidates and settings.draft.verify:
-                try:
-                    seen = faults_in_the_image(self.vlm, sample, candidates, settings.draft.reasks)
-                except Invalid as error:
-                    raise _Unsuitable(f"its candidates could not be checked ({error})") from error
-                faults += [f'"{c.text}": {fault}' for c, fault in zip(candidates, seen, strict=True) if fault]
-                candidates = [c for c, fault in zip(candidates, seen, strict=True) if not fault]
+                candidates, image_faults = self._verified(sample, candidates)
+                faults += image_faults
             if candidates:
                 self.wordings.await_turn(sample.id, self.vlm.stop)
-                (likeness, other), best = min(
-                    ((self.wordings.nearest(c.text), c) for c in candidates), key=lambda pair: pair[0][0]
-                )
+                best = min(candidates, key=lambda candidate: self.wordings.nearest(candidate.text)[0])
+                likeness, other = self.wordings.nearest(best.text)
                 if likeness < NEAR_DUPLICATE:
                     return best
                 faults.append(f'"{best.text}" is too like another sample\'s instruction, "{other}"')
@@ -126,13 +121,30 @@ class FreeDrafter:
         )
         return candidate
 
+    def _verified(self, sample: Sample, candidates: Sequence[Candidate]) -> tuple[list[Candidate], list[str]]:
+        """The candidates that fit the sample's images, and the faults of the others."""
+        try:
+            outcomes = faults_in_the_image(self.vlm, sample, candidates, self.project.settings.draft.reasks)
+        except Invalid as error:
+            raise _Unsuitable(f"its candidates could not be checked ({error})") from error
+        passed = []
+        faults = []
+        for candidate, fault in zip(candidates, outcomes, strict=True):
+            if fault:
+                faults.append(f'"{candidate.text}": {fault}')
+            else:
+                passed.append(candidate)
+        return passed, faults
+
     def _proposed(self, values: dict[str, Any]) -> tuple[list[Candidate], list[str]]:
-        """Those that are well formed, and the faults of the others."""
+        """The candidates in a reply that are well formed, and the faults of the others."""
         if str(values.get("applies")).lower() in ("false", "no"):
             raise _Unsuitable(values.get("reason") or "no reason given")
-        if not isinstance(listed := values.get("candidates"), list) or not listed:
+        listed = values.get("candidates")
+        if not isinstance(listed, list) or not listed:
             raise Invalid("it needs a list of `candidates`")
-        candidates, faults = [], []
+        candidates = []
+        faults = []
         for entry in listed[: self.project.settings.draft.candidates]:
             try:
                 candidates.append(read_candidate(entry, self.task, self.project.settings.languages))
@@ -144,35 +156,44 @@ class FreeDrafter:
 
     def _with_checklist(self, sample: Sample, content: Content) -> Content:
         def parse(values: dict[str, Any]) -> Content:
-            items, keys = values.get("checklist"), Question.model_fields.keys()
+            items = values.get("checklist")
+            keys = Question.model_fields.keys()
             if not isinstance(items, list) or not all(isinstance(item, dict) and item.keys() >= keys for item in items):
                 raise Invalid("each item of `checklist` needs `dimension`, `question`, `expected` and `weight`")
             checklist = [Question.model_validate({key: item[key] for key in keys}) for item in items]
-            if fault := self.protocol.drafting_fault(checklist):
+            fault = self.protocol.drafting_fault(checklist)
+            if fault:
                 raise Invalid(fault)
             whole = content.model_copy(update={"checklist": self.protocol.reweighted(checklist)})
-            if fault := fault_in(whole, ()):
+            fault = fault_in(whole, ())
+            if fault:
                 raise Invalid(fault)
             return whole
 
         return ask_json(self.vlm, self.checklist_request(sample, content), parse, self.project.settings.draft.reasks)
 
     def _completed(self, sample: Sample, content: Content) -> Content:
-        settings = self.project.settings
-        if missing := [code for code in settings.languages if code not in content.instructions]:
-
-            def parse(values: dict[str, Any]) -> dict[str, str]:
-                texts = {
-                    code: text.strip() for code in missing if isinstance(text := values.get(code), str) and text.strip()
-                }
-                if fault := (len(texts) < len(missing) and f"it needs {', '.join(missing)}") or language_fault(texts):
-                    raise Invalid(fault)
-                return texts
-
-            prompt = self.vlm.prompts.render("translate", instruction=content.instruction, languages=missing)
-            translations = ask_json(self.vlm, Request((), (prompt,)), parse, settings.draft.reasks)
+        missing = [code for code in self.project.settings.languages if code not in content.instructions]
+        if missing:
+            translations = self._translations(content.instruction, missing)
             content = content.model_copy(update={"instructions": content.instructions | translations})
         return self._with_checklist(sample, content) if lacks_checklist(content, self.protocol) else content
+
+    def _translations(self, instruction: str, languages: list[str]) -> dict[str, str]:
+        def parse(values: dict[str, Any]) -> dict[str, str]:
+            texts = {}
+            for code in languages:
+                text = values.get(code)
+                if not isinstance(text, str) or not text.strip():
+                    raise Invalid(f"it needs {', '.join(languages)}")
+                texts[code] = text.strip()
+            fault = language_fault(texts)
+            if fault:
+                raise Invalid(fault)
+            return texts
+
+        prompt = self.vlm.prompts.render("translate", instruction=instruction, languages=languages)
+        return ask_json(self.vlm, Request((), (prompt,)), parse, self.project.settings.draft.reasks)
 
 
 def lacks_checklist(content: Content, protocol: type[Protocol]) -> bool:
@@ -180,5 +201,6 @@ def lacks_checklist(content: Content, protocol: type[Protocol]) -> bool:
 
 
 def chosen(project: OpenProject, sample: Sample, recipe: str) -> Candidate | None:
-    found = project.db.rows("SELECT record FROM choices WHERE sample = ? AND recipe = ?", sample.id, recipe)
-    return Candidate.model_validate_json(found[0][0]) if found else None
+    """The candidate that an earlier run chose for a sample under this recipe, if any."""
+    rows = project.db.rows("SELECT record FROM choices WHERE sample = ? AND recipe = ?", sample.id, recipe)
+    return Candidate.model_validate_json(rows[0][0]) if rows else None

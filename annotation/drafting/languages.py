@@ -12,14 +12,17 @@ _lock = threading.Lock()
 
 
 def language_fault(texts: Mapping[str, str]) -> str | None:
-    """Models slip into the project's other languages, English or Chinese. Quoted text may be in any language."""
+    """Say which text is in another language than its code's, if any. Quoted text may be in any language.
+
+    Models slip into the project's other languages, English or Chinese, so only those are told apart.
+    """
     codes = {code: code.split("-")[0] for code in texts}
     with _lock:
         identifier, known = _identifier(frozenset({"en", "zh", *codes.values()}))
     for code, text in texts.items():
-        found, odds = identifier.classify(_QUOTED.sub(" ", text))
-        if codes[code] in known and found != codes[code] and odds >= _SURE:
-            return f"the instruction for {code} is written in {found}"
+        language, probability = identifier.classify(_QUOTED.sub(" ", text))
+        if codes[code] in known and language != codes[code] and probability >= _SURE:
+            return f"the instruction for {code} is written in {language}"
     return None
 
 

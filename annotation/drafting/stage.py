@@ -29,39 +29,52 @@ def draft_due(project: OpenProject, vlm: Vlm, tried: dict[str, Drafting]) -> int
 
     Raises `Postponed` at the end if some had to wait for a batch or for money.
     """
-    settings, tasks, recipes = project.settings, project.tasks(), recipes_of(project, vlm.prompts)
+    settings = project.settings
+    tasks = project.tasks()
+    recipes = recipes_of(project, vlm.prompts)
     assign_authoring(project)
-    found = sample_statuses(project)
-    due = [s for s in due_samples(project, found, recipes) if s.id not in tried or s.drafting == Drafting.PENDING]
+    statuses = sample_statuses(project)
+    due = [
+        sample
+        for sample in due_samples(project, statuses, recipes)
+        if sample.id not in tried or sample.drafting == Drafting.PENDING
+    ]
     if not due:
         return 0
     # Samples of one image go together, since the embedded model keeps only its latest images encoded.
     due.sort(key=lambda sample: sample.sources[0].asset)
-    if uses_templates(settings) and (drafted := [tasks[sample.task] for sample in due if not sample.by_hand]):
-        _check_templates(drafted, settings)
-    drafters, excluding = drafters_for(project, vlm, found, due, recipes), policy_of(project) == "exclude"
+    to_draft = [tasks[sample.task] for sample in due if not sample.by_hand]
+    if to_draft and uses_templates(settings):
+        _check_templates(to_draft, settings)
+    drafters = drafters_for(project, vlm, statuses, due, recipes)
+    excluding = policy_of(project) == "exclude"
 
     def draft(sample: Sample) -> Content | Dropped:
         drafter = drafters[sample.task]
         with drafter.wordings.taking_part(sample.id):
-            for picture in sample.pictures if excluding and not sample.imported else ():
-                if sign := sign_of_person(vlm, picture.asset):
-                    return Dropped(Drafting.SKIPPED, f"{sign}, so the exclude policy would hold it back")
+            if excluding and not sample.imported:
+                for picture in sample.pictures:
+                    sign = sign_of_person(vlm, picture.asset)
+                    if sign:
+                        return Dropped(Drafting.SKIPPED, f"{sign}, so the exclude policy would hold it back")
             if sample.by_hand:
                 return Dropped(Drafting.UNWRITTEN, "left for a person to write")
             if uses_templates(settings) and drafter.task.template:
                 return draft_from_template(vlm, sample, drafter.task.template, settings.seed)
             return drafter.draft(sample, imported_text(project, sample))
 
-    outcomes, postponed = Counter(tried.values()), None
+    outcomes = Counter(tried.values())
+    postponed = None
     with vlm.each("Drafting", draft, due) as results:
         for sample, result in results:
             if isinstance(result, Postponed):
                 postponed = result
                 continue
-            tried[sample.id], reason = _record(project, sample, recipes[sample.task], result, vlm.backend.name)
-            outcomes[tried[sample.id]] += 1
-            if (unusable := outcomes[Drafting.UNUSABLE]) >= _GIVE_UP_AFTER and not outcomes[Drafting.DONE]:
+            outcome, reason = _record(project, sample, recipes[sample.task], result, vlm.backend.name)
+            tried[sample.id] = outcome
+            outcomes[outcome] += 1
+            unusable = outcomes[Drafting.UNUSABLE]
+            if unusable >= _GIVE_UP_AFTER and not outcomes[Drafting.DONE]:
                 raise EditwrightError(
                     f"Stopped: {settings.vlm.model} gave no valid draft for {unusable} samples ({reason}). "
                     'Use a stronger model, raise `max_tokens`, or set `mode = "templates"` under [draft].'
@@ -72,20 +85,25 @@ def draft_due(project: OpenProject, vlm: Vlm, tried: dict[str, Drafting]) -> int
 
 
 def drafters_for(
-    project: OpenProject, vlm: Vlm, found: Sequence[SampleStatus], due: Sequence[Sample], recipes: Mapping[str, str]
+    project: OpenProject, vlm: Vlm, statuses: Sequence[SampleStatus], due: Sequence[Sample], recipes: Mapping[str, str]
 ) -> dict[str, FreeDrafter]:
-    lessons, ids, drafters = lessons_by_task(project, found), {sample.id for sample in due}, {}
+    """A drafter for each task with samples due, which knows the instructions that the task has already."""
+    lessons = lessons_by_task(project, statuses)
+    due_ids = {sample.id for sample in due}
+    kept = [
+        status.sample
+        for status in statuses
+        if status.live and status.sample.revision and status.sample.id not in due_ids
+    ]
+    drafters = {}
     for id, task in project.tasks().items():
-        if own := [sample for sample in due if sample.task == id]:
-            kept = (
-                s.sample
-                for s in found
-                if s.sample.task == id and s.live and s.sample.revision and s.sample.id not in ids
-            )
-            texts = [project.ledger.current(sample).content.instruction for sample in kept]
-            texts += [candidate.text for sample in own if (candidate := chosen(project, sample, recipes[id]))]
-            wordings = Wordings(texts, [sample.id for sample in own])
-            drafters[id] = FreeDrafter(project, vlm, task, recipes[id], lessons.get(id, ()), wordings)
+        samples = [sample for sample in due if sample.task == id]
+        if not samples:
+            continue
+        texts = [project.ledger.current(sample).content.instruction for sample in kept if sample.task == id]
+        texts += [candidate.text for sample in samples if (candidate := chosen(project, sample, recipes[id]))]
+        wordings = Wordings(texts, [sample.id for sample in samples])
+        drafters[id] = FreeDrafter(project, vlm, task, recipes[id], lessons.get(id, ()), wordings)
     return drafters
 
 
@@ -100,14 +118,18 @@ def _check_templates(tasks: Sequence[Task], settings: Settings) -> None:
     fix = "Name a model that can write, with `url` and `model` under [vlm] in editwright.toml"
     if settings.languages != ("en",):
         raise EditwrightError(f'The embedded model drafts in English only. {fix}, or set `languages = ["en"]`.')
-    if bare := sorted({task.id for task in tasks if not task.template}):
-        names = ", ".join(bare[:5]) + " and others" * (len(bare) > 5)
+    lacking = sorted({task.id for task in tasks if not task.template})
+    if lacking:
+        names = ", ".join(lacking[:5])
+        if len(lacking) > 5:
+            names += " and others"
         raise EditwrightError(f"These tasks have no `template`: {names}. {fix}, or add templates in taxonomy.yaml.")
 
 
 def _record(
     project: OpenProject, sample: Sample, recipe: str, result: Content | Dropped | CallFailed, model: str
 ) -> tuple[Drafting, str]:
+    """Store how a sample's drafting ended, and return its new state with the reason."""
     ledger = project.ledger
     with project.db.transaction():
         if isinstance(result, Content):

@@ -28,12 +28,14 @@ def draft_from_template(vlm: Vlm, sample: Sample, template: Template, seed: int)
     for ask in template.ask:
         question = ask.question.format_map(slots)
         reply = vlm.ask_short(images[ask.image - 1], question)
-        if not (phrase := short_phrase(reply)):
+        phrase = short_phrase(reply)
+        if not phrase:
             said = reply.refusal or reply.text
             return Dropped(Drafting.SKIPPED, f"no usable answer to {question!r}: the model said {said[:80]!r}")
         slots[ask.name] = phrase
     for condition in template.require:
-        if (answer := yes_or_no(condition.question, condition.image)) != condition.answer:
+        answer = yes_or_no(condition.question, condition.image)
+        if answer != condition.answer:
             question = condition.question.format_map(slots)
             return Dropped(Drafting.SKIPPED, f"the task does not apply: {question!r} got {answer or 'no clear answer'}")
     for choice in template.choose:
@@ -47,14 +49,16 @@ def draft_from_template(vlm: Vlm, sample: Sample, template: Template, seed: int)
         sources=tuple(images),
         target=sample.target.asset if sample.target else None,
         instructions={"en": shuffled(template.instructions)[0].format_map(slots)},
-        checklist=tuple(q.model_copy(update={"question": q.question.format_map(slots)}) for q in template.checklist),
+        checklist=tuple(
+            item.model_copy(update={"question": item.question.format_map(slots)}) for item in template.checklist
+        ),
     )
     fault = fault_in(content, ["en"])
     return Dropped(Drafting.UNUSABLE, f"the filled template is not valid: {fault}") if fault else content
 
 
 def short_phrase(reply: Reply) -> str | None:
-    """An answer such as "A red cup." as words that fit after "the"."""
+    """Turn an answer such as "A red cup." into words that fit after "the", or None if it names no thing."""
     phrase = re.sub(r"^(an?|the|some) ", "", reply.text.lower().strip(' ."*\n'))
     usable = re.fullmatch(r"[a-z][a-z' -]+", phrase) and len(phrase.split()) <= _MAX_WORDS
     return phrase if usable and not (reply.cut_off or reply.refusal or phrase in _NOT_A_NAME) else None

@@ -1,6 +1,7 @@
 """The board of a review round, or of the authoring round."""
 
 from dataclasses import replace
+from itertools import zip_longest
 from pathlib import Path
 
 from ...core.errors import Malformed
@@ -14,19 +15,25 @@ from ...core.samples.checklist_lines import SHAPE, to_line
 from ...core.samples.records import MAX_IMAGES, Decision
 from ...core.settings import Round
 from .known_bad import known_bad_ballots
-from .subjects import shown_as, text_fields
+from .subjects import Shown, shown_as, text_fields
 from .submissions import Submission, interpret, record
 
 _LAYOUT = Path(__file__).with_name("layouts") / "review.xml"
+_SLOTS = range(1, MAX_IMAGES + 2)  # for the sources and a target
 _OTHER = "other"
 _IMAGE_FAULTS = ("image is unsuitable", _OTHER)
 _FAULTS = ("does not fit the image", "does not fit the task", "unclear", "too easy", *_IMAGE_FAULTS)
 
 
 class ReviewBoard:
+    """One round's samples as forms for reviewers, and what their answers do."""
+
     def __init__(self, project: OpenProject, round: Round) -> None:
-        self._project, self._round, self._tasks = project, round, project.tasks()
-        self.name, self.quorum = round.name, round.quorum
+        self._project = project
+        self._round = round
+        self._tasks = project.tasks()
+        self.name = round.name
+        self.quorum = round.quorum
         self._fields = text_fields(project)
         self._task_of = {sample.id: sample.task for sample in project.ledger.samples()}
         authoring = round == AUTHORING
@@ -35,38 +42,38 @@ class ReviewBoard:
             fields=self._fields,
             authoring=authoring,
             faults=_IMAGE_FAULTS if authoring else _FAULTS,
-            slots=range(1, MAX_IMAGES + 2),
+            slots=_SLOTS,
             shape=SHAPE,
         )
 
     def ballots(self) -> list[Ballot]:
-        found = sample_statuses(self._project)
+        statuses = sample_statuses(self._project)
         ballots = [
-            Ballot(s.sample.subject, s.sample.id, s.sample.task, s.review.due)
-            for s in found
-            if s.live and s.review.due and s.review.due.round == self._round
+            Ballot(status.sample.subject, status.sample.id, status.sample.task, status.review.due)
+            for status in statuses
+            if status.live and status.review.due and status.review.due.round == self._round
         ]
         if self._round != AUTHORING:
-            ballots += known_bad_ballots(self._project, self._round, found)
+            ballots += known_bad_ballots(self._project, self._round, statuses)
         # A task at a time, so that its guidance is read once; shuffled within, to hide the known-bad.
-        order, seed = list(self._tasks), self._project.settings.seed
+        order = list(self._tasks)
+        seed = self._project.settings.seed
         return sorted(ballots, key=lambda ballot: (order.index(ballot.task), draw(seed, ballot.subject)))
 
     def form(self, ballot: Ballot) -> Form:
-        task, shown = self._tasks[ballot.task], shown_as(self._project, ballot.subject)
+        task = self._tasks[ballot.task]
+        shown = shown_as(self._project, ballot.subject)
         assert shown
-        several = len(shown.sources) > 1 or shown.target
-        pictures = [(f"Image {n}" if several else "Image", asset) for n, asset in enumerate(shown.sources, 1)]
-        pictures += [("Target", shown.target)] if shown.target else []
-        pictures += [("", "")] * (MAX_IMAGES + 1 - len(pictures))
         texts = {"heading": task.name, "guidance": f"{task.guidance} For example: “{task.examples[0]}”"}
-        texts |= {"notice": shown.flag} if shown.flag else {}
+        if shown.flag:
+            texts["notice"] = shown.flag
+        images = {}
+        for slot, (label, asset) in zip_longest(_SLOTS, _labelled_pictures(shown), fillvalue=("", "")):
+            texts[f"label{slot}"] = label
+            images[f"image{slot}"] = asset
         prefill = {name: [text] for name, text in shown.texts.items()}
-        return Form(
-            texts | {f"label{n}": label for n, (label, _) in enumerate(pictures, 1)},
-            {f"image{n}": asset for n, (_, asset) in enumerate(pictures, 1)},
-            prefill | {"checklist": [to_line(item) for item in shown.checklist]},
-        )
+        prefill["checklist"] = [to_line(item) for item in shown.checklist]
+        return Form(texts, images, prefill)
 
     def receive(self, decision: Decision, fields: Fields) -> Decision:
         def text(name: str) -> str:
@@ -75,9 +82,12 @@ class ReviewBoard:
         if len(fields.get("verdict", [])) != 1:
             raise Malformed("no verdict was chosen")
         verdict, _, fault = text("verdict").partition(": ")
-        reason = ": ".join(filter(None, (fault if fault != _OTHER else "", text("note"))))
-        if fault == _OTHER and not reason:
-            raise Malformed('a rejection for "other" needs a note')
+        if fault == _OTHER:
+            reason = text("note")
+            if not reason:
+                raise Malformed('a rejection for "other" needs a note')
+        else:
+            reason = ": ".join(part for part in (fault, text("note")) if part)
         texts = {name: text(name) for name in self._fields}
         shown = shown_as(self._project, decision.subject)
         assert shown
@@ -95,3 +105,11 @@ class ReviewBoard:
 
 def review_boards(project: OpenProject) -> list[ReviewBoard]:
     return [ReviewBoard(project, round) for round in (AUTHORING, *project.settings.review.rounds)]
+
+
+def _labelled_pictures(shown: Shown) -> list[tuple[str, str]]:
+    numbered = len(shown.sources) > 1 or shown.target
+    pictures = [(f"Image {number}" if numbered else "Image", asset) for number, asset in enumerate(shown.sources, 1)]
+    if shown.target:
+        pictures.append(("Target", shown.target))
+    return pictures

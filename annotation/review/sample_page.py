@@ -15,6 +15,8 @@ _PAGE = Path(__file__).with_name("pages") / "samples.html"
 
 def write_page(project: OpenProject, path: Path, chosen: Sequence[SampleStatus], sheet: str = "") -> None:
     tasks = project.tasks()
-    samples = [(s.sample, tasks[s.sample.task], shown_as(project, s.sample.subject)) for s in chosen]
+    samples = [
+        (status.sample, tasks[status.sample.task], shown_as(project, status.sample.subject)) for status in chosen
+    ]
     link = cache(partial(project.assets.data_url, max_side=640))
     write_atomically(path, render(_PAGE, title=project.settings.name, samples=samples, link=link, sheet=sheet))

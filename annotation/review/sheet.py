@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,12 +17,14 @@ from ...core.samples.checklist_lines import to_line
 from ...core.samples.records import Decision, Verdict
 from ...core.settings import person
 from .sample_page import write_page
-from .subjects import shown_as, text_fields
+from .subjects import Shown, shown_as, text_fields
 from .submissions import Submission, interpret, record
 
 
 @dataclass
 class Imported:
+    """What the rows of a review sheet came to."""
+
     verdicts: Counter[Verdict] = field(default_factory=Counter)
     problems: list[tuple[Row, str]] = field(default_factory=list)
     unfinished: list[Row] = field(default_factory=list)  # no verdict yet, though cells may be edited
@@ -35,64 +38,86 @@ def import_sheet(project: OpenProject, path: Path, reviewer: str) -> Imported:
     history: dict[tuple[str, str, str], list[Decision]] = {}
     for decision in project.ledger.decisions():
         history.setdefault((decision.round, decision.subject, decision.reviewer), []).append(decision)
-    found = {status.sample.id: status for status in sample_statuses(project)}
-    result, fields, tasks = Imported(), text_fields(project), project.tasks()
-    last = {(row["round"], row["revision"], person(row["reviewer"] or reviewer)): row for row in rows if row["verdict"]}
-    result.unfinished = [row for row in rows if not row["verdict"]]
+    statuses = {status.sample.id: status for status in sample_statuses(project)}
+    fields = text_fields(project)
+    tasks = project.tasks()
+    latest = {
+        (row["round"], row["revision"], person(row["reviewer"] or reviewer)): row for row in rows if row["verdict"]
+    }
+    result = Imported(unfinished=[row for row in rows if not row["verdict"]])
     with project.db.transaction():
-        for (round, subject, name), row in last.items():
+        for (round, subject, name), row in latest.items():
             try:
-                if not (shown := shown_as(project, subject)) or shown.sample not in found:
-                    raise Malformed(f'this project has no revision "{subject}"; leave that column as it was exported')
-                if round not in [known.name for known in (AUTHORING, *project.settings.review.rounds)]:
-                    raise Malformed(f'there is no round "{round}"; leave that column as it was exported')
-                texts = {name: row[column_name(name)] for name in fields if column_name(name) in row.cells}
-                lines = [row["checklist"]] if "checklist" in row.cells else [*map(to_line, shown.checklist)]
+                shown = _subject_of(project, row, statuses)
+                status = statuses[shown.sample]
                 verdict, fix = interpret(
-                    Submission(row["verdict"], row["reason"], texts, lines),
+                    _submission(row, shown, fields),
                     shown,
-                    tasks.get(found[shown.sample].sample.task),
+                    tasks.get(status.sample.task),
                     project.settings.languages,
                     project.protocols,
                 )
                 if verdict != Verdict.FIX:
-                    _check_vote(found[shown.sample], round, subject, name)
+                    _check_vote(status, round, subject, name)
             except Malformed as problem:
                 result.problems.append((row, str(problem)))
                 continue
-            said = digest(round, subject, name, verdict, row["reason"], fix and fix.model_dump())
+            answer_hash = digest(round, subject, name, verdict, row["reason"], fix.model_dump() if fix else None)
             earlier = history.get((round, subject, name), [])
-            if earlier and earlier[-1].key.endswith(said):
+            if earlier and earlier[-1].key.endswith(answer_hash):
                 continue
-            key, raw = f"sheet:{len(earlier)}:{said}", json.dumps(row.cells)
-            record(
-                project,
-                Decision(key, round, subject, shown.sample, name, verdict, row["reason"], raw=raw),
-                fix,
+            key = f"sheet:{len(earlier)}:{answer_hash}"
+            decision = Decision(
+                key, round, subject, shown.sample, name, verdict, row["reason"], raw=json.dumps(row.cells)
             )
+            record(project, decision, fix)
             result.verdicts[verdict] += 1
     return result
 
 
 def export_sheet(project: OpenProject, path: Path, *, decided: bool = False, earlier: Imported | None = None) -> int:
     """Write the samples that wait for review, keeping whatever was typed in `earlier` but not recorded."""
+    earlier = earlier or Imported()
     again = (State.APPROVED, State.REJECTED) if decided else ()
-    chosen = [s for s in sample_statuses(project) if s.waits_for_people or (s.state in again and s.sample.revision)]
+    chosen = [
+        status
+        for status in sample_statuses(project)
+        if status.waits_for_people or (status.state in again and status.sample.revision)
+    ]
     rows = {status.sample.subject: _row(project, status) for status in chosen}
-    for row in earlier.unfinished if earlier else []:
-        if fresh := rows.get(row["revision"]):
-            rows[row["revision"]] = fresh | row.cells | {"round": fresh["round"], "problem": fresh["problem"]}
-    for row, problem in earlier.problems if earlier else []:
+    for row in earlier.unfinished:
+        fresh = rows.get(row["revision"])
+        if fresh:
+            rows[row["revision"]] = {**fresh, **row.cells, "round": fresh["round"], "problem": fresh["problem"]}
+    for row, problem in earlier.problems:
         rows[row["revision"]] = row.cells | {"problem": problem}
-    first = ["id", "task", "verdict", "reason", *map(column_name, text_fields(project))]
-    columns = [*first, "checklist", "problem", "reviewer", "round", "revision"]
-    write_csv(path, list(dict.fromkeys([*columns, *(key for row in rows.values() for key in row)])), rows.values())
+    columns = ["id", "task", "verdict", "reason", *map(column_name, text_fields(project))]
+    columns += ["checklist", "problem", "reviewer", "round", "revision"]
+    columns += [column for row in rows.values() for column in row]  # Reviewers may have added their own.
+    write_csv(path, list(dict.fromkeys(columns)), rows.values())
     write_page(project, page_of(path), chosen, sheet=path.name)
     return len(rows)
 
 
 def page_of(sheet: Path) -> Path:
     return sheet.with_suffix(".html")
+
+
+def _subject_of(project: OpenProject, row: Row, statuses: Mapping[str, SampleStatus]) -> Shown:
+    """What a row is about. Raises `Malformed` if the project has no such revision or round."""
+    shown = shown_as(project, row["revision"])
+    if not shown or shown.sample not in statuses:
+        raise Malformed(f'this project has no revision "{row["revision"]}"; leave that column as it was exported')
+    if row["round"] not in [round.name for round in (AUTHORING, *project.settings.review.rounds)]:
+        raise Malformed(f'there is no round "{row["round"]}"; leave that column as it was exported')
+    return shown
+
+
+def _submission(row: Row, shown: Shown, fields: Sequence[str]) -> Submission:
+    """A column that the sheet lacks counts as unchanged."""
+    texts = {name: row[column_name(name)] for name in fields if column_name(name) in row.cells}
+    checklist = [row["checklist"]] if "checklist" in row.cells else [to_line(item) for item in shown.checklist]
+    return Submission(row["verdict"], row["reason"], texts, checklist)
 
 
 def _check_vote(status: SampleStatus, round: str, subject: str, reviewer: str) -> None:
@@ -108,7 +133,8 @@ def _check_vote(status: SampleStatus, round: str, subject: str, reviewer: str) -
 
 
 def _row(project: OpenProject, status: SampleStatus) -> dict[str, str]:
-    sample, due = status.sample, status.review.due
+    sample = status.sample
+    due = status.review.due
     content = shown_as(project, sample.subject)
     assert content
     return {

@@ -9,6 +9,8 @@ from ...core.samples.records import Consistency, Question
 
 @dataclass(frozen=True)
 class Shown:
+    """The images and texts that a reviewer decides on."""
+
     sample: str
     sources: tuple[str, ...]
     target: str | None
@@ -21,17 +23,18 @@ class Shown:
 
     @property
     def texts(self) -> dict[str, str]:
-        """By the names of their columns and text boxes."""
-        texts = {
-            f"{kind}_{code}": text
-            for kind, own in (("instruction", self.instructions), ("explicit", self.explicit))
-            for code, text in own.items()
-        }
-        return texts | ({"rationale": self.rationale} if self.rationale else {})
+        """Every text, under the name of its column or text box."""
+        texts = {f"instruction_{code}": text for code, text in self.instructions.items()}
+        texts.update({f"explicit_{code}": text for code, text in self.explicit.items()})
+        if self.rationale:
+            texts["rationale"] = self.rationale
+        return texts
 
 
 def shown_as(project: OpenProject, subject: str) -> Shown | None:
-    if revision := project.ledger.revision(subject):
+    """Look up what a revision's id, or a sample's, stands for. None if the project has neither."""
+    revision = project.ledger.revision(subject)
+    if revision:
         return Shown(revision.sample, **dict(revision.content), flag=revision.flag)
     if not project.ledger.has_sample(subject):
         return None

@@ -15,6 +15,8 @@ from .subjects import Shown
 
 @dataclass(frozen=True)
 class Submission:
+    """What a reviewer sent, as typed."""
+
     verdict: str
     reason: str
     texts: Mapping[str, str]  # named as in `Shown.texts`
@@ -37,12 +39,14 @@ def interpret(
         raise Malformed(f'the verdict must be accept, fix or reject, not "{sent.verdict}"')
     before = {name: _tidy(text) for name, text in shown.texts.items()}
     texts = before | {name: _tidy(text) for name, text in sent.texts.items()}
-    if empty := [code for code in languages if not texts.get(f"instruction_{code}")]:
-        raise Malformed(f"the instruction in {empty[0]} is empty")
+    for code in languages:
+        if not texts.get(f"instruction_{code}"):
+            raise Malformed(f"the instruction in {code} is empty")
     texts = {name: text for name, text in texts.items() if text}
     protocol = protocols[task.protocol] if task else None
-    optional = not shown.checklist and shown.instructions and protocol and not protocol.scores_checklist
-    checklist = () if optional and not "".join(sent.checklist).strip() else from_lines(sent.checklist)
+    needs_no_checklist = not shown.checklist and shown.instructions and protocol and not protocol.scores_checklist
+    left_empty = not "".join(sent.checklist).strip()
+    checklist = () if needs_no_checklist and left_empty else from_lines(sent.checklist)
     if (checklist, texts) == (shown.checklist, before):
         if verdict.startswith("fix"):
             raise Malformed("it is marked as fixed, but nothing was changed")
@@ -60,7 +64,10 @@ def interpret(
         rationale=texts.get("rationale", ""),
         consistency=shown.consistency,
     )
-    if fault := fault_in(edited, languages) or (protocol and protocol.scoring_fault(checklist)):
+    fault = fault_in(edited, languages)
+    if protocol and not fault:
+        fault = protocol.scoring_fault(checklist)
+    if fault:
         raise Malformed(fault)
     return Verdict.FIX, edited
 

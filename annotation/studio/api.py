@@ -35,6 +35,8 @@ class Gone(EditwrightError):
 
 @dataclass(frozen=True)
 class RemoteProject:
+    """A project in Label Studio."""
+
     id: int
     created: str  # ids are reused after a deletion
     description: str
@@ -42,32 +44,35 @@ class RemoteProject:
 
 
 class Studio:
+    """A client for the Label Studio that a project's .env names."""
+
     def __init__(self, project: OpenProject) -> None:
-        self.url, token = project.secret(URL).rstrip("/"), project.secret(KEY)
+        self.url = project.secret(URL).rstrip("/")
+        token = project.secret(KEY)
         if not (self.url.startswith(("http://", "https://")) and token and token.isascii()):
             raise EditwrightError(f"Set both {URL} (starting with http:// or https://) and {KEY} in .env.")
         server = managed_server(project)
         self.managed = server is not None and (server.url, server.token) == (self.url, token)
         self.public_url = server.public_url if server and self.managed else self.url
         self._http = httpx.Client(timeout=project.settings.review.timeout, trust_env=not self.managed)
-        with self._plainly():
+        with self._plain_errors():
             # The SDK's own retries would import a batch again after a timeout.
             self._sdk: Any = LabelStudio(base_url=self.url, api_key=token, max_retries=0, httpx_client=self._http)
 
     def invite_link(self) -> str:
-        with self._plainly():
+        with self._plain_errors():
             return f"{self.public_url}/user/signup/?token={self._request('GET', '/api/invite')['token']}"
 
     def people(self) -> dict[int, str]:
-        with self._plainly():
+        with self._plain_errors():
             return {user.id: person(user.email) for user in self._sdk.users.list()}
 
     def projects(self) -> list[RemoteProject]:
-        with self._plainly():
-            return [_remote(found) for found in self._sdk.projects.list(page_size=100)]
+        with self._plain_errors():
+            return [_remote(project) for project in self._sdk.projects.list(page_size=100)]
 
     def create_project(self, title: str, description: str, layout: str, overlap: int) -> RemoteProject:
-        with self._plainly():
+        with self._plain_errors():
             created = self._sdk.projects.create(
                 title=title,
                 description=description,
@@ -81,50 +86,51 @@ class Studio:
             return _remote(created)
 
     def serve_folder(self, project: int, folder: Path) -> None:
-        with self._plainly():
+        with self._plain_errors():
             if str(folder) not in [storage.path for storage in self._sdk.import_storage.local.list(project=project)]:
                 self._sdk.import_storage.local.create(project=project, path=str(folder), title="Editwright images")
 
     def upload(self, project: int, name: str, data: bytes) -> str:
-        """The address at which the server shows the file."""
-        with self._plainly():
+        """Upload a file, and return the address at which the server shows it."""
+        with self._plain_errors():
             path = f"/api/projects/{project}/import?commit_to_project=false"
             (id,) = self._request("POST", path, files={name: (name, data)})["file_upload_ids"]
             return "/data/upload/" + self._request("GET", f"/api/import/file-upload/{id}")["file"].split("upload/")[-1]
 
     def tasks(self, project: int) -> list[dict[str, Any]]:
-        with self._plainly():
+        with self._plain_errors():
             parts = self._sdk.projects.exports.download_sync(
                 project, export_type="JSON", download_all_tasks=True, download_resources=False
             )
             return json.loads(b"".join(parts))
 
     def import_tasks(self, project: int, tasks: Sequence[Mapping[str, Any]]) -> None:
-        with self._plainly():
+        with self._plain_errors():
             self._sdk.projects.import_tasks(project, request=tasks)
 
     def set_overlap(self, task: int, overlap: int, *, full: bool) -> None:
-        """An export leaves out `overlap`, so `meta` repeats it."""
-        with self._plainly():
+        """Set how many people answer a task. An export leaves out `overlap`, so `meta` repeats it."""
+        with self._plain_errors():
             self._sdk.tasks.update(str(task), overlap=overlap, is_labeled=full, meta={"overlap": overlap})
 
     def bar(self, task: int, user: int) -> None:
-        with self._plainly():
+        """Keep a task from someone, by entering a skip in their name."""
+        with self._plain_errors():
             self._sdk.annotations.create(
                 task, completed_by=user, was_cancelled=True, result=[], lead_time=BARRED_LEAD_TIME
             )
 
     def unbar(self, annotation: int) -> None:
-        with self._plainly():
+        with self._plain_errors():
             self._sdk.annotations.delete(annotation)
 
     def delete_if_unanswered(self, task: int) -> None:
-        with self._plainly():
-            if not any(not annotation.was_cancelled for annotation in self._sdk.annotations.list(task)):
+        with self._plain_errors():
+            if all(annotation.was_cancelled for annotation in self._sdk.annotations.list(task)):
                 self._sdk.tasks.delete(str(task))
 
     def _request(self, method: str, path: str, **options: Any) -> Any:
-        """For the calls that the SDK lacks."""
+        """Make a call that the SDK lacks."""
         response = self._http.request(method, self.url + path, headers=self._sdk.get_auth_headers(), **options)
         if not response.is_success:
             body = response.json() if response.status_code == 400 else response.text
@@ -132,7 +138,8 @@ class Studio:
         return response.json()
 
     @contextmanager
-    def _plainly(self) -> Generator[None]:
+    def _plain_errors(self) -> Generator[None]:
+        """Turn a failed call into an error that says what to do."""
         wrong = f"{self.url} does not answer as Label Studio does. Correct {URL} in .env."
         try:
             yield
@@ -146,7 +153,8 @@ class Studio:
             raise EditwrightError(wrong) from error
         except ApiError as error:
             said = error.body.get("validation_errors", error.body) if isinstance(error.body, dict) else error.body
-            status, detail = error.status_code or 0, " ".join(str(said).split())[:300]
+            status = error.status_code or 0
+            detail = " ".join(str(said).split())[:300]
             if status in (401, 403):
                 raise EditwrightError(
                     f"Label Studio at {self.url} refused the token. Set {KEY} in .env to one from its Account & "

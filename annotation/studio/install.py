@@ -14,9 +14,11 @@ VERSION = "1.23.2"
 
 
 def server_program() -> Path:
-    """Installs it on first use. All of a user's projects share it."""
+    """The server's executable, installed on first use. All of a user's projects share it."""
     folder = shared_cache() / f"label-studio-{VERSION}"
-    python, done, log = folder / "bin" / "python", folder / "installed", folder / "install.log"
+    python = folder / "bin" / "python"
+    done = folder / "installed"
+    log = folder / "install.log"
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "lock"):
         if not (done.exists() and python.exists()):
@@ -26,9 +28,10 @@ def server_program() -> Path:
                 [python, "-m", "pip", "install", f"label-studio=={VERSION}"],
             )
             with log.open("w") as output:
-                if any(subprocess.run(step, stdout=output, stderr=output, cwd=folder).returncode for step in steps):
-                    raise EditwrightError(
-                        f"Could not install Label Studio; {log} says why. Fix that and run this again."
-                    )
+                for step in steps:
+                    if subprocess.run(step, stdout=output, stderr=output, cwd=folder).returncode:
+                        raise EditwrightError(
+                            f"Could not install Label Studio; {log} says why. Fix that and run this again."
+                        )
             done.touch()
     return folder / "bin" / "label-studio"

@@ -11,8 +11,10 @@ from .server import home_of
 
 
 def publish(project: OpenProject, studio: Studio, remote: RemoteProject, assets: Collection[str]) -> dict[str, str]:
-    """Each asset's address on the server."""
-    return (_link if studio.managed else _upload)(project, studio, remote, assets)
+    """Make these assets available on the server, and return the address of each."""
+    if studio.managed:
+        return _link(project, studio, remote, assets)
+    return _upload(project, studio, remote, assets)
 
 
 def _link(project: OpenProject, studio: Studio, remote: RemoteProject, assets: Collection[str]) -> dict[str, str]:
@@ -23,7 +25,7 @@ def _link(project: OpenProject, studio: Studio, remote: RemoteProject, assets: C
         try:
             os.link(project.assets.path(asset), folder / asset)
         except OSError:
-            project.assets.read(asset)
+            project.assets.read(asset)  # Raises the plain error if the image is missing.
             shutil.copyfile(project.assets.path(asset), folder / asset)
     return {asset: f"/data/local-files/?d=shown/{asset}" for asset in assets}
 

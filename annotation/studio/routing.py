@@ -1,7 +1,7 @@
 """Who should be offered each task. Label Studio Community assigns nothing, but its stream never offers a
 task to someone who answered or skipped it, or to anyone once `overlap` people have answered."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from ...core.reviews.boards import Ballot
@@ -11,10 +11,12 @@ from .tasks import RemoteTask, Ticket
 
 @dataclass(frozen=True)
 class Offer:
+    """How a ballot is offered as a task: to how many more people, and to whom not."""
+
     ballot: Ballot
     needed: int
     barred: frozenset[str]
-    returned: Decision | None = None
+    returned: Decision | None = None  # an answer that did not count, for whose author alone this task is
 
 
 def offers(
@@ -28,7 +30,7 @@ def offers(
     answered: dict[str, set[str]] = {}
     for task in tasks:
         answered.setdefault(task.ticket.subject, set()).update(task.answered_by)
-    latest: Mapping[tuple[str, str], Decision] = {(d.subject, d.reviewer): d for d in decisions if d.round == round}
+    latest = {(decision.subject, decision.reviewer): decision for decision in decisions if decision.round == round}
     wanted = {}
     for ballot in ballots:
         due = ballot.due
@@ -37,7 +39,8 @@ def offers(
         barred = frozenset(name for name in seated if not due.admits(name))
         wanted[Ticket(round, ballot.subject, ballot.sample)] = Offer(ballot, due.needed, barred)
         for name in sorted(answered.get(ballot.subject, ())):
-            if due.admits(name) and (decision := latest.get((ballot.subject, name))):
+            decision = latest.get((ballot.subject, name))
+            if decision and due.admits(name):
                 ticket = Ticket(round, ballot.subject, ballot.sample, decision.key)
                 wanted[ticket] = Offer(ballot, 1, frozenset(people) - {name}, decision)
     return wanted

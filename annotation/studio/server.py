@@ -16,7 +16,8 @@ from ...core.formats.files import write_atomically
 from ...core.progress import notice
 from ...core.project import OpenProject
 
-URL, KEY = "LABEL_STUDIO_URL", "LABEL_STUDIO_API_KEY"
+URL = "LABEL_STUDIO_URL"
+KEY = "LABEL_STUDIO_API_KEY"
 OWNER = "curator@editwright.localhost"
 _START_SECONDS = 900
 # The system hands out high ports to other programs, which could take one while the server starts.
@@ -26,6 +27,8 @@ _EVERYWHERE = "0.0.0.0"
 
 @dataclass
 class Server:
+    """The address, credentials and process of a project's own Label Studio, as server.json holds them."""
+
     host: str = "127.0.0.1"
     port: int = 8080
     token: str = field(default_factory=lambda: secrets.token_hex(20))
@@ -51,7 +54,7 @@ def managed_server(project: OpenProject) -> Server | None:
 
 
 def start(project: OpenProject, host: str | None, port: int | None) -> Server:
-    """Does nothing if it is running. Its address stays the same from one start to the next, if it can."""
+    """Start the server unless it is running. Its address stays the same from one start to the next, if it can."""
     from filelock import FileLock
 
     from .install import server_program
@@ -80,7 +83,7 @@ def start(project: OpenProject, host: str | None, port: int | None) -> Server:
 
 
 def stop(project: OpenProject) -> bool:
-    """False if it was not running."""
+    """Stop the server. Return False if it was not running."""
     server = managed_server(project)
     if not (server and server.pid and _is_running(project)):
         return False
@@ -99,7 +102,7 @@ def _save(project: OpenProject, server: Server) -> None:
 
 
 def _is_running(project: OpenProject) -> bool:
-    """The server inherits a lock. Its id proves nothing, since ids are reused; nor does its folder, which it leaves."""
+    """Test the lock that the server inherits. A process id would prove nothing, since ids are reused."""
     import fcntl
 
     with (home_of(project) / "running").open("a") as probe:
@@ -148,7 +151,10 @@ def _launch(project: OpenProject, server: Server, program: Path) -> int:
     environment |= {f"LABEL_STUDIO_{name}": value for name, value in settings.items()}
     # It has no switch for the tips that it fetches from GitHub. A proxy with no host fails before any connection.
     environment["https_proxy"] = "http://"
-    notice("Starting Label Studio." + " The first start takes a minute or more." * (not (home / "data").exists()))
+    if (home / "data").exists():
+        notice("Starting Label Studio.")
+    else:
+        notice("Starting Label Studio. The first start takes a minute or more.")
     command = [program, "start", "--no-browser", "--internal-host", server.host, "--port", str(server.port)]
     write_atomically(home / "server.log", "", 0o600)
     with (home / "server.log").open("a") as log, (home / "running").open("a") as held:

@@ -16,7 +16,7 @@ from ...core.reviews.boards import Ballot, Board, Form
 from ...core.samples.records import Decision, Verdict
 from .api import PREFILL, Gone, RemoteProject, Studio, Unreachable
 from .pictures import publish
-from .places import Places
+from .projects import BoardProjects
 from .routing import Offer, offers
 from .tasks import Annotation, RemoteTask, Ticket, fields_of, read_tasks, save_tickets
 
@@ -28,6 +28,8 @@ _GRACE_SECONDS = 45.0
 
 @dataclass(frozen=True)
 class Pushed:
+    """What a round has open in Label Studio after a push."""
+
     round: str
     url: str | None
     ballots: list[Ballot]
@@ -37,22 +39,23 @@ class Pushed:
 
 
 class Sync:
+    """Keeps boards in step with Label Studio: `pull` records people's answers, and `push` offers what is due."""
+
     def __init__(self, project: OpenProject) -> None:
-        self._project, self.studio = project, Studio(project)
-        self._places = Places(project, self.studio)
+        self._project = project
+        self.studio = Studio(project)
+        self._remotes = BoardProjects(project, self.studio)
         self._tasks: dict[int, list[RemoteTask]] = {}
         self.people = self.studio.people()
 
     def pull(self, board: Board) -> Counter[Verdict]:
+        """Record the answers that are new, and count their verdicts."""
         ledger = self._project.ledger
-        answers = [
-            (annotation, task.ticket)
-            for remote in self._places.of(board)
-            for task in self._fetch(remote)
-            for annotation in task.annotations
-            if not annotation.skipped
-        ]
-        known = self._project.ledger.decision_keys()
+        answers = []
+        for remote in self._remotes.of(board):
+            for task in self._fetch(remote):
+                answers += [(annotation, task.ticket) for annotation in task.annotations if not annotation.skipped]
+        known = ledger.decision_keys()
         verdicts: Counter[Verdict] = Counter()
         with self._project.db.transaction():
             for annotation, ticket in sorted(answers, key=lambda pair: (pair[0].updated, pair[0].id)):
@@ -69,14 +72,15 @@ class Sync:
         return verdicts
 
     def push(self, board: Board) -> Pushed:
-        """Call after `pull`."""
+        """Offer the board's open ballots, and close the tasks that are no longer due. Call it after `pull`."""
         ballots = board.ballots()
-        remote = self._places.current(board, create=bool(ballots))
-        everywhere = [task for place in self._places.of(board) for task in self._tasks.get(place.id, [])]
-        wanted = offers(board.name, ballots, everywhere, self._project.ledger.decisions(), self.people.values())
-        for place in self._places.of(board):
-            if place != remote:
-                self._route(self._tasks[place.id], {})
+        remote = self._remotes.current(board, create=bool(ballots))
+        remotes = self._remotes.of(board)
+        all_tasks = [task for each in remotes for task in self._tasks.get(each.id, [])]
+        wanted = offers(board.name, ballots, all_tasks, self._project.ledger.decisions(), self.people.values())
+        for earlier in remotes:
+            if earlier != remote:
+                self._route(self._tasks[earlier.id], {})
         if remote is None:
             return Pushed(board.name, None, ballots, 0, 0, {})
         new = self._import(board, remote, wanted)
@@ -84,21 +88,16 @@ class Sync:
             self._fetch(remote)
         self._route(self._tasks.get(remote.id, []), wanted)
         skips = {
-            task.ticket.subject: {a.author for a in task.annotations if a.skipped and not a.is_bar}
-            for task in self._tasks.get(remote.id, [])
-            if not task.ticket.returned
+            task.ticket.subject: task.skipped_by for task in self._tasks.get(remote.id, []) if not task.ticket.returned
         }
         url = f"{self.studio.public_url}/projects/{remote.id}/data?labeling=1"
-        return Pushed(board.name, url, ballots, len(new), sum(bool(ticket.returned) for ticket in wanted), skips)
+        returned = [ticket for ticket in wanted if ticket.returned]
+        return Pushed(board.name, url, ballots, len(new), len(returned), skips)
 
     def _fetch(self, remote: RemoteProject) -> list[RemoteTask]:
         exported = self.studio.tasks(remote.id)
-        if any(
-            a["completed_by"] not in self.people
-            for task in exported
-            for a in task["annotations"]
-            if isinstance(a["completed_by"], int)
-        ):
+        authors = [annotation["completed_by"] for task in exported for annotation in task["annotations"]]
+        if any(isinstance(author, int) and author not in self.people for author in authors):
             self.people = self.studio.people()  # Someone signed up a moment ago.
         self._tasks[remote.id] = read_tasks(self._project.db, exported, self.people)
         return self._tasks[remote.id]
@@ -124,9 +123,10 @@ class Sync:
     def _send(self, board: Board, remote: RemoteProject, wanted: Mapping[Ticket, Offer]) -> None:
         if not wanted:
             return
-        db, forms = self._project.db, {ticket: board.form(offer.ballot) for ticket, offer in wanted.items()}
+        db = self._project.db
+        forms = {ticket: board.form(offer.ballot) for ticket, offer in wanted.items()}
         assets = {asset for form in forms.values() for asset in form.images.values() if asset}
-        holder = remote if self.studio.managed else self._places.for_uploads(create=True) or remote
+        holder = remote if self.studio.managed else self._remotes.for_uploads(create=True) or remote
         addresses = publish(self._project, self.studio, holder, assets)
         save_tickets(db, wanted)
         tickets = list(wanted)
@@ -134,7 +134,7 @@ class Sync:
             for start in range(0, len(tickets), _BATCH):
                 batch = tickets[start : start + _BATCH]
                 db.set_fact(f"importing:{remote.id}", {"key": batch[-1].key, "since": time.time()})
-                tasks = [_task(t, wanted[t], forms[t], addresses, remote.overlap) for t in batch]
+                tasks = [_task(ticket, wanted[ticket], forms[ticket], addresses, remote.overlap) for ticket in batch]
                 try:
                     self.studio.import_tasks(remote.id, tasks)
                 except EditwrightError as error:
@@ -147,7 +147,8 @@ class Sync:
     def _await_lost_import(self, remote: RemoteProject) -> None:
         """After a timeout or a kill, see whether the batch arrives before sending it again."""
         db = self._project.db
-        if not (lost := db.fact(f"importing:{remote.id}")):
+        lost = db.fact(f"importing:{remote.id}")
+        if not lost:
             return
         notice("An import got no answer. Checking whether it arrived.")
         deadline = min(time.time(), lost["since"] + self._project.settings.review.timeout) + _GRACE_SECONDS
@@ -167,20 +168,23 @@ class Sync:
                 offer = None if task.ticket in seen else wanted.get(task.ticket)
                 seen.add(task.ticket)
                 if offer:
-                    for name in sorted(offer.barred - {annotation.author for annotation in task.annotations}):
-                        self.studio.bar(task.id, users[name])
-                    for annotation in task.annotations:
-                        if annotation.is_bar and annotation.author not in offer.barred:
-                            self.studio.unbar(annotation.id)
+                    self._set_bars(task, offer.barred, users)
                 # A task is full by the count of people, but taken by the count of answers, doubles included.
                 answers = sum(not annotation.skipped for annotation in task.annotations)
                 overlap = answers + offer.needed if offer else len(task.answered_by)
                 if overlap != task.overlap and (offer or task.overlap is None or task.overlap > overlap):
                     self.studio.set_overlap(task.id, overlap, full=offer is None)
 
+    def _set_bars(self, task: RemoteTask, barred: frozenset[str], users: Mapping[str, int]) -> None:
+        for name in sorted(barred - {annotation.author for annotation in task.annotations}):
+            self.studio.bar(task.id, users[name])
+        for annotation in task.annotations:
+            if annotation.is_bar and annotation.author not in barred:
+                self.studio.unbar(annotation.id)
+
 
 def _decision(annotation: Annotation, ticket: Ticket) -> Decision:
-    """Without effect so far. It has a reason if it must stay so."""
+    """An annotation as a decision that counts for nothing yet. It has a reason if it must never count."""
     raw = annotation.raw
     reason = ""
     if not annotation.author:
@@ -194,12 +198,17 @@ def _decision(annotation: Annotation, ticket: Ticket) -> Decision:
 
 
 def _task(ticket: Ticket, offer: Offer, form: Form, addresses: Mapping[str, str], overlap: int) -> dict[str, Any]:
-    prefill, message = dict(form.prefill), ""
+    """The JSON of a task, as Label Studio imports it."""
+    prefill = dict(form.prefill)
+    message = ""
     if offer.returned:
         message = f"Your answer did not count: {offer.returned.reason}. Please answer again."
         if offer.returned.verdict == Verdict.RETURNED:  # Give back what they typed.
             typed = fields_of(json.loads(offer.returned.raw).get("result"))
-            prefill |= {name: texts for name in prefill if (texts := [*filter(None, map(str, typed.get(name, [])))])}
+            for name in form.prefill:
+                texts = [text for text in map(str, typed.get(name, [])) if text]
+                if texts:
+                    prefill[name] = texts
     images = {slot: addresses[asset] if asset else "" for slot, asset in form.images.items()}
     result = [
         {"from_name": name, "to_name": "about", "type": "textarea", "value": {"text": list(texts)}}

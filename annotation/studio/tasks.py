@@ -25,6 +25,8 @@ class Ticket(NamedTuple):
 
 @dataclass(frozen=True)
 class Annotation:
+    """One person's answer to a task in Label Studio, or their skip of it."""
+
     id: int
     author: str
     editor: str  # who saved it last
@@ -40,6 +42,8 @@ class Annotation:
 
 @dataclass(frozen=True)
 class RemoteTask:
+    """One of our tasks in Label Studio, with its answers."""
+
     id: int
     ticket: Ticket
     overlap: int | None
@@ -49,13 +53,18 @@ class RemoteTask:
     def answered_by(self) -> set[str]:
         return {annotation.author for annotation in self.annotations if not annotation.skipped}
 
+    @property
+    def skipped_by(self) -> set[str]:
+        """Those who skipped it themselves."""
+        return {annotation.author for annotation in self.annotations if annotation.skipped and not annotation.is_bar}
+
 
 def save_tickets(db: Database, tickets: Iterable[Ticket]) -> None:
-    db.run_many("INSERT OR IGNORE INTO tickets VALUES (?, ?, ?, ?, ?)", ((t.key, *t) for t in tickets))
+    db.run_many("INSERT OR IGNORE INTO tickets VALUES (?, ?, ?, ?, ?)", ((ticket.key, *ticket) for ticket in tickets))
 
 
 def read_tasks(db: Database, exported: Iterable[Mapping[str, Any]], people: Mapping[int, str]) -> list[RemoteTask]:
-    """Ours only, oldest first."""
+    """Read the tasks in an export that are ours, the oldest first."""
     tickets = {key: Ticket(*rest) for key, *rest in db.rows("SELECT * FROM tickets")}
 
     def name(user: Any) -> str:
@@ -67,22 +76,31 @@ def read_tasks(db: Database, exported: Iterable[Mapping[str, Any]], people: Mapp
         editor = name(raw["updated_by"]) if raw.get("updated_by") else author
         return Annotation(raw["id"], author, editor, raw["was_cancelled"], raw.get("lead_time"), raw["updated_at"], raw)
 
-    return [
-        RemoteTask(
-            task["id"], tickets[key], (task.get("meta") or {}).get("overlap"), (*map(annotation, task["annotations"]),)
-        )
-        for task in sorted(exported, key=lambda task: task["id"])
-        if (key := str(task["data"].get("key"))) in tickets
-    ]
+    tasks = []
+    for task in sorted(exported, key=lambda task: task["id"]):
+        ticket = tickets.get(str(task["data"].get("key")))
+        if ticket:
+            overlap = (task.get("meta") or {}).get("overlap")
+            tasks.append(RemoteTask(task["id"], ticket, overlap, tuple(map(annotation, task["annotations"]))))
+    return tasks
 
 
 def fields_of(result: object) -> Fields:
-    """The API stores any JSON as a result, so take only what has the expected shape."""
+    """Read an annotation's values by field. The API stores any JSON, so take only what has the expected shape."""
     fields: dict[str, list[Any]] = {}
-    for item in result if isinstance(result, list) else []:
-        if isinstance(item, dict) and isinstance(value := item.get("value"), dict):
-            given = value.get("text", value.get("choices", [value] if "x" in value else []))
-            fields.setdefault(str(item.get("from_name")), []).extend(given if isinstance(given, list) else [given])
+    if not isinstance(result, list):
+        return fields
+    for item in result:
+        value = item.get("value") if isinstance(item, dict) else None
+        if not isinstance(value, dict):
+            continue
+        if "text" in value:
+            given = value["text"]
+        elif "choices" in value:
+            given = value["choices"]
+        else:
+            given = [value] if "x" in value else []  # A drawn box.
+        fields.setdefault(str(item.get("from_name")), []).extend(given if isinstance(given, list) else [given])
     return fields
 
 

@@ -30,29 +30,30 @@ def outside_change(source: Picture, edited: Picture, boxes: Sequence[Sequence[fl
 
 
 def aligned(source: Image.Image, edited: Image.Image) -> tuple[Array, Array]:
+    """Both images as arrays of the source's size."""
     return np.asarray(source), np.asarray(edited.resize(source.size, Image.Resampling.LANCZOS))
 
 
 def mask_of(boxes: Sequence[Sequence[float]], shape: Sequence[int]) -> Array:
     """True for every pixel that a box touches."""
-    mask = np.zeros(shape[:2], bool)
+    height, width = shape[:2]
+    mask = np.zeros((height, width), bool)
     for box in boxes:
         if np.shape(box) != (4,) or not np.isfinite(box).all() or box[2] < box[0] or box[3] < box[1]:
             raise ValueError(f"{box!r} is not a box. Give a list of [x0, y0, x1, y1], with x0 <= x1 and y0 <= y1.")
-        (left, top), (right, bottom) = (
-            np.clip(corner, 0, shape[1::-1]).astype(int) for corner in (np.floor(box[:2]), np.ceil(box[2:]))
-        )
+        left, top = np.clip(np.floor(box[:2]), 0, (width, height)).astype(int)
+        right, bottom = np.clip(np.ceil(box[2:]), 0, (width, height)).astype(int)
         mask[top:bottom, left:right] = True
     return mask
 
 
 def restored(source: Array, edited: Array, mask: Array) -> Array:
-    """With the source's pixels in the mask, so that no window or receptive field sees the edit itself."""
+    """Put the source's pixels back in the mask, so that no window or receptive field sees the edit itself."""
     return np.where(mask[..., None], source, edited)
 
 
 def outside(source: Array, edited: Array, mask: Array) -> tuple[float, float]:
-    """The damage, and SSIM alone."""
+    """The damage outside the mask, as `outside_change` defines it, and the SSIM there alone."""
     edited = restored(source, edited, mask)
     if np.array_equal(source, edited):
         return 0.0, 1.0
@@ -61,7 +62,7 @@ def outside(source: Array, edited: Array, mask: Array) -> tuple[float, float]:
 
 
 def lightness_ssim(source: Array, edited: Array, mask: Array) -> float:
-    """A change of colour should leave the shading as it was."""
+    """The SSIM of lightness within the mask. A change of colour should leave the shading as it was."""
     return ssim_within(_lab(source)[..., 0], _lab(edited)[..., 0], mask, 100)
 
 
@@ -70,22 +71,33 @@ def ssim_within(first: Array, second: Array, mask: Array, span: float) -> float:
 
 
 def is_edited(source: Array, edited: Array, mask: Array) -> bool:
-    """Whether the region changed noticeably, and more than the rest. Noise, a colour cast, a slight blur or a shift of
-    a few pixels is no edit."""
+    """Whether the region changed noticeably, and more than the rest.
+
+    Noise, a colour cast, a slight blur or a shift of a few pixels is no edit.
+    """
     from scipy.ndimage import gaussian_filter
 
     sigma = max(source.shape) / 250
     result = _lab(gaussian_filter(edited, (sigma, sigma, 0)))
-    rows, columns = (index[:: max(1, len(index) // 4000)] for index in np.nonzero(mask))
-    fits = []
-    for blur in (sigma, 1.6 * sigma):
-        padded = np.pad(_lab(gaussian_filter(source, (blur, blur, 0))), [(_SHIFT, _SHIFT)] * 2 + [(0, 0)], "edge")
-        for y, x in product(range(2 * _SHIFT + 1), repeat=2):
-            moved = padded[y : y + mask.shape[0], x : x + mask.shape[1]]
-            fits.append((np.linalg.norm(moved[rows, columns] - result[rows, columns], axis=1).mean(), moved))
-    distance = np.linalg.norm(min(fits, key=lambda fit: fit[0])[1] - result, axis=2)
+    distance = np.linalg.norm(_best_fit(source, result, mask, sigma) - result, axis=2)
     usual = np.quantile(distance[~mask], 0.8) if (~mask).any() else 0
     return bool(np.quantile(distance[mask], 0.95) > max(_NOTICEABLE, 1.5 * usual))
+
+
+def _best_fit(source: Array, result: Array, mask: Array, sigma: float) -> Array:
+    """The source in Lab, blurred and shifted so that it is most like `result` within the mask."""
+    from scipy.ndimage import gaussian_filter
+
+    rows, columns = (index[:: max(1, len(index) // 4000)] for index in np.nonzero(mask))
+    padding = [(_SHIFT, _SHIFT), (_SHIFT, _SHIFT), (0, 0)]
+    fits = []
+    for blur in (sigma, 1.6 * sigma):
+        padded = np.pad(_lab(gaussian_filter(source, (blur, blur, 0))), padding, "edge")
+        for y, x in product(range(2 * _SHIFT + 1), repeat=2):
+            moved = padded[y : y + mask.shape[0], x : x + mask.shape[1]]
+            error = np.linalg.norm(moved[rows, columns] - result[rows, columns], axis=1).mean()
+            fits.append((error, moved))
+    return min(fits, key=lambda fit: fit[0])[1]
 
 
 def _opened(picture: Picture) -> Image.Image:

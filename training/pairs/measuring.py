@@ -18,28 +18,31 @@ from .regions import Region, in_pixels
 
 Value = TypeVar("Value")
 
-CHANGE = Metric("outside", "change", True, 0.02, -1)
-LPIPS = Metric("outside", "LPIPS", True, 0.01, -1)
-SSIM = Metric("outside", "SSIM", False, 0.01)
-EMD = Metric("outside", "patch EMD", False, 0.01, -1)
-LIGHTNESS = Metric("inside", "L-channel SSIM", True, 0.03)
-DEPTH = Metric("inside", "depth SSIM", True, 0.01)
-SUBJECT = Metric("inside", "DINO similarity", True, 0.03)
+CHANGE = Metric("outside", "change", primary=True, tolerance=0.02, sign=-1)
+LPIPS = Metric("outside", "LPIPS", primary=True, tolerance=0.01, sign=-1)
+SSIM = Metric("outside", "SSIM", primary=False, tolerance=0.01)
+EMD = Metric("outside", "patch EMD", primary=False, tolerance=0.01, sign=-1)
+LIGHTNESS = Metric("inside", "L-channel SSIM", primary=True, tolerance=0.03)
+DEPTH = Metric("inside", "depth SSIM", primary=True, tolerance=0.01)
+SUBJECT = Metric("inside", "DINO similarity", primary=True, tolerance=0.03)
 
 # Measures are taken at this size, where they are quick and less moved by resampling.
 _SIDE = 512
 
 
 class Meter:
-    """Values are kept in the workspace, so a new model costs only its own."""
+    """Measures outputs against their source. Values are kept in the workspace, so a new model costs only its own."""
 
     def __init__(self, workspace: Workspace, networks: Networks) -> None:
-        self._workspace, self.networks = workspace, networks
+        self._workspace = workspace
+        self.networks = networks
         # A source and an output, read only if some value is not known yet.
         self._aligned = lru_cache(1)(lambda *names: aligned(*(workspace.assets.open(name, _SIDE) for name in names)))
 
     def of_object(self, case: Case, edit: str, region: Region, output: str) -> Measured:
-        own, networks = region.outputs.get(output), self.networks
+        """Measure an edit of an object: the damage outside its region, and what this kind of edit keeps inside."""
+        networks = self.networks
+        output_boxes = region.outputs.get(output)
         subject = case.sources, output, region.boxes
         values = self.outside(case, region.boxes, output)
 
@@ -50,7 +53,7 @@ class Meter:
         def likeness() -> float:
             source, edited = self._aligned(case.sources[0], output)
             before = crop(source, region.source[0]) if edit == "size" else self.open(case.sources[-1])
-            return self.similarity(before, crop(edited, (own or region.boxes)[0]))
+            return self.similarity(before, crop(edited, (output_boxes or region.boxes)[0]))
 
         if edit == "colour":
             values[LIGHTNESS] = self.kept(
@@ -59,20 +62,23 @@ class Meter:
         elif edit == "material" and networks.has("depth"):
             values[DEPTH] = self.kept((DEPTH, subject, networks.used["depth"]), depth_ssim)
         elif (edit == "size" or (edit == "reference" and len(case.sources) > 1)) and networks.has("dino"):
-            values[SUBJECT] = self.kept((SUBJECT, subject, edit, own, networks.used["dino"]), likeness)
-        # Whatever was to appear must have been found.
-        appeared = bool(own) or edit not in ("add", "replace", "size", "reference")
-        return Measured(values, appeared and self.edited(case, [*region.source, *(own or ())], output))
+            values[SUBJECT] = self.kept((SUBJECT, subject, edit, output_boxes, networks.used["dino"]), likeness)
+        if edit in ("add", "replace", "size", "reference") and not output_boxes:
+            return Measured(values, edited=False)  # What was to appear has not been found.
+        return Measured(values, edited=self.edited(case, [*region.source, *(output_boxes or ())], output))
 
     def outside(self, case: Case, boxes: Sequence[Box], output: str) -> dict[Metric, float]:
-        networks, subject = self.networks, (case.sources[0], output, boxes)
+        """Measure the damage outside the boxes, by every metric that is available."""
+        networks = self.networks
+        subject = case.sources[0], output, boxes
 
         @cache
         def masked() -> tuple[Array, Array, Array]:
             source, edited, mask = self._with_mask(case, output, boxes)
             return source, restored(source, edited, mask), mask
 
-        values = dict(zip((CHANGE, SSIM), self.kept((CHANGE, subject), lambda: outside(*masked())), strict=True))
+        change, ssim = self.kept((CHANGE, subject), lambda: outside(*masked()))
+        values = {CHANGE: change, SSIM: ssim}
         if networks.has("lpips"):
             key = LPIPS, subject, networks.used["lpips"]
             values[LPIPS] = self.kept(key, lambda: networks.perceptual_distance(*masked()[:2]))
@@ -94,9 +100,12 @@ class Meter:
         return np.asarray(self._workspace.assets.open(asset, _SIDE))
 
     def kept(self, key: Sequence[object], measure: Callable[[], Value]) -> Value:
+        """The value that is stored under this key, measured first if there is none."""
         name = "measured:" + digest(str(key[0]), *key[1:])[:32]
-        if (value := self._workspace.db.fact(name)) is None:
-            self._workspace.db.set_fact(name, value := measure())
+        value = self._workspace.db.fact(name)
+        if value is None:
+            value = measure()
+            self._workspace.db.set_fact(name, value)
         return value
 
     def _with_mask(self, case: Case, output: str, boxes: Sequence[Box]) -> tuple[Array, Array, Array]:
@@ -104,7 +113,7 @@ class Meter:
         return source, edited, mask_of(in_pixels(boxes, source.shape), source.shape)
 
     def _earth_movers(self, source: Array, edited: Array, mask: Array) -> float:
-        """Between the two sets of patch features. Unlike SSIM, it forgives a small shift."""
+        """The earth mover's distance between the two sets of patch features. Unlike SSIM, it forgives a small shift."""
         import ot
 
         first, second = (self.networks.features(image)[1] for image in (source, edited))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -21,8 +21,9 @@ from .regions import Skipped, ask_or_skip, in_pixels, share_covered
 if TYPE_CHECKING:
     from ...anonymize.detection.photos import Detection
 
-IDENTITY = Metric("face", "identity", True, 0.06, -1)  # a distance, as a share of the one at which faces match
-LOOKS = {part: Metric(part, "DINO similarity", True, 0.03) for part in ("hair", "body")}
+# A distance, as a share of the one at which faces match.
+IDENTITY = Metric("face", "identity", primary=True, tolerance=0.06, sign=-1)
+LOOKS = {part: Metric(part, "DINO similarity", primary=True, tolerance=0.03) for part in ("hair", "body")}
 
 # Around a face, in its widths and heights from its centre. No model segments these.
 _AROUND = {"face": (-0.5, -0.5, 0.5, 0.5), "hair": (-1, -1.2, 1, 0.7), "body": (-2, 0.7, 2, 8)}
@@ -36,43 +37,59 @@ _WORDS = {
 }
 
 
+class _Face(NamedTuple):
+    """A detected face, with its box as shares of the image's sides."""
+
+    detection: "Detection"
+    box: Box
+
+    def distance_to(self, other: "_Face") -> np.floating[Any]:
+        return np.linalg.norm(self.detection.embedding - other.detection.embedding)
+
+
 class PeopleMeter:
+    """Measures how well outputs keep the parts of a person that the instruction does not edit."""
+
     def __init__(self, meter: Meter, judge: Judge, policy: str, prompts: Prompts) -> None:
-        self._meter, self._judge, self._policy, self._prompts = meter, judge, policy, prompts
+        self._meter = meter
+        self._judge = judge
+        self._policy = policy
+        self._prompts = prompts
 
     def measure(self, case: Case, outputs: Sequence[str]) -> tuple[dict[str, Measured], list[str]]:
         """Each output's measures, and the parts that the instruction edits. Raises `Skipped`."""
         if self._policy == "exclude":
             raise Skipped("edits of people need a face back end")
-        if not (faces := self._faces(case.sources[0])):
+        faces = self._faces(case.sources[0])
+        if not faces:
             raise Skipped("no face is found in the source")
-        if not (edited := self._edited_parts(case)):
+        edited = self._edited_parts(case)
+        if not edited:
             raise Skipped("it is not clear which part of the person the instruction edits")
-        seen, box = max(faces, key=lambda face: face[0].face.size)
-        if sum(other.face.size > seen.face.size / 3 for other, _ in faces) > 1:
+        before = max(faces, key=lambda face: face.detection.face.size)
+        if sum(face.detection.face.size > before.detection.face.size / 3 for face in faces) > 1:
             raise Skipped("the source shows several people, and it is not known which is edited")
-        found = {output: _same_person(seen, box, self._faces(output), len(faces)) for output in outputs}
-        person = [
-            _around(own, part) for own in (box, *(face[1] for face in found.values() if face)) for part in _AROUND
-        ]
+        matches = {output: _same_person(before, self._faces(output), len(faces)) for output in outputs}
+        face_boxes = [before.box, *(face.box for face in matches.values() if face)]
+        person = [_around(box, part) for box in face_boxes for part in _AROUND]
         has_background = share_covered(person) < 0.9
+        to_change = [_around(before.box, "face" if part == "expression" else part) for part in edited]
         measured = {}
-        for output, face in found.items():
-            if not face:
+        for output, after in matches.items():
+            if not after:
                 measured[output] = Measured({}, lost="the face has vanished")
                 continue
             values = self._meter.outside(case, person, output) if has_background else {}
             if "face" not in edited:
-                distance = np.linalg.norm(face[0].embedding - seen.embedding)
-                values[IDENTITY] = float(distance / load_backend(self._policy).match)
-            for part in (part for part in LOOKS if part not in edited):
-                values |= self._looks(case, part, box, output, face[1])
-            asked = [_around(box, "face" if part == "expression" else part) for part in edited]
-            measured[output] = Measured(values, self._meter.edited(case, asked, output))
+                values[IDENTITY] = float(after.distance_to(before) / load_backend(self._policy).match)
+            for part in LOOKS:
+                if part not in edited:
+                    values |= self._looks(case, part, before.box, output, after.box)
+            measured[output] = Measured(values, self._meter.edited(case, to_change, output))
         return measured, edited
 
     def _looks(self, case: Case, part: str, before: Box, output: str, after: Box) -> Mapping[Metric, float]:
-        """Each crop follows its own face, which is blanked, so that a new pose or expression costs nothing."""
+        """Compare hair or body. Each crop follows its own face, blanked, so a new pose or expression costs nothing."""
         meter = self._meter
         if _around(before, part)[1] > 0.95 or not meter.networks.has("dino"):
             return {}
@@ -87,22 +104,26 @@ class PeopleMeter:
             LOOKS[part]: meter.kept(key, lambda: meter.similarity(piece(case.sources[0], before), piece(output, after)))
         }
 
-    def _faces(self, asset: str) -> "list[tuple[Detection, Box]]":
+    def _faces(self, asset: str) -> list[_Face]:
         backend = load_backend(self._policy)
 
         from ...anonymize.detection.detections import detections_in
 
-        size = self._judge.workspace.assets.open(asset).size
-        faces = detections_in(self._judge.workspace, backend, asset)
-        return [(seen, tuple(np.divide(seen.face.box, size * 2).tolist())) for seen in faces]
+        width, height = self._judge.workspace.assets.open(asset).size
+        return [
+            _Face(detection, tuple(np.divide(detection.face.box, (width, height, width, height)).tolist()))
+            for detection in detections_in(self._judge.workspace, backend, asset)
+        ]
 
     def _edited_parts(self, case: Case) -> list[str]:
         if self._judge.brief:
+            # A clause that says what to keep names no edit.
             asked = re.sub(r"(\b(keep|without|preserv|leav)|保持|保留)[^.;。]*", "", case.instruction.lower())
             return [part for part, words in _WORDS.items() if re.search(rf"(?<![a-z])({words})(?![a-z])", asked)]
 
         def parse(values: dict[str, Any]) -> list[str]:
-            if not isinstance(listed := values.get("edited"), list) or not all(str(part) in _WORDS for part in listed):
+            listed = values.get("edited")
+            if not isinstance(listed, list) or not all(str(part) in _WORDS for part in listed):
                 raise Invalid(f"`edited` must be a list of {', '.join(_WORDS)}")
             return listed
 
@@ -110,15 +131,15 @@ class PeopleMeter:
         return ask_or_skip(self._judge, case, request, parse)
 
 
-def _same_person(
-    seen: "Detection", box: Box, faces: "Sequence[tuple[Detection, Box]]", before: int
-) -> "tuple[Detection, Box] | None":
-    """The face in the same place, or else the most alike, unless one has gone."""
-    there = [face for face in faces if overlap(face[1], box) > 0.2]
-    options = there or (faces if len(faces) >= before else [])
-    return min(options, key=lambda face: float(np.linalg.norm(face[0].embedding - seen.embedding)), default=None)
+def _same_person(before: _Face, faces: Sequence[_Face], faces_before: int) -> _Face | None:
+    """Find a face again in an output: the one in the same place, or else, unless a face has gone, the most alike."""
+    options = [face for face in faces if overlap(face.box, before.box) > 0.2]
+    if not options and len(faces) >= faces_before:
+        options = faces
+    return min(options, key=lambda face: float(face.distance_to(before)), default=None)
 
 
 def _around(face: Box, part: str) -> Box:
-    centre, size = np.add(face[:2], face[2:]) / 2, np.subtract(face[2:], face[:2])
+    centre = np.add(face[:2], face[2:]) / 2
+    size = np.subtract(face[2:], face[:2])
     return tuple(np.clip(np.tile(centre, 2) + np.tile(size, 2) * _AROUND[part], 0, 1).tolist())

@@ -49,6 +49,8 @@ class Skipped(Exception):
 
 @dataclass(frozen=True)
 class Region:
+    """The boxes around what an instruction edits, in the source and in each output."""
+
     by: str  # what found it
     source: Sequence[Box] = ()
     outputs: Mapping[str, Sequence[Box]] = field(default_factory=dict)
@@ -56,12 +58,13 @@ class Region:
     @property
     def boxes(self) -> list[Box]:
         """One region for all candidates, so that each is measured on the same pixels."""
-        own = [*self.source, *(box for boxes in self.outputs.values() for box in boxes)]
-        return [(x0 - _MARGIN, y0 - _MARGIN, x1 + _MARGIN, y1 + _MARGIN) for x0, y0, x1, y1 in dict.fromkeys(own)]
+        every = [*self.source, *(box for boxes in self.outputs.values() for box in boxes)]
+        return [(x0 - _MARGIN, y0 - _MARGIN, x1 + _MARGIN, y1 + _MARGIN) for x0, y0, x1, y1 in dict.fromkeys(every)]
 
 
 def in_pixels(boxes: Sequence[Box], shape: Sequence[int]) -> list[Box]:
-    return [(x0 * shape[1], y0 * shape[0], x1 * shape[1], y1 * shape[0]) for x0, y0, x1, y1 in boxes]
+    height, width = shape[:2]
+    return [(x0 * width, y0 * height, x1 * width, y1 * height) for x0, y0, x1, y1 in boxes]
 
 
 def share_covered(boxes: Sequence[Box]) -> float:
@@ -69,38 +72,45 @@ def share_covered(boxes: Sequence[Box]) -> float:
 
 
 def read_boxes(path: Path, cases: Mapping[str, Case]) -> dict[str, list[Box]]:
-    """From rows with `id` and `boxes`, in pixels of the sample's first source image."""
-    found: dict[str, list[Box]] = {}
+    """Read a table with `id` and `boxes`, in pixels of the sample's first source image."""
+    by_sample: dict[str, list[Box]] = {}
     for row in read_table(path, ["id", "boxes"], {"sample": "id", "box": "boxes"}):
-        if not (case := cases.get(row["id"])):
+        case = cases.get(row["id"])
+        if not case:
             raise EditwrightError(
                 f'{path}:{row.line}: the release has no sample "{row["id"]}". Correct or remove the row.'
             )
         try:
-            listed = json.loads(row["boxes"] or "[]")
-            found.setdefault(case.id, []).extend(own := _boxes(listed, case.size))
-            if any(x1 * case.size[0] <= 1.01 and y1 * case.size[1] <= 1.01 for _, _, x1, y1 in own):
+            boxes = _boxes(json.loads(row["boxes"] or "[]"), case.size)
+            if any(x1 * case.size[0] <= 1.01 and y1 * case.size[1] <= 1.01 for _, _, x1, y1 in boxes):
                 raise Invalid("these are shares of the sides")
         except (ValueError, Invalid) as error:
             raise EditwrightError(
                 f"{path}:{row.line}: `boxes` must be like [[x0, y0, x1, y1]], in pixels of an image that is "
                 f"{case.size[0]} by {case.size[1]}. Correct it."
             ) from error
-    return found
+        by_sample.setdefault(case.id, []).extend(boxes)
+    return by_sample
 
 
-class Finder:
-    """It takes given boxes first, then a judge that can write JSON, then the detector."""
+class RegionFinder:
+    """Finds an edit's region: from given boxes first, then by a judge that can write JSON, then by the detector."""
 
     def __init__(self, given: Mapping[str, Sequence[Box]], judge: Judge, networks: Networks, prompts: Prompts) -> None:
-        self._given, self._judge, self._networks, self._prompts = given, judge, networks, prompts
+        self._given = given
+        self._judge = judge
+        self._networks = networks
+        self._prompts = prompts
 
     def find(self, case: Case, edit: str, outputs: Sequence[str]) -> Region:
-        """Raises `Skipped`."""
-        if given := self._given.get(case.id):
+        """Find one sample's region, or raise `Skipped`."""
+        given = self._given.get(case.id)
+        if given:
             region = Region("given", given, dict.fromkeys(outputs, given) if edit in _IN_OUTPUT else {})
+        elif self._judge.brief:
+            region = self._detected(case, edit, outputs)
         else:
-            region = (self._detected if self._judge.brief else self._grounded)(case, edit, outputs)
+            region = self._grounded(case, edit, outputs)
         if not region.boxes or (edit in _IN_SOURCE - {"local"} and not region.source):
             raise Skipped(f"{region.by} does not find what the instruction edits")
         if share_covered(region.boxes) > _MOST_COVERED:
@@ -110,67 +120,77 @@ class Finder:
     def _grounded(self, case: Case, edit: str, outputs: Sequence[str]) -> Region:
         def boxes(*images: str) -> list[Box]:
             text = self._prompts.render("ground", instruction=case.instruction, edited=len(images) > 1)
-            return ask_or_skip(
-                self._judge, case, Request(images, (text,)), lambda v: _boxes(v.get("boxes"), (1000, 1000))
-            )
+            request = Request(images, (text,))
+            return ask_or_skip(self._judge, case, request, lambda reply: _boxes(reply.get("boxes"), (1000, 1000)))
 
         source = boxes(case.sources[0]) if edit in _IN_SOURCE else []
-        own = {output: boxes(case.sources[0], output) for output in outputs if edit in _IN_OUTPUT}
-        return Region(self._judge.name, source, own)
+        in_outputs = {output: boxes(case.sources[0], output) for output in outputs if edit in _IN_OUTPUT}
+        return Region(self._judge.name, source, in_outputs)
 
     def _detected(self, case: Case, edit: str, outputs: Sequence[str]) -> Region:
         if not self._networks.has("detector"):
             raise Skipped("there are no boxes, no judge that can give them, and no detector")
-        places = {
-            label: match.start()
-            for label in self._networks.labels()
-            if (
-                match := re.search(
-                    rf"\b({re.escape(label)}|{_OTHER_WORDS.get(label, '(?!)')})(e?s)?\b", case.instruction, re.I
-                )
-            )
-        }
+        mentions = _mentions(case.instruction, self._networks.labels())
         # What is named first is what is edited. What follows a preposition only says where, or what comes instead.
-        rest = _PREPOSITION.search(case.instruction)
-        if not places or (rest and rest.start() < min(places.values())):
+        preposition = _PREPOSITION.search(case.instruction)
+        if not mentions or (preposition and preposition.start() < min(mentions.values())):
             raise Skipped("the instruction edits nothing that the detector knows")
-        before = [(label, box) for label, box in self._objects(case.sources[0]) if label in places]
-        target = min(places, key=places.__getitem__)
+        before = [(label, box) for label, box in self._objects(case.sources[0]) if label in mentions]
+        target = min(mentions, key=lambda label: mentions[label])
         source = [box for label, box in before if label == target and edit in _IN_SOURCE]
 
-        def after(output: str) -> list[Box]:
-            return [
-                box
-                for label, box in self._objects(output)
-                if label in places
-                and (
-                    (edit in ("size", "local") and label == target)
-                    or not any(label == old and overlap(box, place) > 0.6 for old, place in before)
-                )
-            ]
+        def is_edited(label: str, box: Box) -> bool:
+            if edit in ("size", "local") and label == target:
+                return True
+            was_there = any(label == old_label and overlap(box, old_box) > 0.6 for old_label, old_box in before)
+            return label in mentions and not was_there
 
-        own = {output: after(output) for output in outputs if edit in _IN_OUTPUT}
-        return Region("the detector", source, own)
+        in_outputs = {}
+        if edit in _IN_OUTPUT:
+            for output in outputs:
+                in_outputs[output] = [box for label, box in self._objects(output) if is_edited(label, box)]
+        return Region("the detector", source, in_outputs)
 
     def _objects(self, asset: str) -> list[tuple[str, Box]]:
-        workspace, key = self._judge.workspace, f"objects:{self._networks.used['detector']}:{asset}"
-        if (found := workspace.db.fact(key)) is None:
-            workspace.db.set_fact(key, found := self._networks.detect(workspace.assets.open(asset)))
-        return [(label, (x0, y0, x1, y1)) for label, (x0, y0, x1, y1) in found]
+        workspace = self._judge.workspace
+        key = f"objects:{self._networks.used['detector']}:{asset}"
+        objects = workspace.db.fact(key)
+        if objects is None:
+            objects = self._networks.detect(workspace.assets.open(asset))
+            workspace.db.set_fact(key, objects)
+        return [(label, (x0, y0, x1, y1)) for label, (x0, y0, x1, y1) in objects]
 
 
 def ask_or_skip(judge: Judge, case: Case, request: Request, parse: Callable[[dict[str, Any]], Parsed]) -> Parsed:
-    if isinstance(answer := judge.ask(request, lambda own: ask_json(judge.vlm, own, parse, 1), case.id), Failure):
+    """Ask the judge for JSON, and raise `Skipped` if it gives none that `parse` takes."""
+    answer = judge.ask(request, lambda sent: ask_json(judge.vlm, sent, parse, 1), case.id)
+    if isinstance(answer, Failure):
         raise Skipped(f"the judge could not say what is edited ({answer.reason})")
     return answer
 
 
+def _mentions(instruction: str, labels: Sequence[str]) -> dict[str, int]:
+    """The labels that an instruction names, each with where it first does."""
+    positions = {}
+    for label in labels:
+        words = re.escape(label)
+        if label in _OTHER_WORDS:
+            words += "|" + _OTHER_WORDS[label]
+        match = re.search(rf"\b({words})(e?s)?\b", instruction, re.I)
+        if match:
+            positions[label] = match.start()
+    return positions
+
+
 def _boxes(listed: Any, size: tuple[int, int]) -> list[Box]:
+    """Check a box, or a list of boxes, in an image of this size, and scale them to shares of its sides."""
     fault = Invalid("`boxes` must be a list of [x0, y0, x1, y1], with x0 < x1, y0 < y1, and all from 0 to 1000")
     if not isinstance(listed, list):
         raise fault
+    if not all(isinstance(box, list) for box in listed):
+        listed = [listed]
     boxes = []
-    for box in listed if all(isinstance(box, list) for box in listed) else [listed]:
+    for box in listed:
         if len(box) != 4 or not all(type(value) in (int, float) for value in box):
             raise fault
         x0, y0, x1, y1 = (value / side for value, side in zip(box, size * 2, strict=True))
