@@ -13,7 +13,7 @@ from .options import AsJson
 from .printing import show, table
 
 if TYPE_CHECKING:
-    from ..taxonomy.mining import Mined
+    from ..taxonomy.mining import RequestCoverage
     from ..workflows.curating.taxonomy import TaskProgress
 
 taxonomy = typer.Typer(rich_markup_mode=None, invoke_without_command=True)
@@ -67,7 +67,7 @@ def _tree(tasks: Sequence["TaskProgress"]) -> Iterator[list[object]]:
                 yield [f"    {task.id}", task.protocol, task.images, *sums([task])]
 
 
-def _mined_lines(result: "Mined") -> Iterator[str]:
+def _mined_lines(result: "RequestCoverage") -> Iterator[str]:
     share = result.covered / result.requests
     yield f"The tasks cover {result.covered:,} of {result.requests:,} requests ({share:.0%})."
     yield from table([[f"  {id}", number] for id, number in result.by_task.items() if number])

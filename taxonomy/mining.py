@@ -37,7 +37,7 @@ class Theme:
 
 
 @dataclass(frozen=True)
-class Mined:
+class RequestCoverage:
     """How well the taxonomy covers a list of requests, and what it lacks."""
 
     requests: int
@@ -59,7 +59,7 @@ def mine(
     match: float,
     *,
     open_set: bool,
-) -> Mined:
+) -> RequestCoverage:
     """Match the requests in a file to tasks, and propose tasks for the rest. A repeated request counts once."""
     texts = _requests(path, column)
     tasks = list(project.tasks().values())
@@ -89,7 +89,7 @@ def mine(
     proposals = write_proposals(out, subsets, "From real requests") if any(subsets.values()) else None
     report = project.reports / "requests.csv"
     _write_report(report, texts, tasks, sorting, matches)
-    return Mined(
+    return RequestCoverage(
         len(texts), by_task.total(), {task.id: by_task[task.id] for task in tasks}, themes, unmatched, proposals, report
     )
 

@@ -22,7 +22,7 @@ from .submissions import Submission, interpret, record
 
 
 @dataclass
-class Imported:
+class SheetOutcome:
     """What the rows of a review sheet came to."""
 
     verdicts: Counter[Verdict] = field(default_factory=Counter)
@@ -30,7 +30,7 @@ class Imported:
     unfinished: list[Row] = field(default_factory=list)  # no verdict yet, though cells may be edited
 
 
-def import_sheet(project: OpenProject, path: Path, reviewer: str) -> Imported:
+def import_sheet(project: OpenProject, path: Path, reviewer: str) -> SheetOutcome:
     """Record each row that has a verdict. A bad row costs only itself."""
     rows = read_table(path, ["revision", "verdict"])
     data = path.read_bytes()
@@ -44,7 +44,7 @@ def import_sheet(project: OpenProject, path: Path, reviewer: str) -> Imported:
     latest = {
         (row["round"], row["revision"], person(row["reviewer"] or reviewer)): row for row in rows if row["verdict"]
     }
-    result = Imported(unfinished=[row for row in rows if not row["verdict"]])
+    result = SheetOutcome(unfinished=[row for row in rows if not row["verdict"]])
     with project.db.transaction():
         for (round, subject, name), row in latest.items():
             try:
@@ -75,9 +75,11 @@ def import_sheet(project: OpenProject, path: Path, reviewer: str) -> Imported:
     return result
 
 
-def export_sheet(project: OpenProject, path: Path, *, decided: bool = False, earlier: Imported | None = None) -> int:
+def export_sheet(
+    project: OpenProject, path: Path, *, decided: bool = False, earlier: SheetOutcome | None = None
+) -> int:
     """Write the samples that wait for review, keeping whatever was typed in `earlier` but not recorded."""
-    earlier = earlier or Imported()
+    earlier = earlier or SheetOutcome()
     again = (State.APPROVED, State.REJECTED) if decided else ()
     chosen = [
         status

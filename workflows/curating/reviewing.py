@@ -86,7 +86,7 @@ def _by_sheet(
         raise EditwrightError(
             f"{target} exists and may hold verdicts. Choose another name, or add `--import {target}` to record them."
         )
-    imported = sheet.import_sheet(project, source, reviewer) if source else sheet.Imported()
+    imported = sheet.import_sheet(project, source, reviewer) if source else sheet.SheetOutcome()
     result = replace(_follow_up(project, imported.verdicts, budget), imported=source)
     if target and sheet.export_sheet(project, target, decided=include_decided, earlier=imported):
         result = replace(result, sheet=target, page=sheet.page_of(target))

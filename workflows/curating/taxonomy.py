@@ -11,7 +11,7 @@ from ..tables import frame_of
 if TYPE_CHECKING:
     import polars as pl
 
-    from ...taxonomy.mining import Mined
+    from ...taxonomy.mining import RequestCoverage
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def check_taxonomy(root: Path) -> Taxonomy:
 
 def mine_requests(
     root: Path, requests: Path, *, column: str, out: Path, min_size: int | None, match: float, open_set: bool
-) -> "Mined":
+) -> "RequestCoverage":
     from ...taxonomy.mining import mine
     from .drafting import drafter_of
 
