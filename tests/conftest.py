@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from support import speed
 from support.curator import CHECKOUT, Curator, task
-from support.embedder import write_tiny_embedder
+from support.embedder import copy_tiny_embedder, write_tiny_embedder
 from support.endpoint import FakeEndpoint
 from support.scoring import Consumer, make_release
 
@@ -25,6 +26,16 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+speed.share_cores()
+speed.collect_garbage_less_often()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shortcuts():
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        speed.build_once(monkeypatch)
+        speed.skip_waiting_for_the_disk(monkeypatch)
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -40,8 +51,11 @@ def shared():
 
 
 @pytest.fixture(scope="session")
-def tiny_embedder(tmp_path_factory):
-    return write_tiny_embedder(tmp_path_factory.mktemp("tiny-embedder"))
+def tiny_embedder(tmp_path_factory, pytestconfig):
+    folder = tmp_path_factory.mktemp("tiny-embedder")
+    if not pytestconfig.pluginmanager.has_plugin("cacheprovider"):
+        return write_tiny_embedder(folder)
+    return copy_tiny_embedder(pytestconfig.cache.mkdir("tiny-embedder"), folder)
 
 
 @pytest.fixture

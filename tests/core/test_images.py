@@ -1,4 +1,6 @@
 import io
+import struct
+import zlib
 
 import numpy as np
 import pytest
@@ -80,9 +82,20 @@ def test_bad_files_are_refused_with_their_own_reason(tmp_path, keep, reason):
         load_image(path)
 
 
+def black_png(side):
+    """Written by hand, since Pillow would hold a byte for each pixel."""
+    header = struct.pack(">IIBBBBB", side, side, 1, 0, 0, 0, 0)
+    rows = zlib.compress(bytes(side * (1 + side // 8)), 1)
+    data = b"\x89PNG\r\n\x1a\n"
+    for kind, body in ((b"IHDR", header), (b"IDAT", rows), (b"IEND", b"")):
+        data += struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))
+    return data
+
+
 def test_oversized_image_is_refused(tmp_path):
+    (tmp_path / "huge.png").write_bytes(black_png(30_000))
     with pytest.raises(UnreadableImage, match="256 megapixels"):
-        load_image(saved(tmp_path, Image.new("1", (30_000, 30_000)), "huge.png"))
+        load_image(tmp_path / "huge.png")
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import json
 import secrets
 import socket
 import sys
+import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from unittest.mock import patch
@@ -74,13 +75,13 @@ class Curator:
         self.set(
             collect={"embedder": str(embedder), "duplicate_cosine": 1.0},
             vlm={"url": url, "model": "stand-in", "retries": 1},
+            anonymize={"policy": "exclude"},
         )
-        self.set(anonymize={"policy": "exclude"})
         self.set_tasks(task())
 
     def set(self, **changes):
         path = self.root / "editwright.toml"
-        settings = tomlkit.parse(path.read_text()).unwrap()
+        settings = tomllib.loads(path.read_text())
         for key, value in changes.items():
             settings[key] = settings.get(key, {}) | value if isinstance(value, dict) else value
         path.write_text(tomlkit.dumps(settings))

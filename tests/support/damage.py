@@ -74,7 +74,7 @@ def damage_release(root, embedder, endpoint, paths, outputs, edit="local"):
         boxes.append(json.dumps({"id": row["id"], "boxes": [box_in(source)]}))
         for model, image in outputs(source, int(row["instruction"].split()[5])).items():
             (root / "outputs" / model).mkdir(parents=True, exist_ok=True)
-            image.save(root / "outputs" / model / f"{row['id']}.png")
+            image.save(root / "outputs" / model / f"{row['id']}.png", compress_level=0)
     (root / "boxes.jsonl").write_text("\n".join(boxes))
     return curator
 
@@ -106,7 +106,7 @@ def face_release(root, embedder, endpoint, paths, more=lambda source, box: {}):
             outputs[str(strength)].paste((230 - 30 * strength, 20, 20), (80, 290, 304, 448))
         for model, image in (outputs | more(outputs["0"], box)).items():
             (root / "outputs" / model).mkdir(parents=True, exist_ok=True)
-            image.save(root / "outputs" / model / f"{row['id']}.png")
+            image.save(root / "outputs" / model / f"{row['id']}.png", compress_level=0)
     return curator
 
 

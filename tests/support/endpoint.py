@@ -8,6 +8,7 @@ import re
 import threading
 import time
 from dataclasses import dataclass, field
+from functools import cached_property
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from PIL import Image
@@ -50,7 +51,7 @@ class Call:
         urls = [part["image_url"]["url"] for part in self.body["messages"][0]["content"] if "image_url" in part]
         return [Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2]))) for url in urls]
 
-    @property
+    @cached_property
     def photo(self):
         return number_of(self.images[0])
 

@@ -28,7 +28,8 @@ def edited(source, quality):
 
 def quality_of(image):
     """None for an image that was not edited."""
-    mark, grey = (image.convert("RGB").getpixel((image.width - x, image.height - 24)) for x in (72, 24))
+    image = image.convert("RGB")
+    mark, grey = (image.getpixel((image.width - x, image.height - 24)) for x in (72, 24))
     return round(grey[0] / 2) if max(abs(a - b) for a, b in zip(mark, _MARK, strict=True)) < 8 else None
 
 
@@ -50,9 +51,10 @@ def answering(call, answer):
 def fair_judge(call):
     """An edit passes instruction questions from quality 40, and quality questions from 70. An unedited image passes
     all but the instruction's."""
-    quality = quality_of(call.images[-1])
+    images = call.images
+    quality = quality_of(images[-1])
     if "result A" in call.prompt:
-        lead = (quality_of(call.images[-2]) or 0) - (quality or 0)
+        lead = (quality_of(images[-2]) or 0) - (quality or 0)
         return answering(call, "A" if lead > 0 else "B" if lead < 0 else "tie")
     if "You are rating" in call.prompt:
         return answering(call, 1 + (quality or 0) // 25)
@@ -61,7 +63,7 @@ def fair_judge(call):
 
     def passes(text):
         if "unchanged" in text:
-            return call.photo == number_of(call.images[-1])
+            return call.photo == number_of(images[-1])
         return (quality is None or quality >= 70) if "smears" in text else (quality or 0) >= 40
 
     if "deduction" in call.prompt:
@@ -97,7 +99,7 @@ class Consumer:
         (self.outputs / model).mkdir(parents=True, exist_ok=True)
         for n, row in enumerate(self.rows if rows is None else rows):
             own = quality[n] if isinstance(quality, list) else quality
-            edited(source_of(row), own).save(self.outputs / model / f"{row['id']}.png")
+            edited(source_of(row), own).save(self.outputs / model / f"{row['id']}.png", compress_level=0)
 
     def attempt(self, *arguments):
         return editwright("-C", self.root, *arguments)

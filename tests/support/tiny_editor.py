@@ -1,6 +1,7 @@
 """A small editor that really learns: for each verb, a map from colours to colours. Run this file to train it."""
 
 import sys
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -28,27 +29,20 @@ def edit(images, instruction):
 
 
 def train(folder):
+    """Fit each verb's matrix to its examples by least squares."""
     import datasets
-    import torch
 
-    weights = {
-        verb: torch.tensor(matrix, dtype=torch.float32, requires_grad=True) for verb, matrix in np.load(WEIGHTS).items()
-    }
+    weights = dict(np.load(WEIGHTS))
     # As diffusers' train_instruct_pix2pix.py reads --train_data_dir.
     rows = datasets.load_dataset("imagefolder", data_files={"train": f"{folder}/**"}, cache_dir="cache")["train"]
-    examples = [
-        (
-            row["edit_prompt"].split()[0],
-            *(torch.tensor(_pixels(row[key].resize((8, 8), 0))) for key in ("input_image", "edited_image")),
-        )
-        for row in rows
-    ]
-    optimiser = torch.optim.Adam(weights.values(), 0.05)
-    for _ in range(200):
-        optimiser.zero_grad()
-        sum(((source @ weights[verb] - target[..., :3]) ** 2).mean() for verb, source, target in examples).backward()
-        optimiser.step()
-    np.savez(WEIGHTS, **{verb: matrix.detach().numpy() for verb, matrix in weights.items()})
+    examples = defaultdict(list)
+    for row in rows:
+        pair = [_pixels(row[key].resize((8, 8), 0)).reshape(-1, 4) for key in ("input_image", "edited_image")]
+        examples[row["edit_prompt"].split()[0]].append(pair)
+    for verb, pairs in examples.items():
+        sources, targets = np.concatenate(pairs, axis=1)
+        weights[verb] = np.linalg.lstsq(sources, targets[:, :3])[0]
+    np.savez(WEIGHTS, **weights)
 
 
 if __name__ == "__main__":

@@ -2,8 +2,6 @@ from collections import Counter
 
 import numpy as np
 import pytest
-import torch
-import transformers
 from PIL import Image, ImageDraw, ImageEnhance
 
 from editwright.curation.embedding.networks import unit
@@ -136,7 +134,11 @@ def test_the_vlm_can_turn_picks_down(curator, endpoint):
     assert len(endpoint.calls) == 6
 
 
+@pytest.mark.xdist_group("torch")
 def test_a_classifier_screens_unsafe_images_which_the_report_does_not_show(curator, tiny_embedder):
+    import torch
+    import transformers
+
     torch.manual_seed(0)
     config = transformers.AutoConfig.from_pretrained(tiny_embedder, id2label={0: "normal", 1: "NSFW"})
     transformers.Dinov2ForImageClassification(config).save_pretrained(curator.root / "classifier")

@@ -1,8 +1,10 @@
+import functools
+
 import numpy as np
 import pytest
 
 from editwright.evaluation.statistics.aggregation import Aggregator
-from editwright.evaluation.statistics.intervals import share_interval
+from editwright.evaluation.statistics.intervals import resamples, share_interval
 from support.plans import case, judged, plan_of
 
 
@@ -12,7 +14,10 @@ def means_of(cases, **scores):
 
 
 @pytest.mark.parametrize("photos", [12, 60])
-def test_intervals_cover_the_truth_when_samples_of_one_photo_go_together(photos):
+def test_intervals_cover_the_truth_when_samples_of_one_photo_go_together(photos, monkeypatch):
+    # The resamples are seeded, so every run would draw the same ones again.
+    drawn_once = functools.cache(lambda *arguments: list(resamples(*arguments)))
+    monkeypatch.setattr("editwright.evaluation.statistics.aggregation.resamples", drawn_once)
     random, covered = np.random.default_rng(0), []
     cases = [case(n, photo=n // 3) for n in range(3 * photos)]
     for _ in range(1000):

@@ -12,7 +12,7 @@ from support.curator import bytes_in, rows_of, task
 from support.damage import box_in, damage_release, damaged, face_release, graded, pairs_in, tinted, winner_and_loser
 from support.endpoint import fails, says
 from support.recolouring import imported_release
-from support.scoring import answering, fair_judge, source_of
+from support.scoring import Consumer, answering, fair_judge, make_release, source_of
 
 LICENSE = "--outputs-license", "CC0-1.0"
 NO_NETWORKS = "--lpips", "none", "--dino", "none"
@@ -120,6 +120,7 @@ def test_a_change_of_colour_must_keep_the_shading(project_of):
     ] * 3
 
 
+@pytest.mark.xdist_group("torch")
 def test_learned_metrics_run_when_their_weights_load_and_are_named_when_not(project_of, tmp_path, tiny_embedder):
     import torch
     import transformers
@@ -169,7 +170,10 @@ def test_learned_metrics_run_when_their_weights_load_and_are_named_when_not(proj
     assert "DINO similarity inside" in curator.run(*options, "--edit", "size")["metrics"]
 
 
-def test_global_edits_are_model_labelled_when_both_orders_agree(consumer, endpoint):
+def test_global_edits_are_model_labelled_when_both_orders_agree(tmp_path, tiny_embedder, endpoint):
+    # The images are small, since every output is searched for faces.
+    release = make_release(tmp_path / "bench", tiny_embedder, endpoint, collect={"max_side": 160})
+    consumer = Consumer(tmp_path / "consumer", release, endpoint)
     for quality in (10, 30, 50, 70, 90):
         consumer.add(str(quality), quality)
     consumer.add("lazy", 0, [])
