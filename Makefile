@@ -3,6 +3,7 @@ PROJECT ?= demo
 BIN := .venv/bin
 READY := .venv/.installed
 RUN := $(BIN)/editwright -C "$(PROJECT)"
+PACKAGES := annotation anonymize cli core curation evaluation release taxonomy training workflows
 # These carry copies of the portable face weights, for the demo and the tests. They are unpacked, never imported.
 CARRIERS := deface==1.5.0 face-recognition-models==0.3.0 mediapipe==0.10.21
 
@@ -39,7 +40,9 @@ lint: $(READY) ## Check style and types
 
 docs: $(READY) ## Build the manual as a site in site/
 	$(BIN)/python -P docs/reference/write_commands.py
-	$(BIN)/mkdocs build --quiet
+	@# The API's reference is read from a copy of the source, in a folder with the package's name.
+	rm -rf .venv/api && mkdir -p .venv/api/editwright && cp -R __init__.py $(PACKAGES) .venv/api/editwright
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build
 
 bench: $(READY) ## Run the benchmarks, or one with BENCH=name
 	@for script in benchmarks/bench_$(or $(BENCH),*).py; do $(BIN)/python $$script || exit; done

@@ -21,6 +21,7 @@ plugins:
   - mkdocstrings:
       handlers:
         python:
+          paths: [.venv/api]
           options:
             heading_level: 3
             members_order: source

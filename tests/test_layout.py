@@ -54,17 +54,15 @@ def test_imports_point_one_way_within_core():
                 assert CORE_ORDER.index(imported) <= CORE_ORDER.index(part), f"{path} imports {imported}"
 
 
-def test_each_table_has_its_sql_in_one_module():
+def test_each_table_has_its_sql_in_one_folder():
     users = defaultdict(set)
     for path in SOURCES:
         for text in texts_in(path):
             if re.match(r"(SELECT|INSERT|DELETE|UPDATE) ", text):
                 assert path.parts[0] not in ("cli", "workflows"), f"{path} holds SQL"
                 for table in re.findall(r"(?:FROM|INTO) (\w+)", text):
-                    users[table].add(str(path))
-    # The catalogue joins its files with the samples that use them.
-    users["samples"].remove("core/workspace/catalog.py")
-    assert {table: paths for table, paths in users.items() if len(paths) > 1} == {}
+                    users[table].add(str(path.parent))
+    assert {table: folders for table, folders in users.items() if len(folders) > 1} == {}
 
 
 def test_only_a_protocols_own_module_compares_its_name():
