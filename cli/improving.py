@@ -96,7 +96,7 @@ def _task_row(weak: "WeakTask") -> list[str]:
         f"{weak.score:.1f}",
         span(weak.low, weak.high),
         others,
-        f"{len(weak.failed)} of {weak.scored}",
+        f"{len(weak.failed)} of {weak.scored}" if weak.scored else f"all {weak.missing} missing",
     ]
 
 

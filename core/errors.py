@@ -1,9 +1,14 @@
 """Errors that a user can act on."""
 
+import errno
+import re
 from collections.abc import Generator, Iterable, Mapping, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
 from typing import Any
+
+_EXHAUSTED = (errno.ENOMEM, errno.EMFILE, errno.ENFILE, errno.ENOSPC, errno.EIO, errno.ESTALE, errno.ETIMEDOUT)
+_NO_MEMORY = re.compile(r"out of memory|insufficient memory|memory allocation|bad_alloc", re.I)
 
 
 class EditwrightError(Exception):
@@ -37,14 +42,20 @@ def plain_errors() -> Generator[None]:
         raise EditwrightError(advice) from error
 
 
+def is_machines_fault(error: BaseException) -> bool:
+    """Whether reading or decoding a file failed for a cause that says nothing about the file."""
+    if isinstance(error, OSError) and error.errno:
+        return error.errno in _EXHAUSTED
+    # Decoders written in C report a failed allocation only in their words.
+    return isinstance(error, MemoryError) or bool(_NO_MEMORY.search(str(error)))
+
+
 def _advice_for(error: Exception) -> str | None:
     if isinstance(error, OSError) and error.strerror:
         where = f"{error.filename}: " if error.filename else ""
         return f"{where}{error.strerror}. Check the path, its permissions and the free space, then run this again."
     if type(error).__name__ in ("OutOfMemoryError", "MemoryError"):  # The first is PyTorch's.
         return "There is not enough memory. Free some, or use a smaller model; finished work is kept."
-    if "disk is full" in str(error):
-        return "The disk is full. Free some space and run this again; finished work is kept."
     return None
 
 

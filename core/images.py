@@ -12,7 +12,7 @@ from typing import IO
 import numpy as np
 from PIL import Image, ImageCms, UnidentifiedImageError
 
-from .errors import EditwrightError
+from .errors import EditwrightError, is_machines_fault
 from .formats.rare_tiffs import open_rare_tiff, to_8_bits
 
 MAX_PIXELS = 256_000_000
@@ -77,6 +77,12 @@ def decode(source: str | os.PathLike[str] | bytes, max_side: int | None = None) 
     except UnreadableImage:
         raise
     except Exception as error:  # Damaged files raise all kinds of errors from inside the decoders.
+        if is_machines_fault(error):
+            cause = error.strerror if isinstance(error, OSError) and error.strerror else "Not enough memory"
+            raise EditwrightError(
+                f"{path} could not be decoded: {cause}. That is this machine's fault and not the image's, so nothing "
+                "was recorded for it. Free some resources and run this again; finished work is kept."
+            ) from error
         raise UnreadableImage(path, _reason(error)) from error
     if max_side:
         image.thumbnail((max_side, max_side), Image.Resampling.LANCZOS)
@@ -138,9 +144,12 @@ def _reason(error: Exception) -> str:
 
 
 def _turn_of(image: Image.Image) -> Image.Transpose | None:
-    with suppress(Exception):  # Broken EXIF must not cost good pixels.
+    try:
         return _UPRIGHT.get(image.getexif().get(_ORIENTATION, 1))
-    return None
+    except Exception as error:
+        if is_machines_fault(error):
+            raise
+        return None  # Broken EXIF must not cost good pixels.
 
 
 def _to_srgb(opened: Image.Image) -> Image.Image:

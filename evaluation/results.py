@@ -167,6 +167,14 @@ def read_results(folder: Path) -> Results:
     return Results(plan, summary.conditions, summary.overrides, controls, judged, votes, stores)
 
 
+def intact_results(folder: Path) -> Results | None:
+    """The results in a folder, or None if it has none or they are incomplete."""
+    try:
+        return read_results(folder)
+    except EditwrightError:
+        return None
+
+
 def _read_summary_and_checksums(folder: Path) -> tuple[Summary, dict[str, str]]:
     path = folder / SUMMARY
     try:

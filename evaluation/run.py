@@ -17,6 +17,7 @@ from .benchmarks.outputs import Outputs, read_outputs
 from .benchmarks.pictures import Pictures
 from .benchmarks.plan import Plan
 from .benchmarks.releases import read_plan
+from .judging.forecast import forecast
 from .judging.grading import Grader
 from .judging.panel import JudgePanel, Spending
 from .judging.selection import departures
@@ -39,17 +40,14 @@ class Run:
 
     def forecast(self) -> Usage:
         """Estimate what `grade` would still ask with no budget."""
-        return self._grader().forecast()
+        return forecast(self.plan, self.outputs, self.panel)
 
     def grade(self) -> Results:
         """Ask the judges whatever they have not answered before, and score every output."""
-        rows, votes = self.panel.through_batches(self._grader().run)
+        rows, votes = self.panel.through_batches(Grader(self.plan, self.outputs, self.pictures, self.panel).run)
         self.panel.db.set_fact(_JUDGES, [judge.settings.model_dump(mode="json") for judge in self.panel.judges])
         stores = (self.pictures.assets,)
         return Results(self.plan, self.conditions, self.overrides, self.outputs.controls, rows, votes, stores)
-
-    def _grader(self) -> Grader:
-        return Grader(self.plan, self.outputs, self.pictures, self.panel)
 
 
 @contextmanager

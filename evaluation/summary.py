@@ -62,10 +62,13 @@ class Leaderboard:
     note: str = ""
 
     def place(self, row: LeaderboardRow) -> int | None:
-        """One more than the number of models that are really better."""
+        """One more than the number of models that are really better. A control pushes no model down."""
         if row.score is None:
             return None
-        return 1 + len([gap for gap in self.comparisons if gap.real and gap.worse == row.model])
+        ahead = {gap.better for gap in self.comparisons if gap.real and gap.worse == row.model}
+        if not row.control:
+            ahead -= {other.model for other in self.models if other.control}
+        return 1 + len(ahead)
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..core.project import OpenProject, open_project
+from ..core.workspace.catalog import IMPORTED
 from ..evaluation.protocols import PROTOCOLS
 from ..taxonomy.renames import adopt_tasks
 from ..taxonomy.tree import FILE_NAME, load_taxonomy
@@ -15,6 +16,7 @@ def working(root: Path, *, dry_run: bool = False) -> Generator[OpenProject]:
     """The project, locked for writing, with its taxonomy as the file now has it. A dry run's writes are not kept."""
     with open_project(root, "dry-run" if dry_run else "write", protocols=PROTOCOLS) as project:
         adopt_tasks(project, load_taxonomy(project.root / FILE_NAME, PROTOCOLS))
+        _restore_imported_copies(project)
         yield project
 
 
@@ -23,3 +25,15 @@ def reading(root: Path) -> Generator[OpenProject]:
     """The project as it is stored. This takes no lock, so it works while a stage runs."""
     with open_project(root, "read", protocols=PROTOCOLS) as project:
         yield project
+
+
+def _restore_imported_copies(project: OpenProject) -> None:
+    """Make deleted copies again. Stage 2 does so for photos, but a project of imports never runs it."""
+    assets = project.assets
+    pictures = [picture for sample in project.ledger.samples() if sample.imported for picture in sample.pictures]
+    lost = {picture.image for picture in pictures if not assets.path(picture.asset).exists()}
+    lost = {image for image in lost if (project.resolve(IMPORTED) / image).is_file()}
+    if lost:
+        from ..curation.selection.picks import copy_in
+
+        copy_in(project, [file for file in project.catalog.files() if file.source == IMPORTED and file.image in lost])

@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..errors import EditwrightError
@@ -10,6 +10,7 @@ from ..models.setup import ModelSetup
 from ..samples.protocols import Protocol, Protocols
 from ..samples.tasks import Task
 from ..settings import FILE_NAME, Settings, load_settings
+from ..workspace.assets import Assets
 from ..workspace.catalog import Catalog
 from ..workspace.folder import Access, Workspace, open_workspace
 from ..workspace.ledger import Ledger
@@ -21,6 +22,11 @@ class OpenProject(Workspace):
 
     settings: Settings
     protocols: Protocols = field(default_factory=dict)
+
+    @property
+    def assets(self) -> Assets:
+        remedy = "run `editwright collect` for a photo, its `import` again for an imported one, or else `anonymize`"
+        return replace(super().assets, remedy=remedy)
 
     @property
     def releases(self) -> Path:

@@ -19,15 +19,20 @@ def suffix_of(data: bytes) -> str:
     return ".png" if data.startswith(b"\x89PNG") else ".jpg"
 
 
+def name_of(data: bytes) -> str:
+    return digest_bytes(data) + suffix_of(data)
+
+
 @dataclass(frozen=True)
 class Assets:
     """A folder of images. An asset is one of them, named `<sha256>.jpg` or `<sha256>.png`."""
 
     folder: Path
     scratch: Path | None = None  # takes new images in a dry run
+    remedy: str = "run `editwright evaluate` again"  # how a user has a lost image made again
 
     def add(self, data: bytes) -> str:
-        name = digest_bytes(data) + suffix_of(data)
+        name = name_of(data)
         if not self.path(name).exists() or self.path(name).read_bytes() != data:
             write_atomically((self.scratch or self.folder) / name[:2] / name, data)
         return name
@@ -45,10 +50,7 @@ class Assets:
         path = self.path(name)
         data = path.read_bytes() if path.exists() else b""
         if digest_bytes(data) != path.stem:
-            raise EditwrightError(
-                f"{path} is missing or was changed. Delete it if it is there, and run `editwright collect` "
-                "and `editwright anonymize` to make it again."
-            )
+            raise EditwrightError(f"{path} is missing or was changed. Delete it if it is there, and {self.remedy}.")
         return data
 
     def open(self, name: str, max_side: int | None = None) -> Image.Image:

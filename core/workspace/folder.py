@@ -12,6 +12,7 @@ from typing import Literal
 
 from ..errors import EditwrightError
 from ..formats.files import read_text
+from ..progress import notice
 from .assets import Assets
 from .database import Database
 
@@ -73,8 +74,14 @@ def open_workspace(root: Path, work: Path, access: Access = "write") -> Generato
             stack.enter_context(_locked(work))
         elif access == "dry-run":
             scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="editwright-")))
-        on_disk = access == "write" or state.exists()
-        db = stack.enter_context(closing(Database(state if on_disk else None)))
+        is_stored = state.is_file() and state.stat().st_size > 0
+        if not is_stored and any((work / name).is_dir() for name in ("images", "embeddings", "imported")):
+            notice(
+                f"Warning: {state} is gone, and with it the decisions and the paid model replies. Restore it from a "
+                "backup. Without it, people must review again and models are asked again."
+            )
+        on_disk = access == "write" or is_stored
+        db = stack.enter_context(closing(Database(state if on_disk else None, reader=access != "write")))
         if scratch:
             db = stack.enter_context(closing(db.copy_in_memory()))
         yield Workspace(root, work, db, scratch)

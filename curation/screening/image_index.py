@@ -22,6 +22,10 @@ from .measures import Measures, passes_any
 _SAVE_EVERY = 2.0  # seconds
 
 
+# Older workspaces hold this for an image whose decoding ran out of memory. It is examined again.
+_OUT_OF_MEMORY = "the image data is damaged ()"
+
+
 class ImageIndex:
     """Each image's measures, read error, unsafe score and embedding, by the hash of its file."""
 
@@ -34,6 +38,8 @@ class ImageIndex:
         self.measures: dict[str, Measures] = {}
         self.errors: dict[str, str] = {}
         for id, measures, error in db.rows("SELECT * FROM images"):
+            if error == _OUT_OF_MEMORY:
+                continue
             if error:
                 self.errors[id] = error
             else:

@@ -89,6 +89,11 @@ def copy_in(project: OpenProject, files: Sequence[SourceFile]) -> dict[str, str]
                 return file.image or "", data
         except UnreadableImage:
             pass
+        if file.source == IMPORTED:
+            raise EditwrightError(
+                f"The original of {file.path} in {IMPORTED} has changed or gone. Delete it if it is there, and import "
+                "its table again."
+            )
         raise EditwrightError(
             f"{file.path} in {file.source} has changed or gone since stage 2 read it. Run `editwright collect`."
         )

@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any, Self
 
+from ...core.errors import is_machines_fault
 from ...core.images import UnreadableImage
 from .archives import DAMAGE
 from .items import MAX_BYTES, TOO_LARGE, Address
@@ -97,6 +98,8 @@ def read_file(path: str) -> bytes:
                 raise UnreadableImage(path, TOO_LARGE)
             return stream.read()
     except OSError as error:
+        if is_machines_fault(error):
+            raise
         raise UnreadableImage(path, f"cannot be read ({error.strerror})") from error
 
 

@@ -9,6 +9,7 @@ from PIL import Image
 from ...core.formats.hashing import digest, digest_bytes
 from ...core.images import UnreadableImage, decode, encode
 from ...core.progress import cores, in_parallel, progress
+from ...core.workspace.assets import name_of
 from ...core.workspace.folder import Workspace
 from ...release.contents.manifest import ImageRules
 
@@ -23,11 +24,13 @@ class Pictures:
         self.assets = workspace.assets
         self._db = workspace.db
         self._rules = rules
+        self._dry_run = workspace.scratch is not None
+        self._named: set[str] = set()  # a dry run needs only the assets' names
 
     def known(self, sha: str) -> str | None:
         """The asset for a file with this hash, if that was prepared."""
         asset = self._db.fact(self._key(sha))
-        return asset if asset and self.assets.path(asset).exists() else None
+        return asset if asset and (asset in self._named or self.assets.path(asset).exists()) else None
 
     def prepare(self, data: bytes) -> str:
         """Return the asset for an image file. Raises `UnreadableImage`."""
@@ -56,7 +59,8 @@ class Pictures:
             if asset:
                 return asset
             data = path.read_bytes()
-        except OSError as error:
+        # Any other error, such as a lack of permission, is ours to mend and must not cost the model its score.
+        except (FileNotFoundError, IsADirectoryError, NotADirectoryError) as error:
             raise UnreadableImage(path, f"cannot be read ({error.strerror})") from error
         self._db.set_fact(stamp, digest_bytes(data))
         return self.prepare(data)
@@ -67,7 +71,11 @@ class Pictures:
                 advance(1)
 
     def add(self, image: Image.Image) -> str:
-        return self.assets.add(encode(image, lossless=False, quality=self._rules.jpeg_quality))
+        data = encode(image, lossless=False, quality=self._rules.jpeg_quality)
+        if not self._dry_run:
+            return self.assets.add(data)
+        self._named.add(name_of(data))
+        return name_of(data)
 
     def change(self, source: str, output: str) -> float:
         """The share of the picture that differs noticeably, whatever the two sizes."""

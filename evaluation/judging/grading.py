@@ -1,11 +1,10 @@
 """Judging every model on every sample. Each ends as scored, unscored or missing, and nothing else."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from ...core.formats.hashing import draw
-from ...core.models.spending import Usage
 from ...core.progress import cores, gathered
 from ..benchmarks.cases import Case
 from ..benchmarks.outputs import Outputs
@@ -15,7 +14,7 @@ from ..protocols.interface import Attempt
 from ..protocols.scores import Mark, Score
 from ..protocols.sheets import Answer, Sheet
 from ..results import SampleResult, Vote
-from .panel import Failure, Judge, JudgePanel, Verdicts, is_postponed
+from .panel import Failure, Judge, JudgePanel, Verdicts
 from .tournament import Tournament
 
 
@@ -33,16 +32,6 @@ class Grader:
         compared = [case for case in plan.cases if plan.protocol_of(case).compares_pairs]
         self._tournament = Tournament(plan, compared, outputs.assets, panel)
 
-    def forecast(self) -> Usage:
-        """Estimate what a run with no budget would still ask."""
-        usage = Usage()
-        for judge in self._panel.judges:
-            stored = judge.stored([*self._sheets(judge, self._judged_alone), *self._tournament.sheets(judge)])
-            by_request = {self._plan.request(sheet): sheet for sheet in stored if is_postponed(stored[sheet])}
-            for sheet in by_request.values():
-                usage += judge.usage_of(sheet, batch=self._panel.spending.batch)
-        return usage
-
     def run(self) -> tuple[list[SampleResult], list[Vote]]:
         verdicts = self._panel.answer(self._judged_alone, self._sheets, "Judging")
         votes = self._tournament.play()
@@ -56,7 +45,7 @@ class Grader:
                     rows.append(self._handed_in(model, case, output, changes[case.sources[0], output], verdicts))
                 else:
                     rows.append(self._missing(model, case))
-        return with_votes(self._plan, rows, votes), votes
+        return with_votes(self._plan, rows, votes, self._outputs.controls), votes
 
     def _outputs_for(self, case: Case) -> list[str]:
         return [assets[case.id] for assets in self._outputs.assets.values() if case.id in assets]
@@ -110,12 +99,19 @@ class Grader:
         return answers, failures
 
 
-def with_votes(plan: Plan, rows: Sequence[SampleResult], votes: Sequence[Vote]) -> list[SampleResult]:
-    """Score the outputs that were compared in pairs. One is scored once a vote on it counts."""
+def with_votes(
+    plan: Plan, rows: Sequence[SampleResult], votes: Sequence[Vote], controls: Collection[str]
+) -> list[SampleResult]:
+    """Score the outputs that were compared in pairs. One is scored once a vote on it counts.
+
+    Votes against a control count for a model only if it has no other model to meet.
+    """
+    has_rivals = len({row.model for row in rows if row.output}.difference(controls)) > 1
     involving: dict[tuple[str, str], list[Vote]] = defaultdict(list)
     for vote in votes:
-        for model in (vote.model_a, vote.model_b):
-            involving[model, vote.sample].append(vote)
+        for model, rival in ((vote.model_a, vote.model_b), (vote.model_b, vote.model_a)):
+            if model in controls or rival not in controls or not has_rivals:
+                involving[model, vote.sample].append(vote)
     return [_scored_by_votes(plan, row, involving[row.model, row.sample]) for row in rows]
 
 

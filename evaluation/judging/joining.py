@@ -1,10 +1,12 @@
-"""Joining the results of several runs into one."""
+"""Joining the results of several runs into one, and keeping what an earlier run found."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ...core.errors import EditwrightError
-from ..results import Results, SampleResult, Vote, read_results
+from ...core.progress import notice
+from ..results import Results, SampleResult, Vote, intact_results, read_results
 from .grading import with_votes
 
 
@@ -31,15 +33,50 @@ def join_results(folders: Sequence[Path]) -> Results:
                 votes[_seat(vote)] = vote
     all_rows = [row for by_sample in rows.values() for row in by_sample.values()]
     all_votes = list(votes.values())
+    controls = tuple(dict.fromkeys(model for results in every for model in results.controls))
     return Results(
         plan=first.plan,
         conditions=first.conditions,
         overrides=list(dict.fromkeys(override for results in every for override in results.overrides)),
-        controls=tuple(dict.fromkeys(model for results in every for model in results.controls)),
-        judged=with_votes(first.plan, all_rows, all_votes),
+        controls=controls,
+        judged=with_votes(first.plan, all_rows, all_votes, controls),
         votes=all_votes,
         stores=tuple(store for results in every for store in results.stores),
     )
+
+
+def with_earlier_judgements(results: Results, folder: Path) -> Results:
+    """Where the judge gave nothing this time, keep what the results in `folder` say about the very same outputs.
+
+    This happens if the stored replies were lost, which leaves those results as the one record of them.
+    """
+    earlier = intact_results(folder)
+    if earlier is None or earlier.conditions != results.conditions:
+        return results
+    same = {
+        (row.model, row.sample): row
+        for row in earlier.judged
+        if row.model in results.by_model and results.by_model[row.model][row.sample].output == row.output
+    }
+    rows = []
+    for row in results.judged:
+        before = same.get((row.model, row.sample), row)
+        is_lost = before.status == "scored" and row.status == "unscored"
+        rows.append(before if is_lost and not results.plan.protocols[row.protocol].compares_pairs else row)
+    counted = {_seat(vote) for vote in results.votes if vote.winner}
+    comparable = [
+        vote for vote in earlier.votes if {(vote.model_a, vote.sample), (vote.model_b, vote.sample)} <= same.keys()
+    ]
+    lost_votes = [vote for vote in comparable if vote.winner and _seat(vote) not in counted]
+    # Forfeits follow from the judged votes, and were never paid for.
+    if rows == results.judged and all(vote.forfeit for vote in lost_votes):
+        return results
+    notice(f"The replies behind the results in {folder} are gone, so their judgements are kept as they are.")
+    failure = next((row.reason for row in results.judged if row.status == "unscored"), "")
+    if failure:
+        notice(f"This run did not get them again: {failure}")
+    votes = list({_seat(vote): vote for vote in (*results.votes, *lost_votes)}.values())
+    return replace(results, judged=with_votes(results.plan, rows, votes, results.controls), votes=votes)
 
 
 def _seat(vote: Vote) -> tuple[str, ...]:

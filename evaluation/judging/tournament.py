@@ -17,9 +17,14 @@ from .panel import Failure, Judge, JudgePanel, Verdicts, is_postponed
 
 _ROUNDS = 8  # in which a budget is spent, each chosen in the light of those before
 _ORDERS = (0, 1)  # which of a match's two models has slot A
-_ASKED = "match:"
+ASKED = "match:"
 
 Rivals = tuple[str, str]  # two models
+
+
+def match_fact(first: str, second: str) -> str:
+    """The fact that is stored once two outputs are compared, so that a run need not look up replies to all others."""
+    return ASKED + "".join(sorted((first[:12], second[:12])))
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +41,7 @@ class Match:
 
     @property
     def fact_name(self) -> str:
-        """Stored once it is asked, so that a run under a budget need not look up the replies to all others."""
-        return _ASKED + "".join(sorted((output or "")[:12] for output in self.outputs))
+        return match_fact(self.outputs[0] or "", self.outputs[1] or "")
 
     def vote(self, item: Item, order: int, judge: str, winner: str | None, evidence: str) -> Vote:
         model_a, model_b = self.models[order], self.models[1 - order]
@@ -61,10 +65,10 @@ class Tournament:
         self._matches = {rivals: self._schedule(rivals, cases, assets) for rivals in combinations(self._models, 2)}
         self._votes: dict[Match, list[Vote]] = {}  # of each match that was put to the judges
 
-    def sheets(self, judge: Judge, matches: Sequence[Match] | None = None) -> list[Sheet]:
-        """What a judge is asked about these matches, or about all."""
+    def sheets(self, judge: Judge, matches: Sequence[Match]) -> list[Sheet]:
+        """What a judge is asked about these matches."""
         sheets = []
-        for match in self._contested() if matches is None else matches:
+        for match in matches:
             for item in self._items[match.case.id]:
                 sheets += [self._sheet(judge, match, item, order) for order in _ORDERS]
         return sheets
@@ -94,7 +98,7 @@ class Tournament:
 
     def _recall_stored(self) -> None:
         judges = self._panel.judges
-        asked = self._panel.db.facts_named(_ASKED)
+        asked = self._panel.db.facts_named(ASKED)
         earlier = [match for match in self._contested() if match.fact_name in asked]
         verdicts = {judge.name: judge.stored(self.sheets(judge, earlier)) for judge in judges}
         for match in earlier:

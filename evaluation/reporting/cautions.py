@@ -123,8 +123,12 @@ def _leaders(boards: Sequence[Leaderboard], dimensions: Sequence[str]) -> set[st
 def _beaten_by_controls(board: Leaderboard) -> Iterator[str]:
     editors = {row.model: row.score for row in board.models if row.score is not None and not row.control}
     controls = {row.model: row.score for row in board.models if row.score is not None and row.control}
+    really_ahead = {(gap.better, gap.worse) for gap in board.comparisons if gap.real}
     for control, control_score in controls.items():
+        what = "making no edit" if control == UNCHANGED else "an unrelated image"
         behind = [model for model, score in editors.items() if score <= control_score]
         if behind:
-            what = "making no edit" if control == UNCHANGED else "an unrelated image"
             yield f"Under {board.protocol}, {what} scores at least as well as {', '.join(behind)}."
+        unsure = [model for model in editors if model not in behind and (model, control) not in really_ahead]
+        if unsure:
+            yield f"Under {board.protocol}, the lead of {', '.join(unsure)} over {what} could be chance."

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from statistics import fmean
 
 import polars as pl
 
@@ -60,15 +61,15 @@ def _by_scores(results: Results, protocol: str, cases: Sequence[Case]) -> Leader
         )
         for model in results.by_model
     ]
-    return Leaderboard(protocol, str(whole.scale), len(cases), _best_first(rows), whole.gaps())
+    return Leaderboard(protocol, str(whole.scale), len(cases), _best_first(rows), whole.gaps(results.controls))
 
 
 def _dimension_columns(results: Results, cases: Sequence[Case]) -> dict[str, Column]:
     """A column for each of the most common dimensions, in the order in which they first appear."""
     counts = Counter[str]()
-    for by_sample in results.by_model.values():
+    for model in results.editors or results.controls:
         for case in cases:
-            counts.update(by_sample[case.id].dimensions.keys())
+            counts.update(results.by_model[model][case.id].dimensions.keys())
     common = dict(counts.most_common(_MOST_DIMENSIONS))
     return {name: lambda score, name=name: score.dimensions.get(name) for name in counts if name in common}
 
@@ -81,15 +82,56 @@ def _column_mean(aggregator: Aggregator, model: str, column: Column) -> float | 
 
 
 def _by_votes(results: Results, protocol: str, cases: Sequence[Case]) -> Leaderboard:
+    """The models are rated by their votes against one another. Controls are then set on that scale."""
+    everyone = _rated(results, protocol, cases, list(results.by_model))
+    if not results.controls:
+        return everyone
+    among_models = _rated(results, protocol, cases, results.editors)
+    if among_models.note:  # As with a single model, the controls are all that there is to compare with.
+        return everyone
+    models = [row for row in everyone.models if not row.control]
+    controls = [_on_scale_of(models, row) for row in everyone.models if row.control]
+    with_controls = [gap for gap in everyone.comparisons if {gap.better, gap.worse} & set(results.controls)]
+    return replace(
+        among_models,
+        models=_best_first([*among_models.models, *controls]),
+        comparisons=among_models.comparisons + with_controls,
+    )
+
+
+def _on_scale_of(models: Sequence[LeaderboardRow], control: LeaderboardRow) -> LeaderboardRow:
+    """Move a control's ratings by as much as brings the models' mean in the same fit to 1000."""
+
+    def moved(rating: float | None, of_models: Iterable[float | None]) -> float | None:
+        known = [value for value in of_models if value is not None]
+        return rating + 1000 - fmean(known) if rating is not None and known else None
+
+    def moved_parts(read: Callable[[LeaderboardRow], dict[str, float | None]]) -> dict[str, float | None]:
+        return {name: moved(value, (read(row)[name] for row in models)) for name, value in read(control).items()}
+
+    scores = [row.score for row in models]
+    return replace(
+        control,
+        score=moved(control.score, scores),
+        low=moved(control.low, scores),
+        high=moved(control.high, scores),
+        dimensions=moved_parts(lambda row: row.dimensions),
+        subsets=moved_parts(lambda row: row.subsets),
+        tasks=moved_parts(lambda row: row.tasks),
+    )
+
+
+def _rated(results: Results, protocol: str, cases: Sequence[Case], models: Sequence[str]) -> Leaderboard:
+    """Rate these models by the votes among them."""
     rules = results.plan.pairwise_of(cases[0])
     # Forfeits alone give no rating.
-    judged = [model for model in results.by_model if coverage(results, model, cases)["scored"]]
+    judged = [model for model in models if coverage(results, model, cases)["scored"]]
     votes = votes_table(results.votes).drop_nulls("winner")
     votes = votes.filter(_on_samples(cases), pl.col("model_a").is_in(judged), pl.col("model_b").is_in(judged))
     try:
         ranking = _rank(rules, votes, ROUNDS)
     except Unrankable as problem:
-        rows = [_row(results, model, cases, Estimate()) for model in results.by_model]
+        rows = [_row(results, model, cases, Estimate()) for model in models]
         return Leaderboard(protocol, ELO, len(cases), _best_first(rows), [], note=str(problem))
 
     def ratings(chosen: pl.Expr) -> dict[str, float]:
@@ -110,9 +152,11 @@ def _by_votes(results: Results, protocol: str, cases: Sequence[Case]) -> Leaderb
             subsets={name: part.get(model) for name, part in subsets.items()},
             tasks={name: part.get(model) for name, part in tasks.items()},
         )
-        for model in results.by_model
+        for model in models
     ]
-    return Leaderboard(protocol, ELO, len(cases), _best_first(rows), ranking.gaps(), ranking.position_bias)
+    return Leaderboard(
+        protocol, ELO, len(cases), _best_first(rows), ranking.gaps(results.controls), ranking.position_bias
+    )
 
 
 def _rank(rules: Pairwise, votes: pl.DataFrame, rounds: int) -> Ranking:

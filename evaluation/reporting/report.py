@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Sequence
 from dataclasses import asdict
+from itertools import count
 from pathlib import Path
 
 import polars as pl
@@ -12,7 +13,18 @@ from ...core.formats.hashing import digest
 from ...core.formats.tables import csv_text
 from ...core.formats.templates import as_markdown_text, render
 from ...core.progress import notice
-from ..results import PLAN, SAMPLES, SUMMARY, VOTES, Results, read_summary, write_parquet, write_results
+from ..results import (
+    PLAN,
+    SAMPLES,
+    SUMMARY,
+    VOTES,
+    Results,
+    Vote,
+    intact_results,
+    read_summary,
+    write_parquet,
+    write_results,
+)
 from ..summary import CitedRelease, Conditions, Leaderboard, LeaderboardRow, ModelSummary, Summary
 from .cautions import cautions, typical_change
 from .leaderboard import ELO, coverage, leaderboards
@@ -36,13 +48,14 @@ def figure(value: float | None, scale: str) -> str:
 
 
 def write_report(folder: Path, results: Results) -> Summary:
-    """Write all files of a run. Earlier results under other conditions are moved to `earlier/`, never overwritten."""
+    """Write all files of a run. Earlier results that say anything which these do not are moved to `earlier/`."""
     if (folder / SUMMARY).exists():
         earlier = read_summary(folder)
-        if earlier.conditions == results.conditions:
+        if earlier.conditions != results.conditions:
+            _move_aside(folder, earlier.conditions, "had another release, judge or protocol")
+        elif not _are_all_in(intact_results(folder), results):
             _note_models_gone(earlier, results)
-        else:
-            _move_aside(folder, earlier.conditions)
+            _move_aside(folder, earlier.conditions, "hold judgements that the new ones lack")
     summary = _summarise(results)
     _write_tables(folder, summary.leaderboards)
     shown = {"summary": summary, "boards": summary.leaderboards, "figure": figure, "plan": results.plan}
@@ -60,14 +73,33 @@ def write_report(folder: Path, results: Results) -> Summary:
     return summary
 
 
-def _move_aside(folder: Path, conditions: Conditions) -> None:
-    aside = folder / "earlier" / digest(asdict(conditions))[:12]
+def _are_all_in(earlier: Results | None, results: Results) -> bool:
+    """Whether every model's output that was scored still is, and every judged vote among models still counts.
+
+    Controls are left out, since they come and go with an option and show in no published score.
+    """
+
+    def scored(run: Results) -> set[tuple[str, str, str | None]]:
+        rows = [row for row in run.judged if row.model not in run.controls]
+        return {(row.model, row.sample, row.output) for row in rows if row.status == "scored"}
+
+    def counted(run: Results) -> set[Vote]:
+        among_models = [vote for vote in run.votes if {vote.model_a, vote.model_b}.isdisjoint(run.controls)]
+        return {vote for vote in among_models if vote.winner and not vote.forfeit}
+
+    return earlier is not None and scored(earlier) <= scored(results) and counted(earlier) <= counted(results)
+
+
+def _move_aside(folder: Path, conditions: Conditions, why: str) -> None:
+    stem = digest(asdict(conditions))[:12]
+    names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+    aside = next(folder / "earlier" / name for name in names if not (folder / "earlier" / name / SUMMARY).exists())
     aside.mkdir(parents=True, exist_ok=True)
     for name in reversed(_FILES):  # The summary goes last, so that a move which is cut short is taken up again.
         if (folder / name).exists():
             shutil.rmtree(aside / name, ignore_errors=True)
             (folder / name).replace(aside / name)
-    notice(f"The results in {folder} had another release, judge or protocol. They are now in {aside}.")
+    notice(f"The results in {folder} {why}. They are now in {aside}.")
     if (aside / PAGE).exists():
         write_atomically(aside / PAGE, (aside / PAGE).read_bytes().replace(b':"work/images/', b':"../../work/images/'))
 

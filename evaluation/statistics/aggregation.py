@@ -1,6 +1,6 @@
 """A model's mean score over many samples, with its interval and its gaps to other models."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -47,6 +47,9 @@ class Aggregator:
         self._clusters = len(names)
         self._rows = {model: [by_sample[case.id] for case in cases] for model, by_sample in judged.items()}
         self._values = {model: np.array([*map(self._read, rows)], float) for model, rows in self._rows.items()}
+        self._scored_anywhere = {
+            model for model, by_sample in judged.items() if any(row.status == "scored" for row in by_sample.values())
+        }
         self._status = {model: np.array([row.status for row in rows]) for model, rows in self._rows.items()}
 
     def score(self, model: str) -> float | None:
@@ -70,7 +73,7 @@ class Aggregator:
         weights = np.where(np.isfinite(values), self._weights(model), 0)
         return float(np.nan_to_num(values) @ weights / weights.sum()) if weights.any() else None
 
-    def gaps(self) -> list[Gap]:
+    def gaps(self, controls: Collection[str] = ()) -> list[Gap]:
         """Compare each pair of models on the samples that count for both."""
         counts = np.vstack([np.ones(self._clusters), self._draws])  # the samples as they are, then each resample
         leads = []
@@ -80,7 +83,7 @@ class Aggregator:
             if weights.any():
                 by = self._statistic(first, weights, counts) - self._statistic(second, weights, counts)
                 leads.append(Lead(first, second, float(by[0]), by[1:], self._clusters_in(weights)))
-        return gaps(leads)
+        return gaps(leads, controls)
 
     @cached_property
     def _draws(self) -> Array:
@@ -111,6 +114,8 @@ class Aggregator:
         scored = status == "scored"
         if scored.any():
             weights[scored] = (status != "missing").sum() / scored.sum()
+        # Missing outputs alone give a score too, unless that is all there is of the model.
+        if scored.any() or (model in self._scored_anywhere and (status == "missing").all()):
             weights[(status == "missing") & np.isfinite(self._values[model]).any(axis=1)] = 1
         return weights
 

@@ -1,6 +1,7 @@
 """The cluster bootstrap: intervals, and which gaps are real."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -87,9 +88,17 @@ def share_interval(hits: Sequence[float], clusters: Sequence[str]) -> tuple[floa
     return float(min(low, share)), float(max(high, share))
 
 
-def gaps(leads: Sequence[Lead]) -> list[Gap]:
-    """Test each lead. Holm's method guards the whole set against false alarms."""
-    adjusted = _holm({index: p for index, lead in enumerate(leads) if (p := _p_value(lead)) is not None})
+def gaps(leads: Sequence[Lead], controls: Collection[str] = ()) -> list[Gap]:
+    """Test each lead. Holm's method guards the set against false alarms.
+
+    The leads over each control are a set of their own, so that adding controls changes no verdict among the models.
+    """
+    families: dict[frozenset[str], dict[int, float]] = defaultdict(dict)
+    for index, lead in enumerate(leads):
+        p = _p_value(lead)
+        if p is not None:
+            families[frozenset((lead.first, lead.second)).intersection(controls)][index] = p
+    adjusted = {index: p for family in families.values() for index, p in _holm(family).items()}
     return [_gap(lead, adjusted.get(index)) for index, lead in enumerate(leads)]
 
 

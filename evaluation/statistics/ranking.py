@@ -1,6 +1,6 @@
 """From votes to Elo ratings with intervals. Nothing here depends on the models' names or the votes' order."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Literal
@@ -50,8 +50,8 @@ class Ranking:
             return interval(self.draws[:, index], int(self.clusters[index]))
         return plain_interval(self.wider[:, index], float(self.elo[index]))
 
-    def gaps(self) -> list[Gap]:
-        return gaps([self._lead(i, j) for i, j in combinations(range(len(self.models)), 2)])
+    def gaps(self, controls: Collection[str] = ()) -> list[Gap]:
+        return gaps([self._lead(i, j) for i, j in combinations(range(len(self.models)), 2)], controls)
 
     def _lead(self, i: int, j: int) -> Lead:
         return Lead(

@@ -20,7 +20,8 @@ FIXES = {
     "not reviewed": "run `make stage-4`, or make a preview with `editwright release --preview`",
     "not through stage 5": "run `make stage-5`",
     "faces not checked": "run `make stage-5`, which asks a person",
-    "licence unknown": "give `license` under [[sources]] or in metadata.csv, and run `make stage-2`",
+    "licence unknown": "give `license` under [[sources]] or in metadata.csv and run `make stage-2`, or for imported "
+    "samples run `import` again with --license",
     BOTH_PARTS: "reject them, so that others take their places",
 }
 

@@ -40,7 +40,8 @@ def record(folder, scratch, endpoint):
         "contents": contents(bench.root),
         "tables": columns_of_tables(bench.root),
         "histories": read("histories", [f"why {id}" for id in bench.sample_ids()]),
-        "readings": {name: read(name, commands) for name, commands in READINGS.items()},
+        "readings": {name: read(name, commands) for name, commands in READINGS.items()}
+        | {"evaluate without controls": read("without controls", ["evaluate"])},
         "sequels": {name: read(name, commands) for name, commands in SEQUELS.items()},
     }
     _write(folder / "expected.json", expected, depth=3)

@@ -7,6 +7,7 @@ import subprocess
 import datasets
 import pytest
 from promises.comparing import PROSE, assert_kept
+from promises.corrections import among_models, corrected, without_pairwise_points
 from promises.scenario import READINGS, RECORDINGS, SEQUELS, build, columns_of_tables, contents, unpack
 
 from support.curator import COMMAND, bytes_in
@@ -31,7 +32,7 @@ def old(recording, expected, tmp_path, endpoint):
 def repeat(bench, entries):
     """Each command prints every key and value that it did then, and sends the same requests."""
     for entry in entries:
-        assert_kept(entry, bench.do(entry["command"]), entry["command"])
+        assert_kept(corrected(entry), bench.do(entry["command"]), entry["command"])
 
 
 def test_every_sample_keeps_its_state_revisions_and_decisions(old, expected):
@@ -44,7 +45,14 @@ def test_commands_give_the_same_answers_with_no_model_call(old, expected, readin
     repeat(old, expected["readings"].get(reading, ()))
     assert not endpoint.calls
     assert bytes_in(old.root / "releases") == releases
-    assert_kept(expected["contents"], contents(old.root))
+    assert_kept(without_pairwise_points(expected["contents"]), without_pairwise_points(contents(old.root)))
+
+
+def test_with_controls_the_models_get_what_they_got_without_them(old, expected):
+    (recorded,) = expected["readings"]["evaluate without controls"]
+    assert_kept(recorded, old.do("evaluate"))
+    present = old.do("evaluate --controls")["printed"]["leaderboards"]
+    assert_kept(recorded["printed"]["leaderboards"], among_models(present))
 
 
 @pytest.mark.parametrize("sequel", SEQUELS)
@@ -67,8 +75,9 @@ def test_the_same_photos_give_the_same_requests_samples_scores_and_columns(expec
     # A new manifest may hold more, and these are hashes of it.
     free = PROSE | {"hash", "rules", "conditions"}
     for entry, present in zip(expected["building"], bench.log, strict=True):
-        assert_kept(entry, present, entry["command"], free)
-    assert_kept(expected["contents"], contents(bench.root))
+        if not entry["command"].startswith("diagnose"):  # See `without_pairwise_points`. On stored results it is held.
+            assert_kept(corrected(entry), present, entry["command"], free)
+    assert_kept(without_pairwise_points(expected["contents"]), without_pairwise_points(contents(bench.root)))
     assert_kept(expected["tables"], columns_of_tables(bench.root))
 
 

@@ -45,6 +45,7 @@ class WeakTask:
     high: float | None
     others: float | None  # the mean of the other models
     scored: int
+    missing: int
     failed: list[str]  # the worst first
     examples: list[Example]
 
@@ -138,6 +139,7 @@ def weak_tasks(results: Results, model: str) -> list[WeakTask]:
                 high=estimate.high,
                 others=fmean(other_scores) if other_scores else None,
                 scored=len(scored),
+                missing=sum(rows[case.id].status == "missing" for case in cases),
                 failed=[row.sample for row in failed],
                 examples=examples,
             )

@@ -99,14 +99,17 @@ def _funnel(task: Task, statuses: Sequence[SampleStatus]) -> Funnel:
 
 
 def _next_step(project: OpenProject, statuses: Sequence[SampleStatus], *, taxonomy_changed: bool) -> str:
+    only_imports = bool(statuses) and all(status.sample.imported for status in statuses)
+    if taxonomy_changed and only_imports:
+        return "run `make stage-1` to check the taxonomy, then `make stage-3`"
     if taxonomy_changed:
         then = "`make stage-2` and `make stage-3`" if statuses else "`make stage-2`"
         return f"run `make stage-1` to check the taxonomy, then {then}"
     if not statuses:
-        return "run `make stage-2` to pick images"
+        return "run `make stage-2` to pick images, or `editwright import` to bring in samples"
     live = [status for status in statuses if status.live]
     if not live:
-        return "add photos, then run `make stage-2`"
+        return "import more samples" if only_imports else "add photos, then run `make stage-2`"
     files = project.catalog.picked()
     closed = Counter(gate for status in live for gate in closed_gates(status, files, preview=False))
     for gate, fix in FIXES.items():

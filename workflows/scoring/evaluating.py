@@ -13,7 +13,7 @@ from ...core.models import spending
 from ...core.models.spending import Usage
 from ...core.progress import notice
 from ...core.settings import Judge
-from ...evaluation.judging.joining import join_results
+from ...evaluation.judging.joining import join_results, with_earlier_judgements
 from ...evaluation.judging.panel import Spending
 from ...evaluation.protocols import PROTOCOLS
 from ...evaluation.reporting.cautions import judge_cautions
@@ -174,7 +174,7 @@ def judge_outputs(root: Path, options: EvaluateOptions) -> Evaluated:
         panel = run.panel
         for caution in judge_cautions([judge.name for judge in panel.judges], list(run.plan.protocols)):
             notice(caution)
-        results = run.grade()
+        results = with_earlier_judgements(run.grade(), options.out)
         return Evaluated(
             report=options.out / PAGE,
             summary=write_report(options.out, results),

@@ -1,0 +1,41 @@
+"""Recorded values that were wrong, and so are no longer held. Each correction has a test of the right value.
+
+Controls took part in Holm's correction, in the fit of Elo ratings and in the points of a pairwise sample, and so
+changed the results among the models. With controls, those must equal what the recorded release gave without them.
+"""
+
+CONTROLS = {"unchanged", "unrelated"}
+
+
+def corrected(entry):
+    """A recorded command, without what controls distorted."""
+    printed = entry.get("printed")
+    if not (isinstance(printed, dict) and any(model.get("control") for model in printed.get("models", ()))):
+        return entry
+    return entry | {"printed": printed | {"leaderboards": [_undistorted(board) for board in printed["leaderboards"]]}}
+
+
+def _undistorted(board):
+    if board["scale"] == "Elo":
+        return {key: board[key] for key in ("protocol", "scale", "samples", "note")}
+    gaps = [{key: value for key, value in gap.items() if key not in ("p", "real")} for gap in board["comparisons"]]
+    return board | {"comparisons": gaps}
+
+
+def among_models(leaderboards):
+    return [
+        board
+        | {"models": [row for row in board["models"] if not row["control"]]}
+        | {"comparisons": [gap for gap in board["comparisons"] if CONTROLS.isdisjoint((gap["better"], gap["worse"]))]}
+        for board in leaderboards
+    ]
+
+
+def without_pairwise_points(contents):
+    """The models' points on pairwise samples are left out of `results`, which had controls. Its votes stay."""
+    pairwise = {sample["id"] for sample in contents["manifest"] if sample["protocol"] == "pairwise"}
+    rows = [
+        [model, sample, status, None if sample in pairwise and model not in CONTROLS else score, change]
+        for model, sample, status, score, change in contents["results/samples"]
+    ]
+    return contents | {"results/samples": rows}
