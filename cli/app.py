@@ -3,9 +3,13 @@
 import io
 import json
 import os
+import signal
 import sys
 import tempfile
+import threading
 import traceback
+from collections.abc import Generator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -52,7 +56,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A terminal may lack a file name's letters.
     try:
-        with on_standard_error(), plain_errors():
+        with _ending_as_on_ctrl_c(), on_standard_error(), plain_errors():
             app(prog_name="editwright")
     except Exception as error:
         if os.environ.get("EDITWRIGHT_DEBUG"):
@@ -62,6 +66,31 @@ def main() -> None:
         if "--json" in sys.argv:
             print(json.dumps({"error": message}))
         sys.exit(1)
+
+
+@contextmanager
+def _ending_as_on_ctrl_c() -> Generator[None]:
+    """On SIGTERM or SIGHUP, wait for the replies in flight and store them. A signal that is ignored stays so."""
+    received: list[int] = []
+
+    def interrupt(number: int, frame: object) -> None:
+        received.append(number)
+        if len(received) == 1:  # `make` and shells pass a signal on, so it often comes twice.
+            raise KeyboardInterrupt
+
+    numbers = []
+    if threading.current_thread() is threading.main_thread():
+        known = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+        numbers = [number for number in known if signal.getsignal(number) == signal.SIG_DFL]
+    for number in numbers:
+        signal.signal(number, interrupt)
+    try:
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)
+        if received:
+            sys.exit(128 + received[0])
 
 
 def _log_fault(error: Exception) -> str:

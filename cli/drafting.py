@@ -8,7 +8,7 @@ import typer
 
 from ..core.formats.words import count
 from .app import HERE, app
-from .options import AsJson, Batch, BatchPause, ForgetBatches, WaitForBatches
+from .options import AsJson, Batch, BatchPause, Budget, ForgetBatches, WaitForBatches
 from .printing import short_line, show, table, usage_words
 
 if TYPE_CHECKING:
@@ -22,15 +22,13 @@ def draft(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Estimate calls, tokens and cost, and send nothing.")
     ] = False,
-    budget: Annotated[
-        float | None, typer.Option(min=0, metavar="AMOUNT", help="Stop before this run costs more.")
-    ] = None,
+    budget: Budget = None,
     batch: Batch = False,
     wait: WaitForBatches = False,
     every: BatchPause = 60,
     forget_batches: ForgetBatches = False,
     skip_failed: Annotated[
-        bool, typer.Option("--skip-failed", help="Replace samples for which no reply came, instead of retrying.")
+        bool, typer.Option("--skip-failed", help="Give up on failed samples, instead of retrying.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -95,7 +93,7 @@ def drafted_lines(result: "Drafted") -> Iterator[str]:
     if result.failed:
         others = " and others" if len(result.failed) > 5 else ""
         yield (
-            f"No reply came for {', '.join(result.failed[:5])}{others}. "
+            f"No usable reply came for {', '.join(result.failed[:5])}{others}. "
             "`editwright why ID` gives the cause. Run this again to retry, or add --skip-failed."
         )
     if result.short and not (result.over_budget or result.in_batches):

@@ -7,6 +7,10 @@ import typer
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would happen, and change nothing.")]
+Budget = Annotated[
+    float | None,
+    typer.Option(min=0, metavar="AMOUNT", help="This run's limit: money if every hosted model has prices, else calls."),
+]
 
 # For Label Studio.
 Wait = Annotated[bool, typer.Option("--wait", help="Keep syncing until nothing waits for a person.")]
@@ -33,10 +37,6 @@ JudgeModel = Annotated[
 ]
 Judges = Annotated[Path | None, typer.Option(metavar="FILE", help="A TOML file of [[judges]] blocks.")]
 Brief = Annotated[bool, typer.Option("--brief", help="Ask one question at a time, for a judge that cannot write JSON.")]
-Budget = Annotated[
-    float | None,
-    typer.Option(min=0, metavar="AMOUNT", help="This run's limit: money if the judges have prices, else calls."),
-]
 
 # For preference sets.
 OutputsLicense = Annotated[str | None, typer.Option(metavar="ID", help="The terms of the models' outputs.")]

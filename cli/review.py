@@ -8,7 +8,7 @@ import typer
 
 from .app import HERE, app
 from .drafting import drafted_lines
-from .options import AsJson, Every, Wait
+from .options import AsJson, Budget, Every, Wait
 from .printing import as_notice, fields_of, recorded_line, round_lines, show, table, with_what_was_recorded
 
 if TYPE_CHECKING:
@@ -36,9 +36,7 @@ def review(
         typer.Option(metavar="NAME", help="Whose sheet it is, where a row names nobody. Default: your login."),
     ] = None,
     decided: Annotated[bool, typer.Option("--all", help="Also export samples that are decided.")] = False,
-    budget: Annotated[
-        float | None, typer.Option(min=0, metavar="AMOUNT", help="The most that this run spends on drafting.")
-    ] = None,
+    budget: Budget = None,
     as_json: AsJson = False,
 ) -> None:
     """Stage 4: take in decisions, replace rejected samples, and hand out what is due.

@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Collection, Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import timedelta
 from itertools import islice
 from typing import TYPE_CHECKING, TypeVar
@@ -109,8 +109,8 @@ def gathered(
 ) -> dict[Item, Result]:
     """Each item's result, by `in_parallel` under a progress bar."""
     results = {}
-    with progress(label, len(items)) as advance:
-        for item, result in in_parallel(work, items, workers, stop):
+    with progress(label, len(items)) as advance, closing(in_parallel(work, items, workers, stop)) as finished:
+        for item, result in finished:
             results[item] = result
             advance(1)
     return results

@@ -14,7 +14,7 @@ def is_transient(status: int) -> bool:
 
 def backoff(attempt: int) -> float:
     """Seconds to wait after a failed attempt, counted from 0. The jitter keeps threads from retrying in step."""
-    return min(30, 0.5 * 2**attempt) * random.uniform(0.75, 1)
+    return min(30, 0.5 * 2 ** min(attempt, 10)) * random.uniform(0.75, 1)
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:
@@ -23,6 +23,6 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
         return max(0.0, float(headers["retry-after-ms"]) / 1000)
     with suppress(KeyError, ValueError):
         return max(0.0, float(headers["retry-after"]))
-    with suppress(KeyError, ValueError):
+    with suppress(KeyError, ValueError, OverflowError):
         return max(0.0, parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time())
     return None

@@ -108,7 +108,7 @@ class Project:
         """Stage 3: write an instruction and a checklist for each sample, and replace those that drop out.
 
         Args:
-            budget: Stop before this call costs more.
+            budget: This call's limit: money if every hosted model has prices, else calls.
             batch: Use OpenAI's Batch API.
             wait: Return only when no batch is open.
             skip_failed: Replace samples for which no reply came, and do not try them again.
@@ -135,7 +135,7 @@ class Project:
             import_from: A sheet whose verdicts to record.
             export_to: A sheet to write, for someone to fill in.
             reviewer: Whose sheet it is, where a row names nobody. The default is your login.
-            budget: The most that this call spends on drafting replacements.
+            budget: This call's limit for replacements: money if every hosted model has prices, else calls.
             wait: Keep syncing with Label Studio until nothing waits for a person.
         """
         check_at_least("budget", budget, 0)

@@ -9,7 +9,7 @@ from ...core.models.conversation import Invalid, ask_json
 from ...core.samples.image_numbers import image_numbers
 from ...core.samples.records import Sample
 from ...core.samples.tasks import Task
-from .drafts import Candidate
+from .drafts import Candidate, check_lengths
 from .languages import language_fault
 
 
@@ -24,6 +24,8 @@ class _Check(NamedTuple):
 def read_candidate(values: Any, task: Task, languages: Sequence[str]) -> Candidate:
     """Read a proposal and make the checks that need no model. Raises `Invalid` or pydantic's error."""
     candidate = Candidate.model_validate(values)
+    needed = " ".join(need.thing for need in candidate.needs)
+    check_lengths([*candidate.instructions.values(), *candidate.explicit.values(), candidate.done, needed])
     instructions = _checked_texts("instructions", candidate.instructions, languages, task.images)
     explicit = {}
     rationale = ""

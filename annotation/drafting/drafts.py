@@ -1,10 +1,14 @@
 """What drafters return."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from pydantic import ConfigDict, Field
 
+from ...core.models.conversation import Invalid
 from ...core.samples.records import Drafting, Record, Text
+
+_LONGEST_TEXT = 5000  # characters
 
 
 @dataclass(frozen=True)
@@ -38,3 +42,9 @@ class Candidate(Record):
     @property
     def text(self) -> str:
         return next(iter(self.instructions.values()))
+
+
+def check_lengths(texts: Iterable[str]) -> None:
+    """Raise `Invalid` if a model has run on in an instruction or a question."""
+    if any(len(text) > _LONGEST_TEXT for text in texts):
+        raise Invalid(f"each text must be shorter than {_LONGEST_TEXT} characters")

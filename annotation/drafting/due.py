@@ -51,7 +51,8 @@ def due_samples(project: OpenProject, statuses: Sequence[SampleStatus], recipes:
         sample = status.sample
         stale = not status.touched and sample.recipe != recipes.get(sample.task)
         if sample.imported:
-            if stale and status.live and can_complete and is_incomplete(project, sample, tasks[sample.task]):
+            unfinished = status.not_completed or (stale and (status.live or status.state == State.SKIPPED))
+            if unfinished and can_complete and is_incomplete(project, sample, tasks[sample.task]):
                 due.append(sample)
         elif status.state in (State.UNDRAFTED, State.FAILED) or (stale and status.live):
             due.append(sample)

@@ -1,27 +1,30 @@
 """Drafting by a model that can write: it proposes instructions, and a varied one that passes gets a checklist."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
 from ...core.errors import describe
 from ...core.formats.hashing import draw
 from ...core.models import Request, Vlm
-from ...core.models.conversation import Invalid, Refused, ask_json
+from ...core.models.conversation import Invalid, Refused, ask_anew, ask_json
 from ...core.project import OpenProject
 from ...core.samples.content_checks import fault_in
 from ...core.samples.protocols import Protocol
 from ...core.samples.records import Content, Drafting, Question, Sample
 from ...core.samples.tasks import Task
 from .candidates import faults_in_the_image, read_candidate
-from .drafts import Candidate, Dropped
+from .drafts import Candidate, Dropped, check_lengths
 from .languages import language_fault
 from .wordings import NEAR_DUPLICATE, Wordings
 
+Parsed = TypeVar("Parsed")
+
 PROMPTS = ("propose", "verify", "checklist", "translate", "again")
 _SHOTS = 5
+_MOST_QUESTIONS = 100
 
 
 class _Unsuitable(Exception):
@@ -113,7 +116,9 @@ class FreeDrafter:
                 faults.append(f'"{best.text}" is too like another sample\'s instruction, "{other}"')
             raise Invalid("; ".join(dict.fromkeys(faults)))
 
-        candidate = ask_json(self.vlm, self.proposal_request(sample), parse, settings.draft.reasks)
+        candidate = ask_json(
+            self.vlm, self.proposal_request(sample), parse, settings.draft.reasks, list_key="candidates"
+        )
         self.wordings.add(candidate.text)
         # Stored at once, since later samples' choices depend on it.
         self.project.db.run(
@@ -160,7 +165,10 @@ class FreeDrafter:
             keys = Question.model_fields.keys()
             if not isinstance(items, list) or not all(isinstance(item, dict) and item.keys() >= keys for item in items):
                 raise Invalid("each item of `checklist` needs `dimension`, `question`, `expected` and `weight`")
+            if len(items) > _MOST_QUESTIONS:
+                raise Invalid(f"the checklist may have at most {_MOST_QUESTIONS} questions")
             checklist = [Question.model_validate({key: item[key] for key in keys}) for item in items]
+            check_lengths(item.question for item in checklist)
             fault = self.protocol.drafting_fault(checklist)
             if fault:
                 raise Invalid(fault)
@@ -170,16 +178,24 @@ class FreeDrafter:
                 raise Invalid(fault)
             return whole
 
-        return ask_json(self.vlm, self.checklist_request(sample, content), parse, self.project.settings.draft.reasks)
+        return self._ask(sample, self.checklist_request(sample, content), parse, list_key="checklist")
+
+    def _ask(
+        self, sample: Sample, request: Request, parse: Callable[[dict[str, Any]], Parsed], list_key: str = ""
+    ) -> Parsed:
+        def read(sent: Request) -> Parsed:
+            return ask_json(self.vlm, sent, parse, self.project.settings.draft.reasks, list_key=list_key)
+
+        return ask_anew(request, attempt_at(self.project, sample), read)
 
     def _completed(self, sample: Sample, content: Content) -> Content:
         missing = [code for code in self.project.settings.languages if code not in content.instructions]
         if missing:
-            translations = self._translations(content.instruction, missing)
+            translations = self._translations(sample, content.instruction, missing)
             content = content.model_copy(update={"instructions": content.instructions | translations})
         return self._with_checklist(sample, content) if lacks_checklist(content, self.protocol) else content
 
-    def _translations(self, instruction: str, languages: list[str]) -> dict[str, str]:
+    def _translations(self, sample: Sample, instruction: str, languages: list[str]) -> dict[str, str]:
         def parse(values: dict[str, Any]) -> dict[str, str]:
             texts = {}
             for code in languages:
@@ -187,17 +203,32 @@ class FreeDrafter:
                 if not isinstance(text, str) or not text.strip():
                     raise Invalid(f"it needs {', '.join(languages)}")
                 texts[code] = text.strip()
+            check_lengths(texts.values())
             fault = language_fault(texts)
             if fault:
                 raise Invalid(fault)
             return texts
 
         prompt = self.vlm.prompts.render("translate", instruction=instruction, languages=languages)
-        return ask_json(self.vlm, Request((), (prompt,)), parse, self.project.settings.draft.reasks)
+        return self._ask(sample, Request((), (prompt,)), parse)
 
 
 def lacks_checklist(content: Content, protocol: type[Protocol]) -> bool:
     return not content.checklist and protocol.scores_checklist
+
+
+def attempt_at(project: OpenProject, sample: Sample) -> int:
+    """How many runs got no valid reply for an imported sample. No other sample is asked about twice: it is replaced."""
+    if not sample.imported:
+        return 0
+    attempt = project.db.fact(f"draft attempts:{sample.id}")
+    if attempt is None:  # Workspaces with no such count show a failure by the recipe alone.
+        return 1 if sample.recipe and sample.revision == sample.imported else 0
+    return attempt
+
+
+def set_attempt(project: OpenProject, sample: Sample, attempt: int) -> None:
+    project.db.set_fact(f"draft attempts:{sample.id}", attempt)
 
 
 def chosen(project: OpenProject, sample: Sample, recipe: str) -> Candidate | None:

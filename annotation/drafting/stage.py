@@ -16,12 +16,13 @@ from ...core.settings import Settings
 from .authoring import assign_authoring
 from .drafts import Dropped
 from .due import due_samples, imported_text, recipes_of, uses_templates
-from .free_drafter import FreeDrafter, chosen
+from .free_drafter import FreeDrafter, attempt_at, chosen, set_attempt
 from .lessons import lessons_by_task
 from .template_drafter import draft_from_template
 from .wordings import Wordings
 
 _GIVE_UP_AFTER = 10
+_LONGEST_REASON = 2000  # characters
 
 
 def draft_due(project: OpenProject, vlm: Vlm, tried: dict[str, Drafting]) -> int:
@@ -42,7 +43,9 @@ def draft_due(project: OpenProject, vlm: Vlm, tried: dict[str, Drafting]) -> int
     if not due:
         return 0
     # Samples of one image go together, since the embedded model keeps only its latest images encoded.
-    due.sort(key=lambda sample: sample.sources[0].asset)
+    # Imports that failed before go last, and do not stop the run, so that they never keep others waiting.
+    failed_before = {status.sample.id for status in statuses if status.not_completed}
+    due.sort(key=lambda sample: (sample.id in failed_before, sample.sources[0].asset))
     to_draft = [tasks[sample.task] for sample in due if not sample.by_hand]
     if to_draft and uses_templates(settings):
         _check_templates(to_draft, settings)
@@ -71,8 +74,9 @@ def draft_due(project: OpenProject, vlm: Vlm, tried: dict[str, Drafting]) -> int
                 postponed = result
                 continue
             outcome, reason = _record(project, sample, recipes[sample.task], result, vlm.backend.name)
-            tried[sample.id] = outcome
-            outcomes[outcome] += 1
+            tried[sample.id] = Drafting.FAILED if sample.imported and outcome != Drafting.DONE else outcome
+            if sample.id not in failed_before or outcome == Drafting.DONE:
+                outcomes[outcome] += 1
             unusable = outcomes[Drafting.UNUSABLE]
             if unusable >= _GIVE_UP_AFTER and not outcomes[Drafting.DONE]:
                 raise EditwrightError(
@@ -108,10 +112,14 @@ def drafters_for(
 
 
 def skip_failed(project: OpenProject) -> None:
-    """Give up on samples for which no reply came, so that others take their places."""
-    for sample in project.ledger.samples():
-        if sample.drafting == Drafting.FAILED:
-            _record(project, sample, sample.recipe, Dropped(Drafting.SKIPPED, f"given up: {sample.reason}"), "")
+    """Give up on samples for which no usable reply came, so that others take their places."""
+    for status in sample_statuses(project):
+        sample = status.sample
+        if sample.drafting == Drafting.FAILED or status.not_completed:
+            reason = f"given up: {sample.reason or status.reason}"
+            with project.db.transaction():
+                project.ledger.save(replace(sample, drafting=Drafting.SKIPPED, reason=reason))
+                project.ledger.log(sample.id, "draft", f"{Drafting.SKIPPED}: {reason}")
 
 
 def _check_templates(tasks: Sequence[Task], settings: Settings) -> None:
@@ -141,10 +149,12 @@ def _record(
             ledger.log(sample.id, "draft", f"drafted revision {id}")
             return Drafting.DONE, ""
         dropped = result if isinstance(result, Dropped) else Dropped(Drafting.FAILED, str(result))
-        reason = dropped.reason.encode(errors="replace").decode()
-        if not sample.imported:
+        reason = dropped.reason[:_LONGEST_REASON]
+        if sample.imported:  # It keeps its imported text, for the next run or a reviewer to complete.
+            attempt = attempt_at(project, sample)
+            set_attempt(project, sample, attempt if dropped.drafting == Drafting.FAILED else attempt + 1)
+            ledger.save(replace(sample, drafting=Drafting.DONE, reason=reason, recipe=recipe))
+        else:
             ledger.save(replace(sample, drafting=dropped.drafting, reason=reason, recipe=recipe, revision=None))
-        elif dropped.drafting != Drafting.FAILED:  # It keeps its imported text, for a reviewer to complete.
-            ledger.save(replace(sample, recipe=recipe))
         ledger.log(sample.id, "draft", f"{dropped.drafting}: {reason}")
         return dropped.drafting, reason

@@ -1,8 +1,11 @@
 """The reply store in front of a model: no request is ever sent twice once it has been answered."""
 
 import json
+import sqlite3
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from typing import TypeVar
@@ -11,8 +14,10 @@ from weakref import WeakValueDictionary
 from ..errors import EditwrightError
 from ..formats.hashing import digest
 from ..progress import in_parallel, progress
-from .messages import Backend, CallFailed, Postponed, Reply, Request, described_for
+from ..workspace.room import require_room
+from .messages import Backend, CallFailed, Moderated, NotStored, Postponed, Reply, Request, described_for
 from .prompting import Prompts
+from .replies.text import MOST_BYTES
 from .setup import ModelSetup
 from .spending import Budget, Usage, estimate, reported
 
@@ -20,6 +25,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _GIVE_UP_AFTER = 10
+_TRIAL_WRITE = 250_000  # characters; more than the replies that are usually in flight
 
 
 class Vlm:
@@ -54,9 +60,9 @@ class Vlm:
         self._lock = threading.Lock()
         self._slots = threading.Semaphore(self._settings.concurrency)
         self._in_flight: WeakValueDictionary[str, threading.Semaphore] = WeakValueDictionary()
-        limits_money = self.budget.limit is not None and not self.budget.in_calls
-        if limits_money and estimate(self._settings, Request((), ())).cost is None:
-            raise EditwrightError("A budget needs prices. Set `input_price` and `output_price` under [vlm].")
+        self._reasks: dict[str, list[list[str]]] | None = None
+        self._has_written = False
+        self._cannot_store = ""  # why, once storing has failed
 
     @property
     def backend(self) -> Backend:
@@ -77,7 +83,7 @@ class Vlm:
         Raises `CallFailed`, which is `Postponed` if the request waits for a batch or for money.
         """
         db = self.setup.workspace.db
-        request = replace(request, images=tuple(self.shown_as(image) for image in request.images))
+        request = self._as_shown(request)
         described = described_for(self.backend, request)
         key = digest(described)
         with self._lock:
@@ -86,40 +92,108 @@ class Vlm:
             stored = db.rows("SELECT raw FROM replies WHERE key = ?", key)
             if stored:
                 return Reply.parse(stored[0][0])
+            if request.stored_only:
+                raise NotStored
             if key in self.unanswered:
                 raise CallFailed(self.unanswered[key])
             if key in self.queued or db.rows("SELECT 1 FROM batched WHERE key = ?", key):
                 raise Postponed("it waits for a batch")
             if self.refusing:
                 raise type(self.refusing)(*self.refusing.args)
-            guess = estimate(self._settings, request, batch=self._batch)
-            with self._slots, self.budget.reserving(self.budget.price(guess)) as costs:
-                if self._batch:
-                    costs.append(self.budget.price(guess))
-                    self.queued[key] = request
-                    raise Postponed("it waits for a batch")
-                with self._lock:
-                    self.calls += 1
-                raw = self.backend.send(request)
-                costs.append(self.budget.price(reported(self._settings, raw) or guess))
-            return self.keep(key, json.dumps(described), raw)
+            if not self._settings.url or threading.current_thread() is not threading.main_thread():
+                return self._send(key, json.dumps(described), request)
+            # An interrupt strikes the main thread, and would lose a reply that is paid for.
+            with ThreadPoolExecutor(1) as aside:
+                try:
+                    sending = aside.submit(self._send, key, json.dumps(described), request)
+                    return sending.result()
+                except KeyboardInterrupt:
+                    self.stop.set()
+                    raise
+
+    def earlier_reasks(self, request: Request) -> list[Request]:
+        """The requests with which earlier runs sent this one's reply back, the latest first."""
+        with self._lock:
+            if self._reasks is None:
+                self._reasks = self._read_reasks()
+        if not self._reasks:
+            return []
+        key = digest(described_for(self.backend, self._as_shown(request)))
+        return [replace(request, turns=tuple(turns)) for turns in reversed(self._reasks.get(key, []))]
 
     def keep(self, key: str, described: str, raw: str, *, batch: bool = False) -> Reply:
         """Store a reply with what it cost. Raises `CallFailed` if `raw` is not a reply."""
+        if len(raw) > MOST_BYTES:
+            raise CallFailed(f"the reply is larger than {MOST_BYTES // 10**6} MB")
         reply = Reply.parse(raw)
         usage = reported(self._settings, raw, batch=batch)
         counts = (usage.input_tokens, usage.output_tokens, usage.cost) if usage else (None, None, None)
-        self.setup.workspace.db.run(
-            "INSERT OR IGNORE INTO replies VALUES (?, ?, ?, ?, ?, ?, ?)",
-            key,
-            self.backend.name,
-            described,
-            raw,
-            *counts,
-        )
+        with self._storing():
+            self.setup.workspace.db.run(
+                "INSERT OR IGNORE INTO replies VALUES (?, ?, ?, ?, ?, ?, ?)",
+                key,
+                self.backend.name,
+                described,
+                raw,
+                *counts,
+            )
         with self._lock:
             self.usage += usage or Usage(1, cost=None if self._settings.url else 0)
         return reply
+
+    def _as_shown(self, request: Request) -> Request:
+        return replace(request, images=tuple(self.shown_as(image) for image in request.images))
+
+    def _read_reasks(self) -> dict[str, list[list[str]]]:
+        """The turns of every stored or batched re-ask, by the key of the request that it follows."""
+        db = self.setup.workspace.db
+        rows = db.rows("SELECT request FROM replies WHERE json_array_length(request, '$.turns') > 1 ORDER BY rowid")
+        rows += db.rows("SELECT request FROM batched WHERE json_array_length(request, '$.turns') > 1")
+        reasks = defaultdict(list)
+        for (text,) in rows:
+            described = json.loads(text)
+            reasks[digest(described | {"turns": described["turns"][:-2]})].append(described["turns"])
+        return reasks
+
+    def _send(self, key: str, described: str, request: Request) -> Reply:
+        """Pay for a reply and store it, or queue the request for a batch."""
+        guess = estimate(self._settings, request, batch=self._batch)
+        with self._slots, self.budget.reserving(self.budget.price(guess)) as costs:
+            if self._settings.url:
+                self._check_that_replies_can_be_stored()
+            if self._batch:
+                costs.append(self.budget.price(guess))
+                self.queued[key] = request
+                raise Postponed("it waits for a batch")
+            with self._lock:
+                self.calls += 1
+            raw = self.backend.send(request)
+            costs.append(self.budget.price(reported(self._settings, raw) or guess))
+            return self.keep(key, described, raw)
+
+    def _check_that_replies_can_be_stored(self) -> None:
+        """A trial write before the first call shows what the free space does not, such as a user's quota."""
+        workspace = self.setup.workspace
+        require_room(workspace.work)
+        with self._lock:
+            if self._cannot_store:
+                raise EditwrightError(self._cannot_store)
+            if not self._has_written:
+                with self._storing():
+                    workspace.db.set_fact("trial write", "-" * _TRIAL_WRITE)
+                    workspace.db.set_fact("trial write", "")
+                self._has_written = True
+
+    @contextmanager
+    def _storing(self) -> Generator[None]:
+        try:
+            yield
+        except sqlite3.OperationalError as error:
+            self._cannot_store = (
+                f"Replies cannot be stored in {self.setup.workspace.work} ({error}), so no more are asked for. "
+                "Free some space there and run this again; finished work is kept."
+            )
+            raise EditwrightError(self._cannot_store) from error
 
     def ask_short(self, image: str, question: str) -> Reply:
         return self.ask(Request((image,), (question,), short=True))
@@ -145,7 +219,7 @@ class Vlm:
                 for item, result in finished:
                     yield item, result
                     advance(1)
-                    if isinstance(result, CallFailed) and not isinstance(result, Postponed):
+                    if isinstance(result, CallFailed) and not isinstance(result, Postponed | Moderated):
                         failures += 1
                     else:
                         failures = 0

@@ -1,17 +1,21 @@
 """Asking for JSON, and sending an unusable reply back a bounded number of times."""
 
 import json
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
 from ..errors import describe
 from .client import Vlm
-from .messages import Reply, Request
+from .messages import NotStored, Reply, Request
+from .replies.text import DEEPEST, Tangled, cleaned, json_in
 
 Parsed = TypeVar("Parsed")
+
+_LONGEST_FAULT = 3000  # characters
 
 
 class Invalid(Exception):
@@ -22,19 +26,43 @@ class Refused(Exception):
     """The model declined to answer."""
 
 
-def ask_json(vlm: Vlm, request: Request, parse: Callable[[dict[str, Any]], Parsed], reasks: int) -> Parsed:
-    """Ask, and send an unusable reply back up to `reasks` times. Raises `Refused`, or `Invalid` with every fault."""
+def ask_json(
+    vlm: Vlm, request: Request, parse: Callable[[dict[str, Any]], Parsed], reasks: int, *, list_key: str = ""
+) -> Parsed:
+    """Ask, and send an unusable reply back up to `reasks` times. Raises `Refused`, or `Invalid` with every fault.
+
+    A bare list is read as if it stood under `list_key`. A conversation that is stored is followed as it went, so a
+    change in how replies are read costs no call, and the correction that counted then still counts.
+    """
     faults = []
-    for _ in range(1 + reasks):
-        reply = ask_unrefused(vlm, request)
+    for reasks_left in range(reasks, -1, -1):
+        reply = vlm.ask(request)
+        sent_back = _earlier_reask(vlm, request) if reasks_left else None
+        if reply.refusal and not sent_back:
+            raise Refused(reply.refusal)
         try:
-            return parse(_object_in(reply))
+            parsed = parse(object_in(reply, list_key))
         except ValidationError as error:
-            faults.append(describe(error.errors()[0]).rstrip("."))
+            faults.append(describe(error.errors()[0]).rstrip(".")[:_LONGEST_FAULT])
         except Invalid as fault:
-            faults.append(str(fault))
-        request = request.followed_by(reply.text, vlm.prompts.render("again", fault=faults[-1]))
+            faults.append(str(fault)[:_LONGEST_FAULT])
+        else:
+            if sent_back:
+                with suppress(Invalid, Refused, NotStored):
+                    correction = replace(sent_back, stored_only=True)
+                    return ask_json(vlm, correction, parse, reasks_left - 1, list_key=list_key)
+            return parsed
+        request = sent_back or request.followed_by(reply.text, vlm.prompts.render("again", fault=faults[-1]))
     raise Invalid("; ".join(dict.fromkeys(faults)))
+
+
+def ask_anew(request: Request, attempt: int, read: Callable[[Request], Parsed]) -> Parsed:
+    """Make this attempt at a request, unless the stored replies to any attempt can be read by now."""
+    if attempt:
+        for stored_attempt in range(attempt, -1, -1):
+            with suppress(Invalid, Refused, NotStored):
+                return read(replace(request, attempt=stored_attempt, stored_only=True))
+    return read(replace(request, attempt=attempt))
 
 
 def ask_unrefused(vlm: Vlm, request: Request) -> Reply:
@@ -44,21 +72,41 @@ def ask_unrefused(vlm: Vlm, request: Request) -> Reply:
     return reply
 
 
-def _object_in(reply: Reply) -> dict[str, Any]:
-    """The largest JSON object in a reply, whatever fence or chatter surrounds it."""
+def object_in(reply: Reply, list_key: str = "") -> dict[str, Any]:
+    """The JSON object that a reply answers with, whatever fence or chatter surrounds it. Raises `Invalid`.
+
+    That is the largest, or the last with the same keys, since a model that writes one twice has corrected itself.
+    """
     if reply.cut_off:
         raise Invalid("the reply was cut off at the token limit, so it must be shorter")
     if not reply.text:
         raise Invalid("the reply was empty")
-    objects = []
-    end = 0
-    for brace in re.finditer(r"\{", reply.text):
-        if brace.start() >= end:
-            try:
-                values, end = json.JSONDecoder(strict=False).raw_decode(reply.text, brace.start())
-                objects.append((end - brace.start(), values))
-            except ValueError:
-                continue
-    if not objects:
-        raise Invalid(f"the reply is not the JSON that was asked for (it begins {reply.text[:60]!r})")
-    return max(objects, key=lambda entry: entry[0])[1]
+    try:
+        objects = list(_sized_objects(reply.text, list_key))
+        if not objects:
+            raise Invalid(f"the reply is not the JSON that was asked for (it begins {reply.text[:60]!r})")
+        _, largest = max(objects, key=lambda sized: sized[0])
+        return cleaned(next(values for _, values in reversed(objects) if values.keys() == largest.keys()))
+    except (Tangled, RecursionError):
+        raise Invalid(f"the reply's JSON is broken throughout, or nested more than {DEEPEST} deep") from None
+
+
+def _sized_objects(text: str, list_key: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    for start, end, value in json_in(text):
+        if isinstance(value, dict):
+            yield end - start, value
+            continue
+        members = [member for member in value if isinstance(member, dict)]
+        if list_key and not any(list_key in member for member in members):
+            yield end - start, {list_key: value}
+        else:
+            yield from ((len(json.dumps(member)), member) for member in members)
+
+
+def _earlier_reask(vlm: Vlm, request: Request) -> Request | None:
+    """How an earlier run sent this request's reply back, under the present prompt and whatever fault it named."""
+    for reask in vlm.earlier_reasks(request):
+        opening, _, closing = vlm.prompts.render("again", fault="\0").partition("\0")
+        if reask.turns[-1].startswith(opening) and reask.turns[-1].endswith(closing):
+            return reask
+    return None

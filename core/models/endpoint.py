@@ -1,7 +1,9 @@
 """Any OpenAI-compatible chat endpoint."""
 
+import re
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractContextManager
 from functools import lru_cache, partial
 from itertools import cycle
 from typing import Any
@@ -12,10 +14,22 @@ from ..errors import EditwrightError
 from ..formats.hashing import digest
 from ..progress import notice
 from ..retrying import backoff, is_transient, retry_after
-from .messages import CallFailed, Request
+from .messages import CallFailed, Moderated, Request
+from .replies.errors import ServerError
+from .replies.text import MOST_BYTES, excerpt
 from .setup import ModelSetup
 
-_LONGEST_WAIT = 900.0
+_LONGEST_WAIT = 900.0  # seconds
+_RATE_LIMIT_PATIENCE = 120.0  # seconds; most limits are counted by the minute
+_AZURE_OPENAI = re.compile(r"//[^/]*\.(openai\.azure\.|cognitiveservices\.azure\.|azure[^/]*/openai)")
+
+
+class _Rejected(Exception):
+    """The server answered with an error."""
+
+    def __init__(self, error: ServerError, headers: Mapping[str, str]) -> None:
+        self.error = error
+        self.wait = retry_after(headers)
 
 
 class Endpoint:
@@ -30,6 +44,9 @@ class Endpoint:
         self.concurrency = settings.concurrency
         self._db = setup.workspace.db
         self._stop = stop
+        self._renames_limit = _AZURE_OPENAI.search(settings.url) is not None
+        self._limit_outlasts_patience = False  # until a request gets through again
+        self._first_rate_limit = threading.Lock()  # taken by one thread, and never given back
         assets = setup.workspace.assets
         if self._judging:  # A judge gets images as its release prescribes, and they are stored so.
             data_url = assets.own_data_url
@@ -50,34 +67,70 @@ class Endpoint:
         return shown | self._parameters()
 
     def body(self, request: Request) -> dict[str, Any]:
-        return {"messages": self._messages(request), **self._parameters()}
+        parameters = self._parameters()
+        # Only here, since stored replies have the other name in their keys.
+        if self._renames_limit and "max_tokens" in parameters:
+            parameters["max_completion_tokens"] = parameters.pop("max_tokens")
+        return {"messages": self._messages(request), **parameters}
 
     def send(self, request: Request) -> str:
-        body = self.body(request)
         self.say_what_leaves()
-        return self.with_retries(lambda: self.client.chat.completions.with_raw_response.create(**body).text)
+        create = self.client.chat.completions.with_streaming_response.create
+        body = self.body(request)
+        try:
+            return self.with_retries(lambda: create(**body), MOST_BYTES)
+        except CallFailed as failure:
+            if "max_tokens" not in body or "max_completion_tokens" not in str(failure):
+                raise
+        self._renames_limit = True  # It is a reasoning model behind an address that does not show so.
+        return self.send(request)
 
-    def with_retries(self, call: Callable[[], str]) -> str:
-        """Call until it succeeds. Raises `CallFailed`, or `EditwrightError` if no other call could succeed either."""
+    def with_retries(self, call: Callable[[], AbstractContextManager[Any]], most_bytes: int) -> str:
+        """Call until it succeeds, and return the body, which is longer than `most_bytes` if it was not read whole.
+
+        Raises `CallFailed`, or `EditwrightError` if no other call could succeed either.
+        """
         attempt = 0
+        waited = 0.0
         while not self._stop.is_set():
+            asked_wait = None
+            rate_limited = False
             try:
-                return call()
-            except openai.APIStatusError as error:
-                cause = self.cause_of(error)
-                asked_wait = retry_after(error.response.headers)
-                may_pass = is_transient(error.status_code)
+                body = _body_of(call, most_bytes)
+            except _Rejected as rejected:
+                cause = self.cause_of(rejected.error)
+                if rejected.error.is_moderation:
+                    raise Moderated(cause) from None
+                if not is_transient(rejected.error.status):
+                    raise CallFailed(cause) from None
+                asked_wait = rejected.wait
+                rate_limited = rejected.error.status == 429 and asked_wait != 0
             except openai.APIConnectionError as error:
                 cause = self._cause_of_silence(error, attempt)
-                asked_wait = None
-                may_pass = True
+            else:
+                self._limit_outlasts_patience = False
+                return body
             if asked_wait is not None and asked_wait > _LONGEST_WAIT:
                 raise EditwrightError(f"{cause}, and asks for a wait of {asked_wait:.0f} s. Run this again later.")
-            if not may_pass or attempt == self._settings.retries:
-                raise CallFailed(f"{cause} (tried {attempt + 1} times)" if attempt else cause)
-            self._stop.wait(backoff(attempt) if asked_wait is None else asked_wait)
+            wait = backoff(attempt) if asked_wait is None else asked_wait
+            if attempt >= self._settings.retries:
+                if not (rate_limited and self._waits_out_rate_limit(waited)):
+                    raise CallFailed(f"{cause} (tried {attempt + 1} times)" if attempt else cause)
+                wait = max(wait, backoff(attempt))
+            self._stop.wait(wait)
+            waited += wait
             attempt += 1
         raise CallFailed("the run was stopped")
+
+    def _waits_out_rate_limit(self, waited: float) -> bool:
+        """Whether to go on past `retries`. Once one request has waited in vain, the next ones need not."""
+        if waited >= _RATE_LIMIT_PATIENCE:
+            self._limit_outlasts_patience = True
+        if self._limit_outlasts_patience or not self._settings.retries:
+            return False
+        if self._first_rate_limit.acquire(blocking=False):
+            notice(f"Waiting for the rate limit of {self._settings.url} to pass. A lower `concurrency` may avoid it.")
+        return True
 
     def say_what_leaves(self) -> None:
         """Tell the user what is sent: once for each endpoint, and again if `hide_faces` changes."""
@@ -121,33 +174,30 @@ class Endpoint:
             messages.append({"role": role, "content": text})
         return messages
 
-    def cause_of(self, error: openai.APIStatusError) -> str:
-        """Put an HTTP error into words. Raises at once for a fault that every other request would meet too."""
+    def cause_of(self, error: ServerError) -> str:
+        """Put an error into words. Raises at once for a fault that every other request would meet too."""
         settings = self._settings
-        status = error.status_code
-        detail = self._detail_of(error)
-        cause = f"HTTP {status} from the endpoint"
-        if detail:
-            cause += f": {detail[:200].rstrip('.')}"
-        # Gemini reports a wrong key as a bad request.
-        if status in (401, 403) or (status == 400 and "api key" in detail.lower()):
+        status = error.status
+        cause = "an error from the endpoint" if status == 200 else f"HTTP {status} from the endpoint"
+        if error.message:
+            cause += f": {self.quoted(error)}"
+        if error.is_moderation:
+            return f"the provider's moderation turned it down ({cause})"
+        if error.is_wrong_key:
             raise EditwrightError(
                 f"{settings.url} refused {'the key' if self._key else 'a request with no key'} (HTTP {status}). "
                 f"Set {settings.api_key_env} in .env to a key that may use {settings.model}."
             )
         if status in (404, 405):
             raise EditwrightError(f"{cause}. Check `url` (it usually ends in /v1) and `model` {self._where}.")
-        if status == 402 or error.code == "insufficient_quota":
+        if error.is_out_of_credit(settings.url):
             raise EditwrightError(f"{cause}. The account is out of credit: add some and run this again.")
         return cause
 
-    def _detail_of(self, error: openai.APIStatusError) -> str:
+    def quoted(self, error: ServerError) -> str:
         """The server's own words on one line, without the key."""
-        said = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
-        text = str(said or "")
-        if self._key:
-            text = text.replace(self._key, "[key]")
-        return " ".join(text.split())
+        message = error.message.replace(self._key, "[key]") if self._key else error.message
+        return excerpt(message, 200).rstrip(".")
 
     def _cause_of_silence(self, error: openai.APIConnectionError, attempt: int) -> str:
         if type(error.__cause__).__name__.startswith("Connect") and attempt >= min(2, self._settings.retries):
@@ -157,3 +207,36 @@ class Endpoint:
         if isinstance(error, openai.APITimeoutError):
             return f"the endpoint did not answer within {self._settings.timeout:g} s"
         return "the endpoint closed the connection without a reply"
+
+
+def read_at_most(parts: Iterable[bytes], most_bytes: int) -> bytearray:
+    """Join the parts of a body, and stop at the first that makes it longer than `most_bytes`."""
+    data = bytearray()
+    for part in parts:
+        data += part
+        if len(data) > most_bytes:
+            break
+    return data
+
+
+def _body_of(call: Callable[[], AbstractContextManager[Any]], most_bytes: int) -> str:
+    """Make one call. Raises `_Rejected`, also for an error inside an HTTP 200, or `openai.APIConnectionError`."""
+    try:
+        with call() as response:
+            try:
+                data = read_at_most(response.iter_bytes(), most_bytes)
+            except MemoryError:
+                raise
+            except Exception as error:  # Once a body is streaming, the client lets its transport's errors through.
+                if "Timeout" in type(error).__name__:
+                    raise openai.APITimeoutError(response.http_request) from error
+                raise openai.APIConnectionError(request=response.http_request) from error
+    except openai.APIStatusError as error:
+        raise _Rejected(ServerError.of(error.status_code, error.body), error.response.headers) from None
+    if len(data) > most_bytes:
+        return data.decode("latin-1")  # A character for each byte, so that it stays too long.
+    body = data.decode("utf-8-sig", errors="replace")
+    inside = ServerError.inside(body)
+    if inside:
+        raise _Rejected(inside, response.headers)
+    return body

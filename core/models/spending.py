@@ -1,17 +1,20 @@
 """Estimating, limiting and recording what an endpoint's replies cost."""
 
-import json
 import threading
-from collections.abc import Generator
-from contextlib import contextmanager, suppress
+from collections.abc import Generator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
-from ..settings import VlmSettings
+from ..progress import notice
+from ..settings import Client, VlmSettings
 from ..workspace.database import Database
 from .messages import Postponed, Request
+from .replies.text import loaded
 
 _SHORT_REPLY = 5  # tokens
 _LONG_REPLY = 700
+_MOST_TOKENS = 10_000_000  # a higher count for one call is not believed
 BATCH_SHARE = 0.5  # of the usual price
 
 
@@ -50,10 +53,26 @@ def estimate(settings: VlmSettings, request: Request, *, batch: bool = False, re
 
 def reported(settings: VlmSettings, raw: str, *, batch: bool = False) -> Usage | None:
     """What a raw reply says that it used. None if it does not say."""
-    with suppress(ValueError, LookupError, TypeError):
-        usage = json.loads(raw)["usage"]
-        return priced(settings, int(usage["prompt_tokens"]), int(usage["completion_tokens"]), batch=batch)
-    return None
+    match loaded(raw):
+        case {"usage": dict() as usage}:
+            inputs = _token_count(usage.get("prompt_tokens"))
+            outputs = _token_count(usage.get("completion_tokens"))
+            total = _token_count(usage.get("total_tokens"))
+        case _:
+            return None
+    if inputs is not None and total is not None:  # Gemini counts its thinking only in the total.
+        outputs = max(outputs or 0, total - inputs)
+    if inputs is None or outputs is None:
+        return None
+    return priced(settings, inputs, outputs, batch=batch)
+
+
+def _token_count(value: Any) -> int | None:
+    try:
+        count = int(value)
+    except (ValueError, TypeError, OverflowError):
+        return None
+    return count if 0 <= count <= _MOST_TOKENS else None
 
 
 def in_batches(db: Database) -> int:
@@ -70,7 +89,7 @@ def forget_batches(db: Database) -> None:
 def total_usage(db: Database) -> dict[str, float | None]:
     """Calls, tokens and cost over the project's life. A reply with no token counts is counted, and not priced."""
     names = ("calls", "input_tokens", "output_tokens", "cost", "calls_without_usage")
-    sums = "count(*), coalesce(sum(input_tokens), 0), coalesce(sum(output_tokens), 0), sum(cost), "
+    sums = "count(*), CAST(total(input_tokens) AS INT), CAST(total(output_tokens) AS INT), sum(cost), "
     sums += "count(*) - count(input_tokens)"
     return dict(zip(names, db.rows(f"SELECT {sums} FROM replies")[0], strict=True))
 
@@ -89,6 +108,21 @@ class Budget:
         self._reserved: list[float] = []
         self._overrun: float | None = None  # the most by which a call has cost more than its estimate
         self._changed = threading.Condition()
+
+    @classmethod
+    def of(cls, limit: float | None, models: Sequence[Client]) -> "Budget":
+        """A run's budget: money if every hosted model has prices, and otherwise calls. It tells the user which."""
+        hosted = [model for model in models if model.url]
+        unpriced = [model for model in hosted if None in (model.input_price, model.output_price)]
+        if limit is not None:
+            if unpriced:
+                lacking = f"{unpriced[0].public_name} lacks `input_price` or `output_price`"
+                notice(f"The budget of {limit:g} counts calls, since {lacking}.")
+            elif hosted:
+                notice(f"The budget of {limit:g} counts money, at the prices in the settings.")
+            else:
+                notice(f"The budget of {limit:g} counts calls, since no model is hosted.")
+        return cls(limit, in_calls=bool(unpriced) or not hosted)
 
     def price(self, usage: Usage) -> float:
         """What `usage` takes from this budget."""

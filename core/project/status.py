@@ -43,6 +43,7 @@ class SampleStatus:
     touched: bool  # a person has worked on it, so no model may rewrite it
     faces: ReviewProgress  # of the face check
     doubtful: bool  # a real face may be left in it
+    lacks_checklist: bool = False  # and its protocol scores by one
 
     @property
     def live(self) -> bool:
@@ -51,7 +52,12 @@ class SampleStatus:
 
     @property
     def waits_for_people(self) -> bool:
-        return self.state in (State.IN_REVIEW, State.UNWRITTEN)
+        return self.state in (State.IN_REVIEW, State.UNWRITTEN) or self.not_completed
+
+    @property
+    def not_completed(self) -> bool:
+        """Whether it was imported, and a model failed to write what it lacks. A person may write that instead."""
+        return self.state == State.FAILED and self.sample.revision is not None
 
     @property
     def waits_for_face_check(self) -> bool:
@@ -100,6 +106,12 @@ def sample_statuses(project: OpenProject, tasks: Mapping[str, Task] | None = Non
             state = State.SET_ASIDE
         else:
             state, reason = _state(sample, review, clearance, faces)
+        lacks_checklist = state in _LIVE and _lacks_checklist(project, sample, tasks[sample.task])
+        # A recipe shows that a model has tried.
+        tried_in_vain = sample.recipe and sample.revision == sample.imported and sample.id not in touched
+        if state == State.IN_REVIEW and tried_in_vain and (lacks_checklist or _lacks_language(project, sample)):
+            state = State.FAILED
+            reason = sample.reason or "the model gave no valid checklist or translation"
         statuses.append(
             SampleStatus(
                 sample,
@@ -110,6 +122,7 @@ def sample_statuses(project: OpenProject, tasks: Mapping[str, Task] | None = Non
                 sample.id in touched,
                 faces,
                 face_votes.doubts(sample, clearance),
+                lacks_checklist,
             )
         )
     return _within_quotas(statuses, tasks)
@@ -124,6 +137,18 @@ def vacancies(statuses: Sequence[SampleStatus], tasks: Mapping[str, Task]) -> di
 def _current(clearance: Clearance | None, sample: Sample, marks: Sequence[Mark]) -> Clearance | None:
     """The clearance, unless a mark that came after it voids it."""
     return clearance if clearance and clearance.marks == marks_digest(marks_on(sample, marks)) else None
+
+
+def _lacks_checklist(project: OpenProject, sample: Sample, task: Task) -> bool:
+    protocol = project.protocols.get(task.protocol)
+    # Drafts always have one.
+    if not (sample.revision and (sample.imported or sample.by_hand) and protocol and protocol.scores_checklist):
+        return False
+    return not project.ledger.current(sample).content.checklist
+
+
+def _lacks_language(project: OpenProject, sample: Sample) -> bool:
+    return not project.ledger.current(sample).content.instructions.keys() >= set(project.settings.languages)
 
 
 def _why_unusable(sample: Sample, task: Task | None, files: Mapping[str, SourceFile]) -> str:

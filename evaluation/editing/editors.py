@@ -5,7 +5,6 @@ import gc
 import importlib
 import importlib.util
 import io
-import json
 import sys
 import threading
 from collections.abc import Callable, Sequence
@@ -19,6 +18,7 @@ from ...core.errors import EditwrightError, describe, first_line
 from ...core.formats.hashing import digest, digest_file
 from ...core.images import UnreadableImage, decode, encode
 from ...core.models import CallFailed
+from ...core.models.replies.text import loaded, storable
 from ...core.models.setup import ModelSetup, Purpose
 from ...core.progress import notice
 from ...core.settings import Client
@@ -28,6 +28,8 @@ from ...core.workspace.folder import Workspace
 
 EditFunction = Callable[[list[Image.Image], str], Image.Image]
 
+_MOST_BYTES = 64_000_000  # in a reply with an image, or in a download
+
 
 class Editor(Protocol):
     """A model that edits images as an instruction says."""
@@ -35,6 +37,7 @@ class Editor(Protocol):
     name: str
     identity: str  # changes when its outputs may
     concurrency: int
+    stop: threading.Event  # set when the run ends early
 
     def close(self) -> None:
         """Free its memory."""
@@ -78,6 +81,7 @@ class FunctionEditor:
 
     def __init__(self, function: EditFunction) -> None:
         self._function = function
+        self.stop = threading.Event()
         self.name = getattr(function, "__name__", type(function).__name__)
         self.identity = digest(self.name)
 
@@ -88,7 +92,7 @@ class FunctionEditor:
         try:
             result: object = self._function([decode(source).image for source in sources], instruction)
         except Exception as error:  # The function is the user's own, and may raise anything.
-            raise CallFailed(f"{type(error).__name__}: {first_line(error)}") from error
+            raise CallFailed(f"{type(error).__name__}: {storable(first_line(error)[:300])}") from error
         if not isinstance(result, Image.Image):
             raise CallFailed(f"{self.name} returned {type(result).__name__}, not a PIL image")
         # By way of a file, so that transparency and other modes are treated as in any saved output.
@@ -108,6 +112,7 @@ class FileEditor:
             raise EditwrightError(f'"{address}" names no editor. Write FILE.py:FUNCTION, or a model with its URL.')
         self.name = f"{Path(self._location).name.removesuffix('.py')}-{self._function}".removesuffix("-edit")
         self._loaded: FunctionEditor | None = None
+        self.stop = threading.Event()
         if self._location.endswith(".py"):
             self._module = f"editor_{Path(self._location).stem}"
             file = Path(self._location)
@@ -160,7 +165,8 @@ class HostedEditor:
         purpose = Purpose("in --url and --editor, or --teacher-url and --teacher", judging=True)
         # An editor's images go straight to their folder, so its workspace serves only for the key in .env.
         setup = ModelSetup.of(Workspace(root, root, Database(None), None), settings, 1024, purpose)
-        self._endpoint = Endpoint(setup, threading.Event())
+        self.stop = threading.Event()
+        self._endpoint = Endpoint(setup, self.stop)
         self._first_call = threading.Lock()  # taken by one thread, and never given back
         self.identity = digest(settings.url, settings.model)
 
@@ -174,11 +180,12 @@ class HostedEditor:
             (f"image-{n}{suffix_of(data)}", data, "image/png" if suffix_of(data) == ".png" else "image/jpeg")
             for n, data in enumerate(sources, 1)
         ]
-        create = self._endpoint.client.images.with_raw_response.edit
+        create = self._endpoint.client.images.with_streaming_response.edit
         options = {"model": self._settings.model, "prompt": instruction, "image": files if len(files) > 1 else files[0]}
-        raw = self._endpoint.with_retries(lambda: create(**options).text)
+        raw = self._endpoint.with_retries(lambda: create(**options), _MOST_BYTES)
+        _check_size(len(raw))
         try:
-            first = json.loads(raw)["data"][0]
+            first = loaded(raw)["data"][0]
             data = base64.b64decode(first["b64_json"]) if first.get("b64_json") else _download(first["url"])
             decoded = decode(data)
         except (ValueError, LookupError, TypeError, AttributeError, UnreadableImage):
@@ -186,14 +193,24 @@ class HostedEditor:
         return encode(decoded.image, lossless=True)
 
 
+def _check_size(length: int) -> None:
+    if length > _MOST_BYTES:
+        raise CallFailed(f"the reply is larger than {_MOST_BYTES // 10**6} MB")
+
+
 def _download(url: str) -> bytes:
     import httpx
+
+    from ...core.models.endpoint import read_at_most
 
     if url.startswith("data:"):
         return base64.b64decode(url.partition(",")[2])
     try:
-        return httpx.get(url, timeout=120, follow_redirects=True).raise_for_status().content
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        with httpx.stream("GET", url, timeout=120, follow_redirects=True) as response:
+            data = read_at_most(response.raise_for_status().iter_bytes(), _MOST_BYTES)
+    except (httpx.HTTPError, httpx.InvalidURL, OverflowError) as error:
         raise CallFailed(
             f"the image at the address that the endpoint gave cannot be fetched ({type(error).__name__})"
         ) from error
+    _check_size(len(data))
+    return bytes(data)

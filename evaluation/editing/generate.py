@@ -2,8 +2,8 @@
 
 import re
 import threading
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from ...core.formats.folders import kind_by_name
 from ...core.formats.hashing import digest_bytes, digest_file
 from ...core.models import CallFailed
 from ...core.progress import in_parallel, progress
+from ...core.workspace.room import require_room, try_writing
 from ...release.contents.manifest import Manifest
 from ...release.contents.rows import Row
 from ...release.reading import rows_of
@@ -20,6 +21,7 @@ from ..benchmarks.generation_log import LogEntry, append_to_log, read_log
 from .editors import Editor
 
 _GIVE_UP_AFTER = 10
+_IMAGE_MEGABYTES = 20  # kept free for each output in flight
 
 
 @dataclass
@@ -70,22 +72,28 @@ def generate(
         sample = samples[id]
         texts = sample.instructions | sample.explicit_instructions if explicit else sample.instructions
         instruction = texts.get(language or manifest.languages[0]) or row["instruction"]
+        if editor.stop.is_set():
+            return CallFailed("the run was stopped")
+        require_room(folder, _IMAGE_MEGABYTES * editor.concurrency)
         try:
             data = editor.edit([image["bytes"] for image in row["source_images"]], instruction)
         except CallFailed as failure:
             return failure
-        with saving:
+        with saving, _stopping_on_failure(editor):
             if id in outdated:
                 write_atomically(folder / ".earlier" / f"{id}-{digest_file(files[id])[:8]}.png", files[id].read_bytes())
             _save(folder, data, LogEntry(id, sample.editor_input_hash, maker, given, digest_bytes(data)))
             result.made += 1
         return None
 
-    edited = in_parallel(edit_and_save, _rows(release, manifest, due), editor.concurrency)
+    if due:
+        try_writing(folder)
+    editor.stop.clear()
+    edited = in_parallel(edit_and_save, _rows(release, manifest, due), editor.concurrency, editor.stop)
     with progress("Editing", len(due)) as advance, closing(edited):
         for row, failure in edited:
             advance(1)
-            if failure:
+            if failure and not editor.stop.is_set():
                 result.failed[row["id"]] = str(failure)
                 # Samples that a model always refuses must not keep a later run from the others.
                 if len(result.failed) >= _GIVE_UP_AFTER and not (result.made or result.kept):
@@ -95,6 +103,16 @@ def generate(
         raise EditwrightError(f"{editor.name} made no output. For sample {id}: {reason}. Fix that and run this again.")
     result.left = len(samples) - result.kept - result.made - len(result.failed)
     return result
+
+
+@contextmanager
+def _stopping_on_failure(editor: Editor) -> Generator[None]:
+    """An output that cannot be saved must keep the other threads from paying for more."""
+    try:
+        yield
+    except OSError:
+        editor.stop.set()
+        raise
 
 
 def _check_language(manifest: Manifest, language: str) -> None:

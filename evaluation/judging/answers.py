@@ -1,6 +1,7 @@
 """Reading a judge's reply. An answer counts only if it is one of the options, given under its item's id."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -24,9 +25,12 @@ def read_json(sheet: Sheet, judge: str, values: dict[str, Any], wording: Wording
     if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
         raise Invalid(wording.no_list)
     options = sheet.choices.options
+    by_id = defaultdict(list)
+    for entry in entries:
+        by_id[_plain(entry.get("id"))].append(entry)
     answers = []
     for item in sheet.items:
-        matching = [entry for entry in entries if _plain(entry.get("id")) == item.id.casefold()]
+        matching = by_id[item.id.casefold()]
         if not matching:
             raise Invalid(fill(wording.no_answer, id=item.id))
         chosen = {_option(_plain(entry.get("answer")), options) for entry in matching}
@@ -47,7 +51,10 @@ def read_word(sheet: Sheet, judge: str, reply: Reply) -> list[Answer]:
     opening, *rest = _END_OF_ANSWER.split(text, maxsplit=1)
     word = _option(opening.strip(), options)
     if sheet.choices == YES_NO:
-        word = None if _YES_AND_NO.search(text) else word or Reply(text).yes_or_no()
+        if _YES_AND_NO.search(text):
+            word = None
+        elif not (word or reply.may_be_thinking):
+            word = Reply(text).yes_or_no()
     elif rest and any(re.search(rf"\b{other}\b", reply.text) for other in options if other != word):
         word = None  # It echoes the question, or weighs several answers.
     if word is None:
@@ -71,7 +78,7 @@ def _answer(sheet: Sheet, judge: str, item: Item, option: str, evidence: str) ->
         weight=float(item.weight),
         answer=option,
         credit=sheet.choices.credit(item, option),
-        evidence=evidence[:_MOST_EVIDENCE].encode(errors="replace").decode(),  # Parquet takes no lone surrogate.
+        evidence=evidence[:_MOST_EVIDENCE],
     )
 
 

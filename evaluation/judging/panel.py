@@ -1,14 +1,15 @@
 """Putting sheets to one or more judges. A sheet comes back with answers or with the reason for none."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TypeVar
 
 from ...core import settings
 from ...core.errors import EditwrightError
 from ...core.formats.hashing import digest
 from ...core.models import CallFailed, Postponed, Request, Vlm
-from ...core.models.conversation import Invalid, Refused, ask_json, ask_unrefused
+from ...core.models.conversation import Invalid, Refused, ask_anew, ask_json, ask_unrefused
+from ...core.models.messages import Moderated
 from ...core.models.prompting import Prompts
 from ...core.models.setup import JUDGING, ModelSetup
 from ...core.models.spending import Budget, Usage, estimate, in_batches
@@ -102,11 +103,12 @@ class Judge:
         key = "attempts:" + digest(self.name, settings_that_count(self.settings), request.images, request.turns)[:32]
         attempt = self._attempts.get(key, 0)
         try:
-            result = read(replace(request, attempt=attempt))
+            result = ask_anew(request, attempt, read)
         except Postponed as waiting:
             return Failure(f"not judged yet: {waiting}", postponed=True)
         except CallFailed as failure:
-            self._count_failure(subject, str(failure))
+            if not isinstance(failure, Moderated):
+                self._count_failure(subject, str(failure))
             return Failure(str(failure))
         except (Invalid, Refused) as fault:
             if self.settings.url:  # The embedded model would say the same again.
@@ -124,7 +126,13 @@ class Judge:
                 return read_word(sheet, self.name, ask_unrefused(self.vlm, request))
             reasks = self._plan.judging.failures.reasks
             wording = self._plan.protocol_of(sheet.case).wording
-            return ask_json(self.vlm, request, lambda values: read_json(sheet, self.name, values, wording), reasks)
+            return ask_json(
+                self.vlm,
+                request,
+                lambda values: read_json(sheet, self.name, values, wording),
+                reasks,
+                list_key="answers",
+            )
 
         return self.ask(self._plan.request(sheet), read, sheet.case.id)
 
@@ -139,12 +147,19 @@ class Judge:
 class JudgePanel:
     """The judges of one run. They share its workspace and its budget."""
 
-    def __init__(self, workspace: Workspace, configs: Sequence[settings.Judge], plan: Plan, spending: Spending) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        configs: Sequence[settings.Judge],
+        plan: Plan,
+        spending: Spending,
+        budget: Budget | None = None,
+    ) -> None:
+        """A `budget` that several panels share takes the place of the one in `spending`."""
         hosted = [config for config in configs if config.url]
         if spending.batch and not hosted:
             raise EditwrightError(f"Batches need an endpoint with OpenAI's Batch API. Set `url` {JUDGING.where}.")
-        priced = bool(hosted) and all(None not in (config.input_price, config.output_price) for config in hosted)
-        self.budget = Budget(spending.budget, in_calls=not priced)
+        self.budget = budget or Budget.of(spending.budget, configs)
         self.db = workspace.db
         self.spending = spending
         self.judges: list[Judge] = []

@@ -42,8 +42,9 @@ def cautions(results: Results, boards: Sequence[Leaderboard]) -> Iterator[str]:
         yield f"The intervals rest on only {clusters} {images}, so take them as rough."
     reasons = Counter(row.reason for row in results.judged if row.status == "unscored")
     if reasons:
+        retry = ", and the next run retries failures" if _can_retry(results) else ""
         yield (
-            f"Unscored outputs: {reasons.total():,}. They are left out, and the next run retries failures. "
+            f"Unscored outputs: {reasons.total():,}. They are left out{retry}. "
             f"Most often: {reasons.most_common(1)[0][0].rstrip('.')}."
         )
     yield from _lacking_votes(results)
@@ -53,6 +54,16 @@ def cautions(results: Results, boards: Sequence[Leaderboard]) -> Iterator[str]:
     for board in boards:
         if board.protocol != OVERALL:
             yield from _beaten_by_controls(board)
+
+
+def _can_retry(results: Results) -> bool:
+    """Whether some unscored output lacks an answer that a judge may still give."""
+    plan = results.plan
+    for row in results.judged:
+        items = plan.items(plan.by_id[row.sample]) if row.status == "unscored" else []
+        if len(row.answers) < len(items) * len(results.conditions.judges):
+            return True
+    return False
 
 
 def typical_change(results: Results, model: str) -> float | None:

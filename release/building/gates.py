@@ -16,6 +16,10 @@ from ...core.workspace.catalog import SourceFile
 BOTH_PARTS = "with images from both the public and the held-out part"
 FIXES = {
     "not drafted": "run `make stage-3`",
+    "not completed by the model": "run `make stage-3` to ask again, or write what they lack in `make stage-4`",
+    "without a checklist": (
+        "run `make stage-3` with an endpoint under [vlm], or write one in `editwright review --all --export FILE`"
+    ),
     "not written by hand yet": "run `make stage-4`",
     "not reviewed": "run `make stage-4`, or make a preview with `editwright release --preview`",
     "not through stage 5": "run `make stage-5`",
@@ -52,6 +56,8 @@ def closed_gates(status: SampleStatus, files: Mapping[str, SourceFile], *, previ
     if status.sample.revision is None:
         return ["not written by hand yet" if status.state == State.UNWRITTEN else "not drafted"]
     passes = {
+        "not completed by the model": preview or not status.not_completed,
+        "without a checklist": not status.lacks_checklist,
         "not reviewed": preview or status.state == State.APPROVED,
         "not through stage 5": status.cleared,
         "faces not checked": not status.faces.due or (preview and not status.doubtful),

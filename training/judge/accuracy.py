@@ -11,6 +11,7 @@ from ...core import settings
 from ...core.errors import EditwrightError
 from ...core.formats.files import write_atomically
 from ...core.models.hub import PinnedModel
+from ...core.models.spending import Budget
 from ...core.models.weights import base_of, trained_on
 from ...core.progress import notice
 from ...core.workspace.folder import open_workspace
@@ -88,11 +89,10 @@ def score_judges(
         if not pairs:
             raise EditwrightError(f"The judge was trained on the source of every pair in {path}. Name other pairs.")
         accuracies = []
-        spent = 0.0
+        shared = Budget.of(budget, judges)
         for judge in _with_base_models(judges):  # One at a time, so that only one model is in memory.
-            panel = JudgePanel(workspace, [judge], labelled.plan, Spending(None if budget is None else budget - spent))
+            panel = JudgePanel(workspace, [judge], labelled.plan, Spending(budget), shared)
             accuracies.append(measure(panel.judges[0], labelled.plan, pairs))
-            spent += panel.budget.spent
     scores = JudgeScores(len(pairs), len(tests) - len(pairs), labellers(pairs), accuracies)
     write_atomically(out / "accuracy.json", json.dumps(asdict(scores), indent=1) + "\n")
     return scores

@@ -16,6 +16,7 @@ from ...core.models.prompting import Prompts
 from ...evaluation.benchmarks.cases import Case
 from ...evaluation.judging.panel import Failure, Judge
 from .damage import mask_of
+from .grounding import PER_MILLE, Convention, boxes_in, convention_of, on_patch_grid, scaled_boxes
 from .networks import Networks
 
 Parsed = TypeVar("Parsed")
@@ -81,10 +82,10 @@ def read_boxes(path: Path, cases: Mapping[str, Case]) -> dict[str, list[Box]]:
                 f'{path}:{row.line}: the release has no sample "{row["id"]}". Correct or remove the row.'
             )
         try:
-            boxes = _boxes(json.loads(row["boxes"] or "[]"), case.size)
+            boxes = scaled_boxes(json.loads(row["boxes"] or "[]"), case.size)
             if any(x1 * case.size[0] <= 1.01 and y1 * case.size[1] <= 1.01 for _, _, x1, y1 in boxes):
                 raise Invalid("these are shares of the sides")
-        except (ValueError, Invalid) as error:
+        except (ValueError, RecursionError, Invalid) as error:
             raise EditwrightError(
                 f"{path}:{row.line}: `boxes` must be like [[x0, y0, x1, y1]], in pixels of an image that is "
                 f"{case.size[0]} by {case.size[1]}. Correct it."
@@ -118,14 +119,32 @@ class RegionFinder:
         return region
 
     def _grounded(self, case: Case, edit: str, outputs: Sequence[str]) -> Region:
+        model = self._judge.name
+        convention = convention_of(model)
+        if convention is None:
+            raise Skipped(f"versions of {model} differ in how they write boxes. Use --boxes, or another judge")
+
         def boxes(*images: str) -> list[Box]:
-            text = self._prompts.render("ground", instruction=case.instruction, edited=len(images) > 1)
-            request = Request(images, (text,))
-            return ask_or_skip(self._judge, case, request, lambda reply: _boxes(reply.get("boxes"), (1000, 1000)))
+            size = PER_MILLE
+            if convention == Convention.PIXELS:
+                fitted = [on_patch_grid(self._judge.workspace.assets, image) for image in images]
+                images = tuple(asset for asset, _ in fitted)
+                _, size = fitted[-1]
+            request = Request(images, (self._prompt(case, convention, size, edited=len(images) > 1),))
+            return ask_or_skip(self._judge, case, request, lambda reply: boxes_in(reply, model, size), "boxes")
 
         source = boxes(case.sources[0]) if edit in _IN_SOURCE else []
         in_outputs = {output: boxes(case.sources[0], output) for output in outputs if edit in _IN_OUTPUT}
         return Region(self._judge.name, source, in_outputs)
+
+    def _prompt(self, case: Case, convention: Convention, size: tuple[int, int], *, edited: bool) -> str:
+        def worded(convention: Convention) -> str:
+            values = {"instruction": case.instruction, "edited": edited, "width": size[0], "height": size[1]}
+            return self._prompts.render("ground", convention=convention, **values)
+
+        if convention != Convention.X_FIRST and worded(convention) == worded(Convention.X_FIRST):
+            raise Skipped(f"prompts/ground.txt does not ask for boxes as {self._judge.name} writes them. Copy it anew")
+        return worded(convention)
 
     def _detected(self, case: Case, edit: str, outputs: Sequence[str]) -> Region:
         if not self._networks.has("detector"):
@@ -161,9 +180,11 @@ class RegionFinder:
         return [(label, (x0, y0, x1, y1)) for label, (x0, y0, x1, y1) in objects]
 
 
-def ask_or_skip(judge: Judge, case: Case, request: Request, parse: Callable[[dict[str, Any]], Parsed]) -> Parsed:
+def ask_or_skip(
+    judge: Judge, case: Case, request: Request, parse: Callable[[dict[str, Any]], Parsed], list_key: str = ""
+) -> Parsed:
     """Ask the judge for JSON, and raise `Skipped` if it gives none that `parse` takes."""
-    answer = judge.ask(request, lambda sent: ask_json(judge.vlm, sent, parse, 1), case.id)
+    answer = judge.ask(request, lambda sent: ask_json(judge.vlm, sent, parse, 1, list_key=list_key), case.id)
     if isinstance(answer, Failure):
         raise Skipped(f"the judge could not say what is edited ({answer.reason})")
     return answer
@@ -180,21 +201,3 @@ def _mentions(instruction: str, labels: Sequence[str]) -> dict[str, int]:
         if match:
             positions[label] = match.start()
     return positions
-
-
-def _boxes(listed: Any, size: tuple[int, int]) -> list[Box]:
-    """Check a box, or a list of boxes, in an image of this size, and scale them to shares of its sides."""
-    fault = Invalid("`boxes` must be a list of [x0, y0, x1, y1], with x0 < x1, y0 < y1, and all from 0 to 1000")
-    if not isinstance(listed, list):
-        raise fault
-    if not all(isinstance(box, list) for box in listed):
-        listed = [listed]
-    boxes = []
-    for box in listed:
-        if len(box) != 4 or not all(type(value) in (int, float) for value in box):
-            raise fault
-        x0, y0, x1, y1 = (value / side for value, side in zip(box, size * 2, strict=True))
-        if not (-0.01 <= x0 < x1 <= 1.01 and -0.01 <= y0 < y1 <= 1.01):
-            raise fault
-        boxes.append((x0, y0, x1, y1))
-    return boxes

@@ -31,7 +31,7 @@ class Drafted:
     skipped: int
     """Picks that did not suit their task, or got no valid draft. Others took their places."""
     failed: list[str]
-    """The ids of samples for which no reply came. The next run tries them again."""
+    """The ids of samples for which no reply came, or imported ones that got no valid reply. The next run tries them again."""
     short: dict[str, int]
     """The places that are still free in each task's quota."""
     model_calls: int
@@ -57,7 +57,7 @@ def draft(
             stage.skip_failed(project)
         if forget_batches:
             spending.forget_batches(project.db)
-        return fill_quotas(project, budget=Budget(budget), batch=batch, pause=pause)
+        return fill_quotas(project, budget=Budget.of(budget, [project.settings.vlm]), batch=batch, pause=pause)
 
 
 def forecast_draft(root: Path, *, batch: bool = False) -> Forecast:

@@ -57,8 +57,8 @@ def review(
     on_change: Callable[[Reviewed], None] | None = None,
 ) -> Reviewed:
     """Through the sheets that are named; else through Label Studio if .env names one; else through review.csv."""
-    limit = Budget(budget)  # One for all syncs.
     with working(root) as project:
+        limit = Budget.of(budget, [project.settings.vlm])  # One for all syncs.
         if not any(sample.revision or sample.by_hand for sample in project.ledger.samples()):
             raise EditwrightError("There is nothing to review. Run `make stage-3` first.")
         if not (import_from or export_to or has_studio(project)):

@@ -146,7 +146,7 @@ def evaluate(
         dimension: Compare pairs on this dimension alone.
         judges: In place of the project's judges, or of those that the release names.
         controls: Also score the editors `unchanged` and `unrelated`, which a real model must beat.
-        budget: This call's limit: money if the judges have prices, and otherwise calls.
+        budget: This call's limit: money if every hosted model has prices, else calls.
         batch: Use OpenAI's Batch API.
         wait: Return only when no batch is open.
         project: A `Project`, or the folder whose `.env` has the keys. It need not be a project.

@@ -1,0 +1,1 @@
+"""Reading what a server sends, none of which can be trusted to be well formed."""
