@@ -188,10 +188,10 @@ class Vlm:
     def _storing(self) -> Generator[None]:
         try:
             yield
-        except sqlite3.OperationalError as error:
+        except (sqlite3.OperationalError, EditwrightError) as error:
             self._cannot_store = (
-                f"Replies cannot be stored in {self.setup.workspace.work} ({error}), so no more are asked for. "
-                "Free some space there and run this again; finished work is kept."
+                f"Replies cannot be stored in {self.setup.workspace.work}, so no more are asked for. "
+                f"Check the free space there, and run this again. The cause: {error}"
             )
             raise EditwrightError(self._cannot_store) from error
 

@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Protocol
 
+import httpx  # Not on first use: the endpoint's client, in another thread, would find it half imported.
 from PIL import Image
 from pydantic import ValidationError
 
@@ -199,8 +200,6 @@ def _check_size(length: int) -> None:
 
 
 def _download(url: str) -> bytes:
-    import httpx
-
     from ...core.models.endpoint import read_at_most
 
     if url.startswith("data:"):

@@ -1,5 +1,6 @@
 """What a reader should know before trusting a leaderboard."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import median
@@ -12,6 +13,7 @@ from .leaderboard import OVERALL
 
 IDLE = 0.002  # an output in which less than this share of the picture changed made no edit
 _MANY_IDLE = 0.2
+_PINNED = re.compile(r"@[0-9a-f]{7,}$")  # a model that runs in this process, and would say the same again
 _FEW_CLUSTERS = 20
 _FEWEST_TO_LEAD = 5  # scored samples
 # What protocols and default rubrics call these two dimensions.
@@ -57,11 +59,20 @@ def cautions(results: Results, boards: Sequence[Leaderboard]) -> Iterator[str]:
 
 
 def _can_retry(results: Results) -> bool:
-    """Whether some unscored output lacks an answer that a judge may still give."""
+    """Whether some unscored output lacks an answer that a judge may give on another run."""
     plan = results.plan
+    judges = results.conditions.judges
+    if all(judge.brief and _PINNED.search(judge.name) for judge in judges):
+        return False
+    undecided = {vote.sample for vote in results.votes if vote.winner is None}
     for row in results.judged:
-        items = plan.items(plan.by_id[row.sample]) if row.status == "unscored" else []
-        if len(row.answers) < len(items) * len(results.conditions.judges):
+        if row.status != "unscored":
+            continue
+        if plan.protocols[row.protocol].compares_pairs:
+            lacks_answers = row.sample in undecided
+        else:
+            lacks_answers = len(row.answers) < len(plan.items(plan.by_id[row.sample])) * len(judges)
+        if lacks_answers:
             return True
     return False
 

@@ -10,6 +10,7 @@ class BatchApi:
     def __init__(self, endpoint):
         self.files, self.batches, self.requests = {}, [], []
         self.instant, self.lose_next_answer = False, False
+        self.most_requests, self.refusing = None, "on validation"  # the cap over all open batches
         endpoint.other = self._route
 
     def finish(self, status="completed", answer=lambda call: says(usual_reply(call))):
@@ -22,6 +23,14 @@ class BatchApi:
                     response = {"status_code": reply.status, "body": json.loads(reply.body)}
                     lines.append(json.dumps({"custom_id": request["custom_id"], "response": response}))
             batch.update(status=status, output_file_id=self._store("\n".join(lines).encode()))
+
+    def _over_cap(self, file):
+        """The error that a batch on this file meets, if any."""
+        files = [file, *(batch["input_file_id"] for batch in self.batches if batch["status"] == "in_progress")]
+        if self.most_requests is None or sum(self.files[id].count(b"\n") for id in files) <= self.most_requests:
+            return None
+        cap = "" if "no cap" in self.refusing else f" Limit: {1500 * self.most_requests:,} enqueued tokens."
+        return {"code": "token_limit_exceeded", "message": f"Enqueued token limit reached.{cap}"}
 
     def _store(self, data):
         self.files[id := f"file-{len(self.files)}"] = data
@@ -41,9 +50,14 @@ class BatchApi:
             case "DELETE", ["files", id]:
                 self.files[id], value = None, {"id": id, "deleted": True}
             case "POST", ["batches"]:
+                error = self._over_cap(json.loads(body)["input_file_id"])
+                if error and self.refusing == "at once":
+                    return Response(json.dumps({"error": error}), 400)
                 self.batches.append(
                     value := json.loads(body) | {"id": f"batch-{len(self.batches)}", "status": "in_progress"}
                 )
+                if error:
+                    value.update(status="failed", errors={"data": [error]})
                 if self.lose_next_answer:
                     self.lose_next_answer = False
                     return Response(None)

@@ -76,13 +76,13 @@ def _x_first(entry: Any, model: str, size: tuple[int, int]) -> list[Any]:
     """One box's numbers. Its key gives away a model that is served under another name."""
     convention = convention_of(model)
     y_first = convention == Convention.Y_FIRST
+    # Qwen's models all write `bbox_2d`, some in pixels and some not.
+    is_known_qwen = convention == Convention.PIXELS or re.search(r"qwen[-_ ]?[3-9]", model, re.I)
     if isinstance(entry, dict) and "box_2d" in entry and convention != Convention.PIXELS:
         entry = entry["box_2d"]
         y_first = True
-    elif isinstance(entry, dict) and "bbox_2d" in entry:
-        # Qwen's models write this key, some with pixels and some without.
-        if convention == Convention.PIXELS or re.search(r"qwen[-_ ]?[3-9]", model, re.I):
-            entry = entry["bbox_2d"]
+    elif isinstance(entry, dict) and "bbox_2d" in entry and is_known_qwen:
+        entry = entry["bbox_2d"]
     if not isinstance(entry, list) or len(entry) != 4:
         raise _fault(size)
     first, second, third, fourth = entry

@@ -31,7 +31,7 @@ class Drafted:
     skipped: int
     """Picks that did not suit their task, or got no valid draft. Others took their places."""
     failed: list[str]
-    """The ids of samples for which no reply came, or imported ones that got no valid reply. The next run tries them again."""
+    """The ids of samples for which no usable reply came. The next run tries them again."""
     short: dict[str, int]
     """The places that are still free in each task's quota."""
     model_calls: int

@@ -11,16 +11,16 @@ MOST_CHARACTERS = 1_000_000  # in its text, with any thinking
 DEEPEST = 50  # levels of JSON
 _LONGEST_STRING = 20_000  # characters of one JSON string that are kept
 _LONGEST_INTEGER = 18  # digits; SQLite and Parquet hold no more
-# Each false start is paid for in characters, so that the search ends soon whatever the text.
+# Each start of a value is paid for in characters, so that the search ends soon whatever the text.
 _SEARCH_ALLOWANCE = 3 * MOST_CHARACTERS
-_FALSE_START = 200
+_COST_OF_A_START = 200
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 _JSON_START = re.compile(r'\{\s*["}]|\[\s*[\[{]')
 
 
 class Tangled(Exception):
-    """A text's JSON is nested too deeply, or has too many false starts, to be read."""
+    """A text's JSON is nested too deeply, or comes in too many pieces, to be read."""
 
 
 class Found(NamedTuple):
@@ -57,15 +57,16 @@ def json_in(text: str) -> Iterator[Found]:
     position = 0
     while opening := _JSON_START.search(text, position):
         start = opening.start()
+        allowance -= _COST_OF_A_START
+        if allowance < 0:
+            raise Tangled
         try:
             value, position = decoder.raw_decode(text, start)
         except RecursionError:
             raise Tangled from None
         except json.JSONDecodeError as error:
             # The error also counts the lines before it, which is quick but not free.
-            allowance -= _FALSE_START + error.pos - start + error.pos // 100
-            if allowance < 0:
-                raise Tangled from None
+            allowance -= error.pos - start + error.pos // 100
             position = start + 1
         else:
             yield Found(start, position, value)

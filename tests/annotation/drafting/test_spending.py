@@ -2,7 +2,7 @@ import pytest
 
 from support.batch_api import BatchApi
 from support.curator import editwright, task
-from support.endpoint import fails, says, usual_reply
+from support.endpoint import Response, fails, says, usual_reply
 
 CALL = 0.003  # The stand-in's 1,000 tokens in and 100 out, at these prices.
 
@@ -59,9 +59,50 @@ def test_a_rejection_does_not_spend_what_a_budget_held_back(paying, endpoint, en
     assert "undrafted" not in paying.states()
 
 
-def test_a_budget_needs_prices(curator):
+def test_a_budget_counts_calls_without_prices_and_says_so(curator, endpoint):
     curator.run("collect")
-    assert "`input_price`" in curator.error("draft", "--budget", 5)
+    assert "The budget of 5 counts calls" in curator.attempt("draft", "--budget", 5).err
+    assert len(endpoint.calls) == 5
+    curator.set(vlm={"input_price": 2.0, "output_price": 10.0})
+    assert "The budget of 5 counts money" in curator.attempt("draft", "--budget", 5).err
+    assert curator.states() == ["in_review"] * 3
+    assert "The budget of 1 counts money" in curator.attempt("review", "--budget", 1).err
+
+
+@pytest.mark.parametrize("refusing", ["on validation", "on validation, naming no cap", "at once"])
+@pytest.mark.parametrize("wait", [True, False])
+def test_batches_keep_within_the_cap_on_enqueued_tokens(curator, endpoint, refusing, wait):
+    curator.set_tasks(task(quota=6))
+    curator.run("collect")
+    api = BatchApi(endpoint)
+    api.most_requests, api.refusing, api.instant = 2, refusing, True
+    if wait:  # The budget is just enough, so a refused request must not be charged twice.
+        result = curator.run("draft", "--batch", "--wait", "--every", 0.01, "--budget", 30)
+        assert (result["failed"], result["over_budget"]) == ([], False)
+    else:
+        assert any(not curator.run("draft", "--batch")["in_batches"] for _ in range(60))
+    assert curator.states() == ["in_review"] * 6
+    assert not endpoint.calls and len(api.requests) == len(set(api.requests)) == 30
+
+
+def test_a_queue_that_others_have_filled_ends_the_wait_and_loses_nothing(paying, endpoint):
+    api = BatchApi(endpoint)
+    api.most_requests, api.instant = 0, True
+    assert "other batches have ended" in paying.error("draft", "--batch", "--wait", "--every", 0.01)
+    api.most_requests = 100
+    assert paying.run("draft", "--batch", "--wait", "--every", 0.01)["drafted"] == 6
+
+
+def test_an_odd_line_in_a_batch_costs_only_its_request(paying, endpoint):
+    api = BatchApi(endpoint)
+    paying.run("draft", "--batch")
+    odd = {1: Response('{"error": {"message": "busy \\ud83d", "code": 429}}'), 2: Response("[1]", 500)}
+    api.finish(answer=lambda call: odd.get(call.photo, says("No.\u2028")))
+    output = api.batches[0]["output_file_id"]
+    lines = [b"[" * 5000, b"7", b'{"custom_id": []}', api.files[output].replace(b"\\u2028", "\u2028".encode())]
+    api.files[output] = b"\n".join(lines)
+    assert paying.run("draft")["drafted"] == 4
+    assert "busy ?" in paying.why("photo-1.jpg")
 
 
 def test_batches_are_split_by_size_survive_restarts_and_cost_half(paying, endpoint):

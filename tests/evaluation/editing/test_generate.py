@@ -1,7 +1,9 @@
 import base64
 import io
 import json
+import shutil
 from email.parser import BytesParser
+from unittest.mock import patch
 
 from PIL import Image
 
@@ -92,3 +94,26 @@ def test_an_output_for_an_earlier_wording_is_not_scored_and_is_made_again(curato
     assert coverage(curator.run("evaluate", "0.2.0-preview", "outputs/mine")) == {"mine": (2, 0, 1)}
     assert curator.run("generate", "--editor", "mine.py:edit")["made"] == 1
     assert coverage(curator.run("evaluate")) == {"mine": (3, 0, 0)}
+
+
+def picture_reply():
+    Image.new("RGB", (64, 64)).save(stream := io.BytesIO(), "PNG")
+    return Response(json.dumps({"data": [{"b64_json": base64.b64encode(stream.getvalue()).decode()}]}))
+
+
+def test_odd_replies_fail_only_their_own_edits(consumer, endpoint):
+    odd = ['{"data":' + "[" * 5000, '{"data": [{"b64_json": "\\ud83d"}]}', '{"data": [{"url": 7}]}']
+    replies = [*map(Response, odd), fails(400, "No \ud83d"), fails(200, code=503)]
+    endpoint.other = lambda *request: replies.pop(0) if replies else picture_reply()
+    result = consumer.run("generate", consumer.release, "--editor", "painter", "--url", endpoint.url)
+    assert (result["made"], len(result["failed"])) == (2, 4)
+
+
+def test_no_edit_is_paid_for_after_one_could_not_be_saved(consumer, endpoint):
+    asked = []
+    endpoint.other = lambda *request: asked.append(request) or picture_reply()
+    command = "generate", consumer.release, "--editor", "painter", "--url", endpoint.url, "--concurrency", 2
+    with patch("shutil.disk_usage", return_value=shutil.disk_usage(".")._replace(free=0)):
+        assert "disk is full" in consumer.error(*command) and not asked
+    with patch("editwright.evaluation.editing.generate.write_atomically", side_effect=OSError(28, "No space left")):
+        assert "No space left" in consumer.error(*command) and len(asked) <= 2

@@ -1,9 +1,13 @@
+import json
+from unittest.mock import patch
+
 import pytest
 
+from editwright.core.models.conversation import Invalid
 from support.batch_api import BatchApi
 from support.curator import free_port
 from support.endpoint import fails, says
-from support.scoring import coverage, fair_judge
+from support.scoring import answering, coverage, fair_judge
 
 
 def test_a_judge_that_cannot_be_reached_is_an_error(consumer, endpoint):
@@ -48,3 +52,48 @@ def test_judging_can_go_through_batches(consumer_of, endpoint):
     assert consumer.evaluate("--batch")["in_batches"] == 72 and len(api.batches) == 1
     api.finish(answer=fair_judge)
     assert consumer.scores("--batch", "--wait") == pytest.approx({"good": 100, "fair": 80}) and not endpoint.calls
+
+
+def content_of(response):
+    return json.loads(response.body)["choices"][0]["message"]["content"]
+
+
+def test_a_thinking_judge_is_scored_by_its_final_bare_list(consumer, endpoint):
+    consumer.add("model", 100)
+
+    def thinking(call):
+        final = json.loads(content_of(answering(call, 0)))["answers"]
+        return says(f"{content_of(answering(call, 2))} But wait.</think>{json.dumps(final)}")
+
+    endpoint.script = thinking
+    assert consumer.scores() == {"model": 5} and len(endpoint.calls) == 6
+
+
+@pytest.mark.parametrize(
+    "odd", [says("I like it \ud83d\0"), says('{"answers":' + "[" * 1000), says(None, refusal="No \ud83d" * 100_000)]
+)
+def test_an_odd_reply_fails_only_its_own_request(consumer, endpoint, odd):
+    consumer.add("model", 100)
+    endpoint.script = lambda call: odd if consumer.rows[0]["instruction"] in call.prompt else fair_judge(call)
+    summary = consumer.evaluate()
+    assert coverage(summary) == {"model": (5, 1, 0)} and len(json.dumps(summary["warnings"])) < 2000
+    assert "retries failures" in " ".join(summary["warnings"])
+    endpoint.script = fair_judge
+    assert coverage(consumer.evaluate()) == {"model": (6, 0, 0)}
+
+
+def test_replies_that_once_could_not_be_read_are_not_paid_for_again(consumer, endpoint):
+    consumer.add("model", 100)
+    with patch("editwright.evaluation.judging.panel.read_json", side_effect=Invalid("it is not understood")):
+        assert coverage(consumer.evaluate()) == {"model": (0, 6, 0)}
+    again = consumer.evaluate()
+    assert (coverage(again), again["model_calls"]) == ({"model": (6, 0, 0)}, 0)
+
+
+@pytest.mark.parametrize("protocol", ["atomic", "pairwise"])
+def test_no_retry_is_promised_where_nothing_failed(consumer_of, endpoint, protocol):
+    consumer = consumer_of("atomic", "pairwise")
+    consumer.add("model", 100)
+    endpoint.script = lambda call: answering(call, "n/a" if protocol == "atomic" else 0)
+    (warning,) = (text for text in consumer.evaluate()["warnings"] if text.startswith("Unscored"))
+    assert "retries" not in warning

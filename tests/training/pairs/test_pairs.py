@@ -232,3 +232,22 @@ def test_the_detector_finds_the_region_and_dino_measures_around_it(tmp_path, tin
     )
     assert evidence["winner"]["patch EMD outside"] < evidence["loser"]["patch EMD outside"]
     assert list(made["skipped"].values()) == ["the instruction edits nothing that the detector knows"]
+
+
+@pytest.mark.parametrize("model", ["gemini-2.5-flash", "qwen2.5-vl-7b"])
+def test_a_judge_is_asked_for_boxes_in_its_own_convention(project_of, endpoint, model):
+    curator = project_of(1, edit="add")
+
+    def ground(call):
+        if "boxes" not in call.prompt:
+            return None
+        if "[ymin, xmin, ymax, xmax]" in call.prompt:
+            return says(json.dumps([{"box_2d": [200, 300, 800, 700]}]))
+        width, height = call.images[-1].size
+        assert f"{width} pixels wide and {height} high" in call.prompt
+        return says(json.dumps([{"bbox_2d": [0.3 * width, 0.2 * height, 0.7 * width, 0.8 * height]}]))
+
+    endpoint.script = ground
+    made = curator.run("pairs", "--judge-url", endpoint.url, "--judge-model", model, *LICENSE, *NO_NETWORKS)
+    evidence = json.loads(pairs_in(curator.root / made["path"])[0]["evidence"])
+    assert evidence["boxes"][0] == pytest.approx([0.28, 0.18, 0.72, 0.82], abs=0.005)
