@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path, PureWindowsPath
 from typing import Annotated, Literal, Self, TypeVar
 
@@ -12,6 +12,9 @@ from pydantic import AfterValidator, Field, ValidationError, model_validator
 from .errors import EditwrightError, check_format, describe, keys_of
 from .formats.files import read_text
 from .formats.licenses import HOW_TO_NAME, spdx_id
+from .formats.limits import MAX_NESTING, TOO_DEEP
+from .formats.nesting import TooDeep, checked, first_too_deep
+from .formats.text import as_seen
 from .samples.records import Record, Text
 from .samples.tasks import Slug
 
@@ -20,6 +23,9 @@ FILE_NAME = "editwright.toml"
 DEFAULT_EMBEDDER = "laion/CLIP-ViT-B-32-256x256-DataComp-s34B-b86K"
 FALLBACK_EMBEDDER = "facebook/dinov2-small"
 EMBEDDED_VLM = "HuggingFaceTB/SmolVLM-500M-Instruct"
+
+_KEY_PART = r"""(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')"""
+_DEEP_KEY = re.compile(rf"(?:^|[\[{{,])[ \t]*+(?:{_KEY_PART}[ \t]*+\.[ \t]*+){{{MAX_NESTING}}}", re.MULTILINE)
 
 
 def _license(name: str) -> str:
@@ -43,6 +49,20 @@ def _language(code: str) -> str:
 def person(name: str) -> str:
     """One spelling for each reviewer, so that nobody counts twice."""
     return " ".join(name.split()).casefold()
+
+
+class Reviewers:
+    """The names under which people have reviewed, so that one typed in another Unicode form is no second person."""
+
+    def __init__(self, known: Iterable[str]) -> None:
+        self._exact = dict.fromkeys(known)
+        self._by_look = {as_seen(name): name for name in self._exact}
+
+    def name_of(self, typed: str) -> str:
+        name = person(typed)
+        if name in self._exact:
+            return name
+        return self._by_look.setdefault(as_seen(name), as_seen(name))
 
 
 License = Annotated[str, AfterValidator(_license)]
@@ -270,14 +290,7 @@ def load_settings(path: Path) -> Settings:
 
 def load_toml(path: Path, shape: type[Loaded]) -> Loaded:
     text = read_text(path)
-    try:
-        values = tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        line = re.search(r"at line (\d+)", str(error))
-        raise EditwrightError(
-            f"{path.name}:{line[1] if line else len(text.splitlines())}: not valid TOML: {error}. "
-            "Text needs quotes, and a path with backslashes needs single quotes."
-        ) from error
+    values = _parse_toml(path, text)
     check_format(path.name, values.get("format"), FORMAT)
     try:
         return shape.model_validate(values)
@@ -287,6 +300,26 @@ def load_toml(path: Path, shape: type[Loaded]) -> Loaded:
         for problem in error.errors():
             problems.append(f"{path.name}:{_line_of(text, problem['loc'])}: {describe(problem, keys)}")
         raise EditwrightError("\n".join(problems)) from error
+
+
+def _parse_toml(path: Path, text: str) -> dict[str, object]:
+    def too_deep(position: int) -> EditwrightError:
+        line = text.count("\n", 0, position) + 1
+        return EditwrightError(f"{path.name}:{line}: {TOO_DEEP}. Flatten or remove it.")
+
+    deep_key = _DEEP_KEY.search(text)  # tomllib takes quadratic time and memory over one.
+    if deep_key:
+        raise too_deep(deep_key.start())
+    try:
+        return checked(tomllib.loads(text))
+    except (RecursionError, TooDeep):
+        raise too_deep(first_too_deep(text)) from None
+    except ValueError as error:
+        line = re.search(r"at line (\d+)", str(error))
+        raise EditwrightError(
+            f"{path.name}:{line[1] if line else len(text.splitlines())}: not valid TOML: {error}. "
+            "Text needs quotes, and a path with backslashes needs single quotes."
+        ) from error
 
 
 def _line_of(text: str, location: Sequence[str | int]) -> int:

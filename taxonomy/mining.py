@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from ..core.errors import EditwrightError
-from ..core.formats.files import read_text
 from ..core.formats.hashing import draw
 from ..core.formats.proposals import slug, write_proposals
-from ..core.formats.tables import column_name, read_table, write_csv
+from ..core.formats.tables import column_name, read_rows, rows_of_lines, rows_within_limits, write_csv
+from ..core.formats.text import as_seen
 from ..core.models import CallFailed, Request, Vlm
 from ..core.models.conversation import Invalid, Refused, ask_json
 from ..core.models.sentences import embed_sentences
@@ -129,11 +129,12 @@ def _write_report(
 
 
 def _requests(path: Path, column: str) -> list[str]:
+    name = column_name(column)
     if path.suffix.lower() == ".txt":
-        lines = read_text(path).splitlines()
+        rows = rows_of_lines(path, name)
     else:
-        name = column_name(column)
-        lines = [row[name] for row in read_table(path, [name], _ALIASES if name == "request" else None)]
+        rows = read_rows(path, [name], _ALIASES if name == "request" else None)
+    lines = [as_seen(row[name]) for row in rows_within_limits(path, rows)]
     texts = list(dict.fromkeys(" ".join(line.split()) for line in lines if re.search(r"\w", line)))
     if not texts:
         raise EditwrightError(f"{path} holds no requests. Put one in each row.")

@@ -16,6 +16,7 @@ from .yaml_lines import Document, Location, read_yaml
 
 FORMAT = 1
 FILE_NAME = "taxonomy.yaml"
+_PROBLEMS_LISTED = 50
 
 Problem = tuple[Location, str]
 
@@ -110,7 +111,9 @@ def _validated(document: Document) -> Tree:
         keys = keys_of(Tree.model_json_schema())
         # A list whose only item is wrong is also reported as too short.
         problems = [problem for problem in error.errors() if problem["type"] != "too_short" or not problem["input"]]
-        lines = [f"{document.at(problem['loc'])}: {describe(problem, keys)}" for problem in problems]
+        lines = [f"{document.at(problem['loc'])}: {describe(problem, keys)}" for problem in problems[:_PROBLEMS_LISTED]]
+        if len(problems) > len(lines):
+            lines.append(f"There are {count(len(problems) - len(lines), 'more problem')}.")
         raise EditwrightError("\n".join(lines)) from error
 
 

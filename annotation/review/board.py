@@ -7,11 +7,12 @@ from pathlib import Path
 from ...core.errors import Malformed
 from ...core.formats.hashing import draw
 from ...core.formats.templates import render
+from ...core.formats.text import trimmed, well_formed
 from ...core.project import OpenProject
 from ...core.project.status import sample_statuses
 from ...core.reviews.approval import AUTHORING
 from ...core.reviews.boards import Ballot, Fields, Form
-from ...core.samples.checklist_lines import SHAPE, to_line
+from ...core.samples.checklist_lines import SHAPE
 from ...core.samples.records import MAX_IMAGES, Decision
 from ...core.settings import Round
 from .known_bad import known_bad_ballots
@@ -65,19 +66,19 @@ class ReviewBoard:
         shown = shown_as(self._project, ballot.subject)
         assert shown
         texts = {"heading": task.name, "guidance": f"{task.guidance} For example: “{task.examples[0]}”"}
-        if shown.flag:
-            texts["notice"] = shown.flag
+        if shown.notice:
+            texts["notice"] = shown.notice
         images = {}
         for slot, (label, asset) in zip_longest(_SLOTS, _labelled_pictures(shown), fillvalue=("", "")):
             texts[f"label{slot}"] = label
             images[f"image{slot}"] = asset
         prefill = {name: [text] for name, text in shown.texts.items()}
-        prefill["checklist"] = [to_line(item) for item in shown.checklist]
+        prefill["checklist"] = shown.checklist_lines
         return Form(texts, images, prefill)
 
     def receive(self, decision: Decision, fields: Fields) -> Decision:
         def text(name: str) -> str:
-            return "\n".join(map(str, fields.get(name, []))).strip()
+            return trimmed(well_formed("\n".join(map(str, fields.get(name, [])))))
 
         if len(fields.get("verdict", [])) != 1:
             raise Malformed("no verdict was chosen")

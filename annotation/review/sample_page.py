@@ -5,6 +5,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from ...core.formats.files import write_atomically
+from ...core.formats.limits import MAX_QUESTIONS
 from ...core.formats.templates import render
 from ...core.project import OpenProject
 from ...core.project.status import SampleStatus
@@ -19,4 +20,6 @@ def write_page(project: OpenProject, path: Path, chosen: Sequence[SampleStatus],
         (status.sample, tasks[status.sample.task], shown_as(project, status.sample.subject)) for status in chosen
     ]
     link = cache(partial(project.assets.data_url, max_side=640))
-    write_atomically(path, render(_PAGE, title=project.settings.name, samples=samples, link=link, sheet=sheet))
+    title = project.settings.name
+    page = render(_PAGE, title=title, samples=samples, link=link, sheet=sheet, most_questions=MAX_QUESTIONS)
+    write_atomically(path, page)

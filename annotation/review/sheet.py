@@ -9,16 +9,18 @@ from pathlib import Path
 from ...core.errors import Malformed
 from ...core.formats.files import write_atomically
 from ...core.formats.hashing import digest, digest_bytes
-from ...core.formats.tables import Row, column_name, read_table, write_csv
+from ...core.formats.names import folded
+from ...core.formats.tables import Row, column_name, read_rows, write_csv
 from ...core.project import OpenProject
 from ...core.project.status import SampleStatus, State, sample_statuses
 from ...core.reviews.approval import AUTHORING
-from ...core.samples.checklist_lines import to_line
 from ...core.samples.records import Decision, Verdict
-from ...core.settings import person
+from ...core.settings import Reviewers
 from .sample_page import write_page
-from .subjects import Shown, shown_as, text_fields
+from .subjects import NOT_SHOWN, Shown, shown_as, text_fields
 from .submissions import Submission, interpret, record
+
+_SPREADSHEET_CELL = 32_767  # Excel cuts off a longer text, which would then count as an edit.
 
 
 @dataclass
@@ -32,7 +34,7 @@ class SheetOutcome:
 
 def import_sheet(project: OpenProject, path: Path, reviewer: str) -> SheetOutcome:
     """Record each row that has a verdict. A bad row costs only itself."""
-    rows = read_table(path, ["revision", "verdict"])
+    rows = read_rows(path, ["revision", "verdict"])
     data = path.read_bytes()
     write_atomically(project.work / "sheets" / (digest_bytes(data)[:16] + path.suffix), data)
     history: dict[tuple[str, str, str], list[Decision]] = {}
@@ -41,14 +43,22 @@ def import_sheet(project: OpenProject, path: Path, reviewer: str) -> SheetOutcom
     statuses = {status.sample.id: status for status in sample_statuses(project)}
     fields = text_fields(project)
     tasks = project.tasks()
-    latest = {
-        (row["round"], row["revision"], person(row["reviewer"] or reviewer)): row for row in rows if row["verdict"]
-    }
-    result = SheetOutcome(unfinished=[row for row in rows if not row["verdict"]])
+    reviewers = Reviewers([*project.settings.review.experts, *(name for _, _, name in history)])
+    rounds = {folded(round.name): round.name for round in (AUTHORING, *project.settings.review.rounds)}
+    result = SheetOutcome()
+    latest = {}
+    for row in rows:
+        if row.fault and (row["verdict"] or not row.fault.oversized):
+            result.problems.append((row, row.fault.problem))
+        elif row["verdict"]:
+            round = row["round"] if row["round"] in rounds.values() else rounds.get(folded(row["round"]), "")
+            latest[round, _revision_in(row), reviewers.name_of(row["reviewer"] or reviewer)] = row
+        else:
+            result.unfinished.append(row)
     with project.db.transaction():
         for (round, subject, name), row in latest.items():
             try:
-                shown = _subject_of(project, row, statuses)
+                shown = _subject_of(project, row, round, statuses)
                 status = statuses[shown.sample]
                 verdict, fix = interpret(
                     _submission(row, shown, fields),
@@ -72,6 +82,7 @@ def import_sheet(project: OpenProject, path: Path, reviewer: str) -> SheetOutcom
             )
             record(project, decision, fix)
             result.verdicts[verdict] += 1
+    result.problems.sort(key=lambda problem: problem[0].line)
     return result
 
 
@@ -88,11 +99,11 @@ def export_sheet(
     ]
     rows = {status.sample.subject: _row(project, status) for status in chosen}
     for row in earlier.unfinished:
-        fresh = rows.get(row["revision"])
+        fresh = rows.get(_revision_in(row))
         if fresh:
-            rows[row["revision"]] = {**fresh, **row.cells, "round": fresh["round"], "problem": fresh["problem"]}
+            rows[_revision_in(row)] = {**fresh, **_typed(row), "round": fresh["round"], "problem": fresh["problem"]}
     for row, problem in earlier.problems:
-        rows[row["revision"]] = row.cells | {"problem": problem}
+        rows[_revision_in(row)] = {**rows.get(_revision_in(row), {}), **_typed(row), "problem": problem}
     columns = ["id", "task", "verdict", "reason", *map(column_name, text_fields(project))]
     columns += ["checklist", "problem", "reviewer", "round", "revision"]
     columns += [column for row in rows.values() for column in row]  # Reviewers may have added their own.
@@ -105,20 +116,32 @@ def page_of(sheet: Path) -> Path:
     return sheet.with_suffix(".html")
 
 
-def _subject_of(project: OpenProject, row: Row, statuses: Mapping[str, SampleStatus]) -> Shown:
+def _revision_in(row: Row) -> str:
+    return folded(row["revision"])
+
+
+def _typed(row: Row) -> dict[str, str]:
+    """The cells to write back. A row that could not be read whole loses its verdict, since that was on other text."""
+    if not row.fault:
+        return row.cells
+    lost = ("verdict", *row.fault.oversized)
+    return {column: cell for column, cell in row.cells.items() if column not in lost}
+
+
+def _subject_of(project: OpenProject, row: Row, round: str, statuses: Mapping[str, SampleStatus]) -> Shown:
     """What a row is about. Raises `Malformed` if the project has no such revision or round."""
-    shown = shown_as(project, row["revision"])
+    shown = shown_as(project, _revision_in(row))
     if not shown or shown.sample not in statuses:
         raise Malformed(f'this project has no revision "{row["revision"]}"; leave that column as it was exported')
-    if row["round"] not in [round.name for round in (AUTHORING, *project.settings.review.rounds)]:
+    if not round:
         raise Malformed(f'there is no round "{row["round"]}"; leave that column as it was exported')
     return shown
 
 
 def _submission(row: Row, shown: Shown, fields: Sequence[str]) -> Submission:
     """A column that the sheet lacks counts as unchanged."""
-    texts = {name: row[column_name(name)] for name in fields if column_name(name) in row.cells}
-    checklist = [row["checklist"]] if "checklist" in row.cells else [to_line(item) for item in shown.checklist]
+    texts = {name: row.cells[column_name(name)] for name in fields if column_name(name) in row.cells}
+    checklist = [row.cells["checklist"]] if "checklist" in row.cells else shown.checklist_lines
     return Submission(row["verdict"], row["reason"], texts, checklist)
 
 
@@ -134,6 +157,10 @@ def _check_vote(status: SampleStatus, round: str, subject: str, reviewer: str) -
         )
 
 
+def _fitted(text: str) -> str:
+    return text if len(text) <= _SPREADSHEET_CELL else NOT_SHOWN
+
+
 def _row(project: OpenProject, status: SampleStatus) -> dict[str, str]:
     sample = status.sample
     due = status.review.due
@@ -142,9 +169,9 @@ def _row(project: OpenProject, status: SampleStatus) -> dict[str, str]:
     return {
         "id": sample.id,
         "task": sample.task,
-        **{column_name(name): text for name, text in content.texts.items()},
-        "checklist": "\n".join(map(to_line, content.checklist)),
-        "problem": content.flag,
+        **{column_name(name): _fitted(text) for name, text in content.texts.items()},
+        "checklist": _fitted("\n".join(content.checklist_lines)),
+        "problem": content.notice,
         "round": (due.round if due else project.settings.review.active_rounds[0]).name,
         "revision": sample.subject,
     }

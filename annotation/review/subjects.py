@@ -3,8 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from ...core.formats.limits import MAX_QUESTIONS
 from ...core.project import OpenProject
+from ...core.samples.checklist_lines import to_line
 from ...core.samples.records import Consistency, Question
+
+# Stands in a cell or text box for what does not fit there. Sent back, it means "unchanged".
+NOT_SHOWN = "(too long to show here)"
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,23 @@ class Shown:
         if self.rationale:
             texts["rationale"] = self.rationale
         return texts
+
+    @property
+    def checklist_lines(self) -> list[str]:
+        """The checklist as a reviewer edits it."""
+        if len(self.checklist) > MAX_QUESTIONS:
+            return [NOT_SHOWN]
+        return [to_line(item) for item in self.checklist]
+
+    @property
+    def notice(self) -> str:
+        """What a reviewer should know before deciding."""
+        if len(self.checklist) > MAX_QUESTIONS:
+            return (
+                f"The checklist has {len(self.checklist):,} questions, and the limit is {MAX_QUESTIONS}. "
+                "Write a shorter one, or reject the sample."
+            )
+        return self.flag
 
 
 def shown_as(project: OpenProject, subject: str) -> Shown | None:

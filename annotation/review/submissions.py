@@ -4,13 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ...core.errors import Malformed
+from ...core.formats.names import folded
+from ...core.formats.text import as_seen, trimmed, well_formed
 from ...core.project import OpenProject
 from ...core.samples.checklist_lines import from_lines
-from ...core.samples.content_checks import fault_in
+from ...core.samples.content_checks import check_length, fault_in
 from ...core.samples.protocols import Protocols
-from ...core.samples.records import Content, Decision, Drafting, Origin, Revision, Verdict, is_known_bad
+from ...core.samples.records import Content, Decision, Drafting, Origin, Question, Revision, Verdict, is_known_bad
 from ...core.samples.tasks import Task
-from .subjects import Shown
+from .subjects import NOT_SHOWN, Shown
 
 
 @dataclass(frozen=True)
@@ -28,25 +30,26 @@ def interpret(
 ) -> tuple[Verdict, Content | None]:
     """The verdict, and the new content if it is a fix. Raises `Malformed`.
 
-    Edited text is a fix even if it is marked accepted, because nobody else has seen it.
+    Edited text is a fix even if it is marked accepted, because nobody else has seen it. Text that looks as it was
+    shown is not edited.
     """
-    verdict = sent.verdict.strip().lower()
+    verdict = folded(sent.verdict)
     if verdict in ("reject", "rejected"):
-        if not sent.reason.strip():
+        if not trimmed(sent.reason):
             raise Malformed("a rejection needs a reason")
         return Verdict.REJECT, None
     if verdict not in ("accept", "accepted", "fix", "fixed", "written"):
-        raise Malformed(f'the verdict must be accept, fix or reject, not "{sent.verdict}"')
+        raise Malformed(f'the verdict must be accept, fix or reject, not "{sent.verdict[:50]}"')
     before = {name: _tidy(text) for name, text in shown.texts.items()}
-    texts = before | {name: _tidy(text) for name, text in sent.texts.items()}
+    texts = before | {name: _edited(before.get(name, ""), text) for name, text in sent.texts.items()}
     for code in languages:
         if not texts.get(f"instruction_{code}"):
             raise Malformed(f"the instruction in {code} is empty")
     texts = {name: text for name, text in texts.items() if text}
     protocol = protocols[task.protocol] if task else None
     needs_no_checklist = not shown.checklist and shown.instructions and protocol and not protocol.scores_checklist
-    left_empty = not "".join(sent.checklist).strip()
-    checklist = () if needs_no_checklist and left_empty else from_lines(sent.checklist)
+    left_empty = not trimmed("".join(sent.checklist))
+    checklist = () if needs_no_checklist and left_empty else _edited_checklist(shown.checklist, sent.checklist)
     if (checklist, texts) == (shown.checklist, before):
         if verdict.startswith("fix"):
             raise Malformed("it is marked as fixed, but nothing was changed")
@@ -107,6 +110,29 @@ def _revise(project: OpenProject, decision: Decision, content: Content) -> None:
         ledger.log(sample.id, "review", f"{decision.reviewer} wrote revision {id}")
     else:
         ledger.log(sample.id, "review", f"{decision.reviewer} wrote revision {id}, but another fix came first")
+
+
+def _edited(shown: str, sent: str) -> str:
+    """The text that was sent, or exactly the one that was shown if they look alike."""
+    if as_seen(sent) in (as_seen(shown), NOT_SHOWN):
+        return shown
+    return _tidy(well_formed(sent)) if trimmed(sent) else ""
+
+
+def _edited_checklist(shown: tuple[Question, ...], lines: Sequence[str]) -> tuple[Question, ...]:
+    """The checklist that was sent, with the exact wording of each question that looks like one that was shown."""
+    if as_seen("\n".join(lines)) == NOT_SHOWN:
+        check_length(len(shown))
+        return shown
+    sent = from_lines(map(well_formed, lines))
+    exact = {item.question for item in shown}
+    wordings = {as_seen(question): question for question in sorted(exact)}
+    checklist = []
+    for item in sent:
+        if item.question not in exact:
+            item = item.model_copy(update={"question": wordings.get(as_seen(item.question), item.question)})
+        checklist.append(item)
+    return tuple(checklist)
 
 
 def _tidy(text: str) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 
 from ...core.errors import Malformed
 from ...core.formats.templates import render
+from ...core.formats.text import trimmed, well_formed
 from ...core.project import OpenProject
 from ...core.project.status import SampleStatus, sample_statuses
 from ...core.reviews.boards import Ballot, Fields, Form
@@ -68,7 +69,7 @@ class FaceBoard:
         if len(fields.get("verdict", [])) != 1:
             raise Malformed("no verdict was chosen")
         verdict, _, fault = str(fields["verdict"][0]).partition(": ")
-        note = " ".join(map(str, fields.get("note", []))).strip()
+        note = trimmed(well_formed(" ".join(map(str, fields.get("note", [])))))
         reason = ": ".join(filter(None, (fault if fault != "other" else "", note)))
         sample = self._project.ledger.sample(decision.sample)
         marks = [

@@ -9,13 +9,14 @@ from pathlib import Path
 
 from ...core.errors import Malformed
 from ...core.formats.hashing import digest
-from ...core.formats.tables import Row, read_table, write_csv
+from ...core.formats.tables import Row, read_rows, write_csv
+from ...core.formats.text import as_seen
 from ...core.project import OpenProject
 from ...core.project.status import SampleStatus, sample_statuses
 from ...core.reviews.boards import Fields
 from ...core.reviews.faces import FACES, face_subject
 from ...core.samples.records import Decision, Verdict
-from ...core.settings import person
+from ...core.settings import Reviewers
 from .board import ACCEPT, MISSED, RETRY, SPARE, FaceBoard
 
 _COLUMNS = ("id", "verdict", "reason", "boxes", "problem", "reviewer", "shown")
@@ -41,8 +42,14 @@ def import_checks(project: OpenProject, path: Path, reviewer: str) -> Checked:
         if status.clearance and status.has_face_check
     }
     decisions = [decision for decision in project.ledger.decisions() if decision.round == FACES]
-    for row in read_table(path, ["shown", "verdict"]):
-        name = person(row["reviewer"] or reviewer)
+    reviewers = Reviewers(decision.reviewer for decision in decisions)
+    for row in read_rows(path, ["shown", "verdict"]):
+        if row.fault:
+            # It goes back without its verdict, which would otherwise count next time with cells cut short.
+            result.left.append((Row(row.line, row.cells | {"verdict": ""}), row.fault.problem))
+            continue
+        row = Row(row.line, row.cells | {"shown": as_seen(row["shown"]).lower()})
+        name = reviewers.name_of(row["reviewer"] or reviewer)
         said = digest(row["shown"], name, row["verdict"], row["reason"], row["boxes"])
         earlier = [decision for decision in decisions if (decision.subject, decision.reviewer) == (row["shown"], name)]
         if not row["verdict"]:
@@ -78,12 +85,12 @@ def export_checks(path: Path, waiting: Sequence[SampleStatus], earlier: Checked)
 
 
 def _fields(row: Row, images: int) -> Fields:
-    verdict = " ".join(row["verdict"].lower().split())
+    verdict = " ".join(as_seen(row["verdict"]).lower().split())
     verdict = _SHORT.get(verdict, verdict)
     if verdict not in (ACCEPT, MISSED, RETRY, SPARE, "reject"):
         raise Malformed(f'the verdict must be accept, missed, retry, not a face or reject, not "{row["verdict"]}"')
     fields: dict[str, list[object]] = {"verdict": [verdict], "note": [row["reason"]]}
-    for text in filter(None, map(str.strip, re.split(r"[;\n]", row["boxes"]))):
+    for text in filter(None, map(str.strip, re.split(r"[;\n]", as_seen(row["boxes"])))):
         match = _BOX.fullmatch(text)
         if not match or not 1 <= int(match[1]) <= images:
             raise Malformed(f'the box "{text}" must read like "1: 40 20 10 15", as the page gives it')

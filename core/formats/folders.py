@@ -2,8 +2,11 @@
 
 import os
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
+
+from .text import as_seen, trimmed
 
 METADATA_NAMES = {f"metadata.{suffix}" for suffix in ("csv", "tsv", "jsonl", "xlsx", "parquet")}
 Kind = Literal["image", "table", "zip", "tar", "parquet", "other"]
@@ -51,6 +54,38 @@ def looks_like_image(start: bytes) -> bool:
 def shown(name: str) -> str:
     """A file's name as printable text. The name itself may hold any bytes."""
     return name if name.isascii() else os.fsencode(name).decode(errors="backslashreplace")
+
+
+def file_named(folder: Path, name: str) -> Path:
+    """The file that a table's cell names: as it is spelt, or else the only one that differs in case or Unicode form."""
+    relative = Path(trimmed(name).replace("\\", "/").replace("\0", "\ufffd"))
+    if os.path.exists(folder / relative):
+        return folder / relative
+    path = folder
+    for part in relative.parts:
+        if not os.path.exists(path / part):
+            alike = _names_in(path).get(as_seen(part).casefold(), [])
+            if len(alike) != 1:
+                return folder / relative
+            part = alike[0]
+        path /= part
+    return path
+
+
+def _names_in(folder: Path) -> dict[str, list[str]]:
+    try:
+        return _names_when_changed(folder.absolute(), folder.stat().st_mtime_ns)
+    except OSError:
+        return {}
+
+
+@lru_cache(maxsize=64)
+def _names_when_changed(folder: Path, changed: int) -> dict[str, list[str]]:
+    """A folder's names by their caseless form. It is listed once, however many rows name files that it lacks."""
+    names: dict[str, list[str]] = {}
+    for name in os.listdir(folder):
+        names.setdefault(as_seen(name).casefold(), []).append(name)
+    return names
 
 
 def walk(folder: Path, ours: Collection[Path] = ()) -> Iterator[Entry]:

@@ -2,6 +2,8 @@
 
 import re
 
+from .text import as_seen
+
 PUBLIC_DOMAIN = "LicenseRef-Public-Domain"
 
 # Names in common use that do not become an SPDX id when their words are joined by hyphens.
@@ -42,7 +44,8 @@ def spdx_id(name: str) -> str | None:
 
     None when the name does not fix one set of terms, as with `CC BY` without a version, or `MIT OR Apache-2.0`.
     """
-    exact = _canonical_id(name.strip())
+    name = as_seen(name)
+    exact = _canonical_id(name)
     if exact:
         return exact
     words = _abbreviated(name)

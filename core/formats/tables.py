@@ -4,22 +4,38 @@ import csv
 import io
 import json
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from functools import cache
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 
-from ..errors import EditwrightError
+from ..errors import EditwrightError, first_line
+from ..progress import notice
 from .files import read_bytes, read_text, write_atomically
+from .limits import MAX_CELL, TOO_DEEP
+from .nesting import TooDeep, end_of_brackets, parse_json
+from .text import as_seen, trimmed, well_formed
+from .workbooks import sheets_of
 
 _HEADER_WITHIN = 30
+_KEPT_OF_OVERSIZED = 1000
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _ITEM_START = re.compile(r"[^\s,]")
+_TEXT_LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+")
 
 Line = tuple[int, list[str]]  # its number, and its cells
-Problems = list[tuple[int, str]]  # each with its line number
-Reporter = Callable[[int, str, str], None]  # takes a line number, a problem and its fix
+
+
+@dataclass(frozen=True)
+class Fault:
+    """Why a row cannot be used as it is."""
+
+    problem: str
+    fix: str
+    over_limit: bool = False
+    oversized: tuple[str, ...] = ()  # the columns of which the row keeps only the start
 
 
 @dataclass(frozen=True)
@@ -28,45 +44,57 @@ class Row:
 
     line: int
     cells: dict[str, str]
+    fault: Fault | None = None
 
     def __getitem__(self, column: str) -> str:
-        return self.cells.get(column, "")
+        return trimmed(self.cells.get(column, ""))
+
+    def check(self, path: Path) -> None:
+        """Raise this row's fault, if it has one."""
+        if self.fault:
+            raise EditwrightError(f"{path}:{self.line}: {self.fault.problem}. {self.fault.fix}")
+
+
+_NOT_AN_OBJECT = Fault(
+    "not a JSON object", "Write one whole object on each line, or a list of objects in a .json file."
+)
+_TOO_DEEP = Fault(TOO_DEEP, "Flatten or remove it.", over_limit=True)
 
 
 def column_name(heading: str) -> str:
-    return re.sub(r"[\s_-]+", "_", heading.strip("\ufeff\u200b").strip().lower())
+    return re.sub(r"[\s_-]+", "_", as_seen(heading).lower())
 
 
 def read_table(
-    path: Path,
-    required: Sequence[str],
-    aliases: Mapping[str, str] | None = None,
-    *,
-    data: bytes | None = None,
-    problems: Problems | None = None,
+    path: Path, required: Sequence[str], aliases: Mapping[str, str] | None = None, *, data: bytes | None = None
 ) -> list[Row]:
     """Rows as text under lower_case column names. The header is the first row with the required columns.
 
-    `data` is the file's content, if that was read already. With `problems`, a bad row is listed there and left out.
+    `data` is the file's content, if that was read already. A faulty row is an error.
     """
+    rows = read_rows(path, required, aliases, data=data)
+    for row in rows:
+        row.check(path)
+    return rows
+
+
+def read_rows(
+    path: Path, required: Sequence[str], aliases: Mapping[str, str] | None = None, *, data: bytes | None = None
+) -> list[Row]:
+    """Like `read_table`, but a faulty row is returned with its `fault`, and with whatever cells could be read."""
     if data is None:
         data = read_bytes(path)
     suffix = path.suffix.lower()
 
+    @cache
     def name(heading: str) -> str:
-        return (aliases or {}).get(column_name(heading), column_name(heading))
-
-    def report(line: int, problem: str, fix: str) -> None:
-        if problems is None:
-            raise EditwrightError(f"{path}:{line}: {problem}. {fix}")
-        problems.append((line, problem))
+        column = column_name(heading[:_KEPT_OF_OVERSIZED])
+        return (aliases or {}).get(column, column)
 
     if suffix in (".jsonl", ".json", ".parquet"):
-        rows = [
-            Row(line, {name(heading): cell_text(value) for heading, value in item.items()})
-            for line, item in _objects(path, data, report)
-        ]
-        if not rows or any(set(required) <= row.cells.keys() for row in rows):
+        items = _parquet_items(path, data) if suffix == ".parquet" else _json_items(path, data)
+        rows = [_row_of_item(line, item, name) for line, item in items]
+        if all(row.fault for row in rows) or any(set(required) <= row.cells.keys() for row in rows):
             return rows
     else:
         is_workbook = data.startswith(b"PK\x03\x04") or suffix == ".xlsx"
@@ -75,9 +103,35 @@ def read_table(
             for line, cells in islice(lines, _HEADER_WITHIN):
                 header = [name(cell) for cell in cells]
                 if _is_header(header, required):
-                    return _rows(path, line, header, lines, report)
+                    return _rows(path, line, header, lines, name)
     columns = " and ".join(f"`{column}`" for column in required) or "two or more columns"
     raise EditwrightError(f"{path}: found no header with {columns}. Name the columns so in the first row.")
+
+
+def rows_of_lines(path: Path, column: str, data: bytes | None = None) -> list[Row]:
+    """Read a plain list as a table of one column, with no header."""
+    lines = enumerate(read_text(path, data).splitlines(), 1)
+    return [row_within_limit(number, {column: cell_text(line)}) for number, line in lines if trimmed(line)]
+
+
+def rows_within_limits(path: Path, rows: Iterable[Row]) -> Iterator[Row]:
+    """Leave out each row that is past a limit, with a notice. Any other fault is an error."""
+    for row in rows:
+        if row.fault and row.fault.over_limit:
+            notice(f"{path}:{row.line}: {row.fault.problem}, so this row is left out.")
+        else:
+            row.check(path)
+            yield row
+
+
+def row_within_limit(line: int, cells: dict[str, str]) -> Row:
+    """Make a row, which is faulty if a cell is too large."""
+    oversized = tuple(column for column, cell in cells.items() if len(cell) > MAX_CELL)
+    if not oversized:
+        return Row(line, cells)
+    problem = f"`{oversized[0]}` has {len(cells[oversized[0]]):,} characters, and the limit for a cell is {MAX_CELL:,}"
+    starts = {column: cells[column][:_KEPT_OF_OVERSIZED] for column in oversized}
+    return Row(line, cells | starts, Fault(problem, "Shorten it.", over_limit=True, oversized=oversized))
 
 
 def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, str]]) -> None:
@@ -101,22 +155,38 @@ def _is_header(names: Sequence[str], required: Sequence[str]) -> bool:
     return len([name for name in names if name]) > 1
 
 
-def _rows(path: Path, header_line: int, header: list[str], lines: Iterator[Line], report: Reporter) -> list[Row]:
-    repeated = sorted({column for column in header if column and header.count(column) > 1})
+def _rows(
+    path: Path, header_line: int, header: list[str], lines: Iterator[Line], name: Callable[[str], str]
+) -> list[Row]:
+    repeated = sorted(column for column, times in Counter(header).items() if column and times > 1)
     if repeated:
         raise EditwrightError(f"{path}:{header_line}: the column `{repeated[0]}` appears twice. Remove one.")
     rows = []
     for line, cells in lines:
-        if any(cell.strip() for cell in cells[len(header) :]):
-            report(
-                line,
-                f"this row has {len(cells)} cells but the header has {len(header)}",
-                "Put quotes around a cell that contains the separator.",
-            )
-        elif any(cell.strip() for cell in cells):
-            named = {column: _unescaped(cell) for column, cell in zip(header, cells, strict=False) if column}
-            rows.append(Row(line, named))
+        if not any(map(trimmed, cells)):
+            continue
+        # Tables that were joined end to end repeat their header.
+        if len(header) > 1 and all(name(cell) == column for cell, column in zip_longest(cells, header, fillvalue="")):
+            continue
+        named = {column: _unescaped(cell) for column, cell in zip(header, cells, strict=False) if column}
+        row = row_within_limit(line, named)
+        if any(map(trimmed, cells[len(header) :])):
+            problem = f"this row has {len(cells)} cells but the header has {len(header)}"
+            row = Row(line, row.cells, Fault(problem, "Put quotes around a cell that contains the separator."))
+        rows.append(row)
     return rows
+
+
+def _row_of_item(line: int, item: object, name: Callable[[str], str]) -> Row:
+    if isinstance(item, TooDeep):
+        return Row(line, {}, _TOO_DEEP)
+    if not isinstance(item, dict):
+        return Row(line, {}, _NOT_AN_OBJECT)
+    cells: dict[str, str] = {}
+    for heading, value in item.items():
+        # Of two keys for one column, an empty one does not hide the other.
+        cells[name(heading)] = cell_text(value) or cells.get(name(heading), "")
+    return row_within_limit(line, cells)
 
 
 def _unescaped(cell: str) -> str:
@@ -127,16 +197,21 @@ def _unescaped(cell: str) -> str:
 
 
 def cell_text(value: object) -> str:
+    """A value of any format as text. Bytes, such as an embedded image, have none."""
+    if value is None or isinstance(value, bytes):
+        return ""
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     if isinstance(value, list | dict):
-        return json.dumps(value, ensure_ascii=False)
-    return "" if value is None else str(value).strip()
+        return json.dumps(value, ensure_ascii=False, default=cell_text)
+    return well_formed(str(value).strip())
 
 
 def _delimited(path: Path, data: bytes) -> Iterator[Iterator[Line]]:
     """The text's lines, once under each separator that it may have."""
-    text = read_text(path, data)
+    text = well_formed(read_text(path, data))
+    # The csv module gives up on the whole file at its limit. Ours is checked row by row.
+    csv.field_size_limit(max(csv.field_size_limit(), min(len(text) + 2, 2**31 - 1)))
     # A table with one required column parses under any separator, so try the likeliest first.
     head = re.sub(r'"[^"]*"', "", text[:20_000]).splitlines()[:_HEADER_WITHIN]
     for separator in sorted(",;\t|", key=lambda mark: -sum(mark in line for line in head)):
@@ -145,14 +220,15 @@ def _delimited(path: Path, data: bytes) -> Iterator[Iterator[Line]]:
 
 def _csv_lines(path: Path, text: str, separator: str) -> Iterator[Line]:
     # The last line only survives as a row of its own if every quote before it was closed.
-    end = "\x1e"
-    reader = csv.reader(io.StringIO(f"{text}\n{end}", newline=""), delimiter=separator, skipinitialspace=True)
+    end = "\ud800"  # No well-formed text holds it.
+    lines = chain((match[0] for match in _TEXT_LINE.finditer(text)), ["\n", end])
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     line = 1
     try:
         for cells in reader:
-            if cells == [end]:
-                return
             if cells and cells[-1].endswith(end):
+                if cells == [end]:
+                    return
                 raise csv.Error("a quote is never closed")
             yield line, cells
             line = reader.line_num + 1
@@ -161,62 +237,60 @@ def _csv_lines(path: Path, text: str, separator: str) -> Iterator[Line]:
 
 
 def _sheets(path: Path, data: bytes) -> Iterator[Iterator[Line]]:
-    import openpyxl
+    for rows in sheets_of(path, data):
+        yield ((number, [cell_text(value) for value in values]) for number, values in rows)
+
+
+def _parquet_items(path: Path, data: bytes) -> Iterator[tuple[int, object]]:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
 
     try:
-        book = openpyxl.load_workbook(io.BytesIO(data), data_only=True)
-    except Exception as error:
-        raise EditwrightError(f"{path}: not a readable workbook ({error}). Save it again as xlsx.") from error
-    for sheet in book.worksheets:
-        yield enumerate(([cell_text(value) for value in row] for row in sheet.iter_rows(values_only=True)), 1)
+        # Arrow's threads abort the process if it exits while they still hold Python's bytes.
+        table = pq.ParquetFile(pa.BufferReader(data), pre_buffer=False).read(use_threads=False)
+        table.validate(full=True)
+        return enumerate(table.to_pylist(), 1)
+    except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
+        raise EditwrightError(f"{path}: not a readable Parquet file ({first_line(error)}). Copy it again.") from error
 
 
-def _objects(path: Path, data: bytes, report: Reporter) -> Iterator[tuple[int, dict[str, object]]]:
-    if path.suffix.lower() == ".parquet":
-        import pyarrow as pa
-        import pyarrow.parquet as pq
-
-        try:
-            # Arrow's threads abort the process if it exits while they still hold Python's bytes.
-            table = pq.ParquetFile(pa.BufferReader(data), pre_buffer=False).read(use_threads=False)
-            yield from enumerate(table.to_pylist(), 1)
-        except (pa.ArrowException, OSError) as error:
-            raise EditwrightError(f"{path}: not a readable Parquet file ({error}). Copy it again.") from error
-        return
-    whole = read_text(path, data)
-    if re.match(r"\s*\[\s*[{\]]", whole):
-        items = _array(path, whole)
-    else:
-        items = ((line, _parsed(text)) for line, text in enumerate(re.split(r"\r\n|\r|\n", whole), 1) if text.strip())
-    for line, item in items:
-        if isinstance(item, dict):
-            yield line, item
-        else:
-            report(
-                line, "not a JSON object", "Write one whole object on each line, or a list of objects in a .json file."
-            )
+def _json_items(path: Path, data: bytes) -> Iterator[tuple[int, object]]:
+    """The items of a JSON list or of JSON lines. One that cannot be parsed is given as its error."""
+    text = read_text(path, data)
+    if re.match(r"\s*\[\s*[{\]]", text):
+        return _array(path, text)
+    lines = enumerate((match[0] for match in _TEXT_LINE.finditer(text)), 1)
+    return ((number, _parsed(trimmed(line))) for number, line in lines if trimmed(line))
 
 
 def _parsed(text: str) -> object:
-    with suppress(ValueError):
-        return json.loads(text)
+    try:
+        return parse_json(text)
+    except ValueError as error:
+        return error
 
 
 def _array(path: Path, text: str) -> Iterator[tuple[int, object]]:
     """The items of a JSON list, each with the line on which it starts."""
-    decoder = json.JSONDecoder()
+    decoder = json.JSONDecoder(parse_int=str)  # It only finds each item's end, and `int` refuses a very long number.
     end = text.index("[") + 1
     previous_start = 0
     line = 1
     while True:
         following = _ITEM_START.search(text, end)
         start = following.start() if following else len(text)
-        if text.startswith("]", start):
-            return
         line += text.count("\n", previous_start, start)
         previous_start = start
+        if text.startswith("]", start):
+            if trimmed(text[start + 1 :]):
+                raise EditwrightError(f"{path}:{line}: the list ends here, but more follows. Make it one list.")
+            return
         try:
-            item, end = decoder.raw_decode(text, start)
+            end = decoder.raw_decode(text, start)[1]
+        except RecursionError:
+            end = end_of_brackets(text, start)
+            if end == len(text):
+                Row(line, {}, _TOO_DEEP).check(path)
         except json.JSONDecodeError as error:
             raise EditwrightError(f"{path}:{error.lineno}: not valid JSON: {error.msg}. Correct it there.") from error
-        yield line, item
+        yield line, _parsed(text[start:end])

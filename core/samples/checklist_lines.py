@@ -7,6 +7,8 @@ from typing import get_args
 from pydantic import ValidationError
 
 from ..errors import Malformed
+from ..formats.text import as_seen, trimmed
+from .content_checks import check_length
 from .records import Dimension, Question
 
 SHAPE = "dimension | weight | expected answer | question"
@@ -18,9 +20,10 @@ def to_line(item: Question) -> str:
 
 
 def from_lines(texts: Iterable[str]) -> tuple[Question, ...]:
-    lines = [line.strip() for text in texts for line in text.splitlines() if line.strip()]
+    lines = [line.strip() for text in texts for line in text.splitlines() if trimmed(line)]
     if not lines:
         raise Malformed("the checklist is empty")
+    check_length(len(lines))
     return tuple(_from_line(number, line) for number, line in enumerate(lines, 1))
 
 
@@ -29,7 +32,8 @@ def _from_line(number: int, line: str) -> Question:
     where = f'checklist row {number} ("{line[:50]}")'
     if len(parts) < 4:
         raise Malformed(f"{where} must read: {SHAPE}")
-    values = {"dimension": parts[0].upper(), "weight": parts[1].replace(",", "."), "expected": parts[2]}
+    dimension, weight, expected = map(as_seen, parts[:3])
+    values = {"dimension": dimension.upper(), "weight": weight.replace(",", "."), "expected": expected}
     try:
         return Question.model_validate(values | {"question": parts[3]})
     except ValidationError as error:

@@ -64,6 +64,8 @@ def import_samples(project: OpenProject, request: ImportOptions) -> Imported:
     if request.license and not spdx_id(request.license):
         raise EditwrightError(f'"{request.license}" is not a licence that Editwright knows. {HOW_TO_NAME}')
     records = read_records(project, request.source)
+    if not any(record.cells for record in records):
+        raise EditwrightError(f"{records[0].where}: {records[0].problem or 'it is empty'}. No row can be imported.")
     layout, columns = columns_for(
         {column_name(name) for record in records for name in record.cells}, request.layout, request.mapping
     )

@@ -1,10 +1,12 @@
 """From a row to a sample that is not stored yet."""
 
-import json
+import os
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -12,9 +14,13 @@ from pydantic import ValidationError
 
 from ...core.errors import EditwrightError, Malformed, describe, first_line
 from ...core.formats.files import read_text
+from ...core.formats.folders import file_named
+from ...core.formats.names import folded
+from ...core.formats.nesting import parse_json
 from ...core.formats.tables import column_name
+from ...core.formats.text import as_seen, trimmed
 from ...core.samples.checklist_lines import from_lines
-from ...core.samples.content_checks import fault_in
+from ...core.samples.content_checks import check_length, fault_in
 from ...core.samples.protocols import Protocols
 from ...core.samples.records import MAX_IMAGES, Content, Question
 from ...core.samples.tasks import Task
@@ -23,6 +29,7 @@ from .layouts import Columns
 from .rows import Record
 
 _CONSISTENCY = {"overall": "local", "local": "local", "style": "style", "none": "none", "": None}
+_ENTRIES_LOOKED_UP = 100
 _BANKS = ("questions_all", "questiions_all", "questions")  # CREval has published under both spellings.
 
 
@@ -77,7 +84,7 @@ class Parser:
         task = self.task or self._task(record, next(iter(instructions.values())), len(sources))
         if task.images != len(sources):
             raise Malformed(f'it has {len(sources)} image(s), and the task "{task.id}" takes {task.images}')
-        consistency = self._text(record, "consistency").lower()
+        consistency = folded(self._text(record, "consistency"))
         if consistency not in _CONSISTENCY:
             raise Malformed(f'its consistency is "{consistency}", and must be overall, style or none')
         try:
@@ -95,12 +102,14 @@ class Parser:
         fault = fault_in(content, ()) or self.protocols[task.protocol].scoring_fault(content.checklist)
         if fault:
             raise Malformed(fault)
-        credit = {field: self._text(record, field) for field in ("license", "author", "url")}
-        return Incoming(record.where, self._text(record, "key"), task, sources + target, content, credit)
+        credit = {field: trimmed(self._text(record, field)) for field in ("license", "author", "url")}
+        return Incoming(record.where, trimmed(self._text(record, "key")), task, sources + target, content, credit)
 
     def _values(self, record: Record, field: str) -> list[Any]:
         values = [record.cells.get(name) for name in self.columns.get(field, ())]
-        return [value for value in values if value not in (None, "", [])]
+        return [
+            value for value in values if value not in (None, []) and not (isinstance(value, str) and not trimmed(value))
+        ]
 
     def _text(self, record: Record, field: str) -> str:
         return str(next(iter(self._values(record, field)), "")).strip()
@@ -132,17 +141,20 @@ class Parser:
     def _addresses(self, record: Record, field: str) -> list[Address]:
         addresses = []
         for value in self._values(record, field):
-            for entry in _entries(value):
+            entries = _entries(value)
+            if len(entries) > _ENTRIES_LOOKED_UP:
+                raise Malformed(f"it has {len(entries):,} images, and may have 1 to {MAX_IMAGES} and a target")
+            for entry in entries:
                 addresses.append(entry if isinstance(entry, Address) else self._file(record, str(entry)))
         return addresses
 
     def _file(self, record: Record, name: str) -> Address:
         name = name.replace("\\", "/")
         folders = [self.images] if self.images else [record.folder, record.folder / "image", record.folder / "images"]
-        for folder in folders:
-            with suppress(OSError, ValueError):
-                if (folder / name).is_file():
-                    return Address(str(folder / name))
+        exact = (folder / name for folder in folders)
+        for path in chain(exact, (file_named(folder, name) for folder in folders)):
+            if os.path.isfile(path):
+                return Address(str(path))
         raise Malformed(f'there is no image "{name[:200]}" in {folders[0]}; --images names the folder')
 
     def _checklist(self, record: Record, task: Task, image: Address) -> tuple[Question, ...]:
@@ -153,7 +165,7 @@ class Parser:
         if isinstance(value, str) and not value.startswith("["):
             return from_lines([value])
         try:
-            items = json.loads(value) if isinstance(value, str) else value
+            items = parse_json(value) if isinstance(value, str) else value
         except ValueError as error:
             raise Malformed(f"its checklist is not valid JSON ({error})") from error
         return _questions(items, self.protocols[task.protocol].main_dimension)
@@ -162,15 +174,19 @@ class Parser:
 def _stands_for(name: str, known: str) -> bool:
     """Whether a row's words name a task. A key such as `subject addition 12` does."""
     is_numbered = re.fullmatch(rf"{re.escape(known)}( task)? ?\d+", name) is not None
-    return name == known or name.endswith(f" {known}") or is_numbered
+    return folded(name) == folded(known) or name.endswith(f" {known}") or is_numbered
 
 
 def _entries(cell: object) -> Sequence[object]:
     """The items in a cell: a list, a list in JSON, or text parted by | or line breaks."""
     if isinstance(cell, str) and cell.startswith("["):
         with suppress(ValueError):
-            cell = json.loads(cell)
-    return cell if isinstance(cell, list) else re.split(r"\s*[|\n]\s*", str(cell))
+            cell = parse_json(cell)
+    return (
+        cell
+        if isinstance(cell, list)
+        else [entry.strip() for entry in re.split(r"[|\r\n]", str(cell)) if trimmed(entry)]
+    )
 
 
 def _bank(folder: Path, stem: str) -> tuple[Question, ...]:
@@ -180,7 +196,7 @@ def _bank(folder: Path, stem: str) -> tuple[Question, ...]:
         for path in (folder / bank / dimension / f"{stem}.json" for bank in _BANKS):
             if path.is_file():
                 try:
-                    questions += _questions(json.loads(read_text(path))["quality_check_questions"], dimension)
+                    questions += _questions(parse_json(read_text(path))["quality_check_questions"], dimension)
                 except (ValueError, KeyError, TypeError, EditwrightError) as error:
                     raise Malformed(
                         f"{path.relative_to(folder)} is not a list of questions ({first_line(error)})"
@@ -192,9 +208,10 @@ def _bank(folder: Path, stem: str) -> tuple[Question, ...]:
 def _questions(items: object, dimension: str) -> tuple[Question, ...]:
     if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
         raise Malformed("its checklist must be a list of objects, each with a `question`")
+    check_length(len(items))
     return tuple(
         Question(
-            dimension=item.get("dimension") or dimension,  # pyright: ignore[reportArgumentType]
+            dimension=folded(str(item.get("dimension") or dimension)).upper(),  # pyright: ignore[reportArgumentType]
             question=item.get("question", ""),
             expected=item.get("expected", item.get("answer", "yes")),
             weight=item.get("weight", item.get("score", 1)),
@@ -204,4 +221,5 @@ def _questions(items: object, dimension: str) -> tuple[Question, ...]:
 
 
 def _plain(name: str) -> str:
+    name = unicodedata.normalize("NFKC", as_seen(name))
     return " ".join(re.findall(r"[^\W_]+", name.casefold().replace("&", " and ").replace("color", "colour")))

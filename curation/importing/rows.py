@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ...core.errors import EditwrightError
-from ...core.formats.tables import column_name, read_table
+from ...core.errors import EditwrightError, first_line
+from ...core.formats.tables import cell_text, column_name, read_rows, row_within_limit
 from ...core.project import OpenProject
 from ...core.settings import Source
 from ..sources.hub import dataset_folder
@@ -47,15 +47,12 @@ def read_records(project: OpenProject, source: str) -> list[Record]:
 
 
 def _table(path: Path) -> Iterator[Record]:
-    problems: list[tuple[int, str]] = []
-    rows = read_table(path, [], problems=problems)
-    lines = [(row.line, row.cells, "") for row in rows]
-    lines += [(line, {}, problem) for line, problem in problems]
-    for line, cells, problem in sorted(lines, key=lambda entry: entry[0]):
-        yield Record(f"{path.name}:{line}", path.parent, cells, problem)
+    for row in read_rows(path, []):
+        yield Record(f"{path.name}:{row.line}", path.parent, row.cells, row.fault.problem if row.fault else "")
 
 
 def _parquet(path: Path) -> Iterator[Record]:
+    import pyarrow as pa
     import pyarrow.parquet as pq
 
     images: dict[tuple[int, str], list[Address]] = {}
@@ -69,9 +66,13 @@ def _parquet(path: Path) -> Iterator[Record]:
             images.setdefault((row, column), []).append(Address(str(path), item.part))
     schema = pq.read_schema(path)
     embedded = [field.name for field in schema if holds_images(field.type)]
-    table = pq.read_table(path, columns=[name for name in schema.names if name not in embedded])
-    for row, values in enumerate(table.to_pylist()):
+    try:
+        rows = pq.read_table(path, columns=[name for name in schema.names if name not in embedded]).to_pylist()
+    except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
+        yield Record(path.name, path.parent, {}, f"the Parquet file is damaged ({first_line(error)})")
+        return
+    for row, values in enumerate(rows):
+        fault = row_within_limit(row + 1, {key: cell_text(value) for key, value in values.items()}).fault
         values |= {column: images.get((row, column), []) for column in embedded}
-        yield Record(
-            f"{path.name}: row {row + 1}", path.parent, {column_name(key): value for key, value in values.items()}
-        )
+        cells = {column_name(key): value for key, value in values.items()}
+        yield Record(f"{path.name}: row {row + 1}", path.parent, cells, fault.problem if fault else "")

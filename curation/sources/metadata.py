@@ -1,6 +1,5 @@
 """What tables and sidecar files say about each image."""
 
-import json
 import posixpath
 import unicodedata
 from collections import defaultdict
@@ -10,7 +9,9 @@ from pathlib import Path
 from ...core.errors import EditwrightError
 from ...core.formats.files import decode_text
 from ...core.formats.licenses import spdx_id
-from ...core.formats.tables import cell_text, column_name, read_table
+from ...core.formats.nesting import parse_json
+from ...core.formats.tables import cell_text, column_name, read_rows
+from ...core.formats.text import as_seen, trimmed
 from ...core.progress import notice
 from .items import Item
 
@@ -27,7 +28,7 @@ _LONGEST_VALUE = 1000
 def columns_of(values: Mapping[str, object]) -> dict[str, str]:
     """The short, plain values under their usual names. A column of embeddings or EXIF is of no use here."""
     cells = (
-        (column_name(key), cell_text(value))
+        (column_name(key), trimmed(cell_text(value)))
         for key, value in values.items()
         if not isinstance(value, list | dict | bytes)
     )
@@ -47,7 +48,11 @@ def with_metadata(items: Sequence[Item], root: Path, read: Callable[[Item], byte
         path = root / table.name
         folder = posixpath.dirname(table.name)
         unmatched = []
-        for row in read_table(path, ["file_name"], ALIASES, data=read(table)):
+        for row in read_rows(path, ["file_name"], ALIASES, data=read(table)):
+            if row.fault and row.fault.oversized:
+                notice(f"{path}:{row.line}: {row.fault.problem}, so only its start is used.")
+            else:
+                row.check(path)  # Without its row, an image would get the source's licence in place of its own.
             name = index.find(folder, row["file_name"])
             if not name:
                 unmatched.append(row)
@@ -96,7 +101,7 @@ def _from_sidecars(items: Sequence[Item], read: Callable[[Item], bytes]) -> dict
             notice(f"{item.name} is not text, so it is not used.")
             continue
         try:
-            values = {SIDECARS[suffix]: text} if SIDECARS[suffix] else {**json.loads(text)}
+            values = {SIDECARS[suffix]: text} if SIDECARS[suffix] else {**parse_json(text)}
         except (ValueError, TypeError):
             notice(f"{item.name} is not a JSON object, so it is not used.")
             continue
@@ -134,7 +139,7 @@ def _spellings(name: str, *, stored: bool) -> Iterator[str]:
     """Ever looser spellings: exact, in any case, without the suffix, and with 007 as a spreadsheet's 7."""
     name = unicodedata.normalize("NFC", posixpath.normpath(name))
     yield name
-    name = name.casefold()
+    name = as_seen(name).casefold()
     yield name
     folder, stem = posixpath.split(posixpath.splitext(name)[0] if stored else name)
     yield f"{folder}/{stem}"

@@ -1,11 +1,11 @@
 """Listing the images in a Parquet file, as `datasets` writes them, without reading their bytes."""
 
-import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from ...core.errors import EditwrightError
+from ...core.formats.nesting import parse_json
 from .items import Item
 from .metadata import ALIASES, columns_of
 
@@ -17,7 +17,7 @@ def list_parquet(path: Path, wanted: str) -> list[Item]:
 
     try:
         return _list_images(pq.ParquetFile(path), path, wanted)
-    except (pa.ArrowException, OSError) as error:
+    except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
         return [Item("", status="rejected", reason=f"the Parquet file is damaged or truncated ({error})")]
 
 
@@ -83,6 +83,6 @@ def holds_images(kind: Any) -> bool:
 
 
 def _class_names(file: Any) -> dict[str, list[str]]:
-    described = json.loads((file.schema_arrow.metadata or {}).get(b"huggingface", b"{}"))
+    described = parse_json((file.schema_arrow.metadata or {}).get(b"huggingface", b"{}").decode())
     features = described.get("info", {}).get("features", {})
     return {name: kind["names"] for name, kind in features.items() if isinstance(kind, dict) and "names" in kind}

@@ -3,6 +3,7 @@
 import gzip
 import threading
 import time
+import zlib
 from collections.abc import Generator, Mapping
 from contextlib import closing
 from importlib.metadata import version
@@ -10,9 +11,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...core.errors import EditwrightError
-from ...core.formats.files import read_bytes, read_text, write_atomically
+from ...core.formats.files import read_bytes, write_atomically
 from ...core.formats.hashing import digest
-from ...core.formats.tables import column_name, read_table
+from ...core.formats.tables import column_name, read_rows, rows_of_lines, rows_within_limits
 from ...core.progress import in_parallel, notice, progress
 from ...core.project import OpenProject
 from ...core.retrying import backoff, is_transient, retry_after
@@ -79,13 +80,16 @@ def _rows(path: Path, column: str) -> dict[str, dict[str, str]]:
         try:
             data = gzip.decompress(data)
             path = path.with_suffix("")
-        except (OSError, EOFError) as error:
+        except (OSError, EOFError, zlib.error) as error:
             raise EditwrightError(f"{path} cannot be unpacked ({error}). Copy it again.") from error
-    if path.suffix.lower() == ".txt":
-        return {url: {"url": url} for line in read_text(path, data).splitlines() if (url := line.strip())}
     name = column_name(column or "url")
-    rows = read_table(path, [name], ALIASES, data=data)
-    return {row[name]: {"url": row[name]} | columns_of(row.cells) for row in rows if row[name]}
+    is_plain_list = path.suffix.lower() == ".txt"
+    rows = rows_of_lines(path, name, data) if is_plain_list else read_rows(path, [name], ALIASES, data=data)
+    urls = {}
+    for row in rows_within_limits(path, rows):
+        if row[name]:
+            urls[row[name]] = {"url": row[name]} if is_plain_list else {"url": row[name]} | columns_of(row.cells)
+    return urls
 
 
 def _fetch_all(paths: Mapping[str, Path], limits: Download) -> Generator[tuple[str, _Failed]]:

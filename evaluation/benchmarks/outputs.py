@@ -1,15 +1,17 @@
 """Finding each model's output for each sample, and what is wrong with the rest, before anything is spent."""
 
 import posixpath
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...core.errors import EditwrightError
-from ...core.formats.folders import is_hidden, shown, walk
+from ...core.formats.folders import file_named, is_hidden, shown, walk
+from ...core.formats.names import KnownNames, usual_spellings
 from ...core.formats.tables import read_table
 from ...core.images import UnreadableImage
-from ...core.progress import cores, gathered
+from ...core.progress import cores, gathered, notice
 from .cases import Case
 from .generation_log import read_log
 from .pictures import Pictures
@@ -150,17 +152,23 @@ def _in_model_folder(folder: Path, results_folder: Path) -> Iterator[_Listed]:
 
 
 def _in_index(index: Path, cases: Sequence[Case]) -> Iterator[_Listed]:
-    for row in read_table(index, ["path"], _ALIASES):
-        model = row["model"] or index.stem
+    rows = read_table(index, ["path"], _ALIASES)
+    models = usual_spellings(row["model"] or index.stem for row in rows)
+    for spelling, model in models.items():
+        if spelling != model:
+            notice(f'{index.name}: "{spelling}" is read as the model "{model}".')
+    samples = KnownNames("sample", (case.id for case in cases))
+    for row in rows:
+        model = models[row["model"] or index.stem]
         where = f"{index.name}:{row.line}"
-        id = row["id"]
-        if not id and row["sample_index"].isdecimal():
-            number = int(row["sample_index"])
+        id = samples.find(row["id"], where) or row["id"]
+        if not id and re.fullmatch(r"\d{1,18}(\.0+)?", row["sample_index"]):
+            number = int(row["sample_index"].partition(".")[0])
             id = cases[number].id if number < len(cases) else row["sample_index"]
         if not id:
             raise EditwrightError(f"{where}: this row names no sample. Give it `id` or `sample_index`.")
         if row["path"]:
-            yield _Listed(model, id, index.parent / row["path"].replace("\\", "/"), f"{where} ({id})")
+            yield _Listed(model, id, file_named(index.parent, row["path"]), f"{where} ({id})")
         else:
             yield _Listed(model)
 

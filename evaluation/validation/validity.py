@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
@@ -12,6 +12,7 @@ import numpy as np
 from scipy import stats
 
 from ...core.errors import EditwrightError
+from ...core.formats.names import KnownNames, folded
 from ...core.formats.tables import Row, column_name, read_table
 from ...core.reviews.agreement import alpha
 from ..results import Results, Vote
@@ -83,11 +84,7 @@ def read_reference(path: Path, column: str | None) -> dict[str, float]:
 
 
 def rank_agreement(ours: Mapping[str, float], reference: Mapping[str, float]) -> RankAgreement:
-    def plain(name: str) -> str:
-        return "".join(filter(str.isalnum, name.casefold()))
-
-    theirs = {plain(name): value for name, value in reference.items()}
-    values = {name: value for name in ours if (value := reference.get(name, theirs.get(plain(name)))) is not None}
+    values = {name: reference[entry] for name, entry in _entries_for(ours, reference).items()}
     if len(values) < 3:
         raise EditwrightError(
             f"Only {len(values)} scored models are in the reference, and a correlation needs 3. "
@@ -98,8 +95,43 @@ def rank_agreement(ours: Mapping[str, float], reference: Mapping[str, float]) ->
     return RankAgreement(len(values), _correlation(first, second), float(abs(first - second).mean()), unmatched)
 
 
-def read_ratings(path: Path) -> dict[tuple[str, str], list[float]]:
-    """People's ratings from 1 to 5, by model and sample."""
+def _entries_for(ours: Collection[str], reference: Collection[str]) -> dict[str, str]:
+    """Find each of our models in a reference. Leaderboards punctuate names as they like, so that may differ too."""
+    entries = {}
+    for key in (str, folded, _letters_and_digits):
+        for name in ours:
+            if name in entries:
+                continue
+            fits = [entry for entry in reference if key(entry) == key(name) and entry not in entries.values()]
+            rivals = [other for other in ours if key(other) == key(name) and other not in entries]
+            if len(fits) > 1:
+                raise _listed_twice(name, *fits[:2])
+            if fits and len(rivals) > 1:
+                raise EditwrightError(
+                    f'"{fits[0]}" in the reference could be "{rivals[0]}" or "{rivals[1]}". '
+                    "Spell it exactly as one of them."
+                )
+            if fits:
+                entries[name] = fits[0]
+    unused = {folded(entry): entry for entry in reference if entry not in entries.values()}
+    for name, entry in entries.items():
+        if folded(entry) in unused:
+            raise _listed_twice(name, entry, unused[folded(entry)])
+    return {name: entries[name] for name in ours if name in entries}
+
+
+def _letters_and_digits(name: str) -> str:
+    return "".join(filter(str.isalnum, folded(name))) or name
+
+
+def _listed_twice(model: str, first: str, second: str) -> EditwrightError:
+    return EditwrightError(f'The reference has both "{first}" and "{second}" for the model "{model}". Keep one row.')
+
+
+def read_ratings(path: Path, results: Results) -> dict[tuple[str, str], list[float]]:
+    """People's ratings from 1 to 5, by model and sample as `results` spell them."""
+    models = KnownNames("model", results.by_model)
+    samples = KnownNames("sample", results.plan.by_id)
     ratings = defaultdict(list)
     for row in read_table(path, ["model", "sample", "rating"], {"id": "sample", "sample_id": "sample"}):
         if not row["rating"]:
@@ -107,7 +139,12 @@ def read_ratings(path: Path) -> dict[tuple[str, str], list[float]]:
         rating = _number(path, row, "rating")
         if not 1 <= rating <= 5:
             raise EditwrightError(f"{path}:{row.line}: the rating is {rating:g}. Rescale the ratings to 1 to 5.")
-        ratings[row["model"], row["sample"]].append(rating)
+        where = f"{path}:{row.line}"
+        if not (row["model"] and row["sample"]):
+            raise EditwrightError(f"{where}: this rating names no model or no sample. Fill in both in every row.")
+        model = models.find(row["model"], where) or row["model"]
+        sample = samples.find(row["sample"], where) or row["sample"]
+        ratings[model, sample].append(rating)
     return ratings
 
 

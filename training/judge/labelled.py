@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from ...core.errors import EditwrightError
+from ...core.formats.folders import file_named
 from ...core.formats.hashing import digest
+from ...core.formats.names import folded, usual_spellings
 from ...core.formats.tables import read_table
 from ...core.formats.versions import released_versions
 from ...core.images import UnreadableImage
@@ -110,26 +112,32 @@ def _from_set(folder: Path, pictures: Pictures) -> Iterator[dict[str, Any]]:
 
 
 def _from_table(path: Path, pictures: Pictures) -> Iterator[dict[str, Any]]:
-    for row in read_table(path, ["instruction", "source", "a", "b", "winner"], _COLUMNS):
-        winner = row["winner"].upper()
+    rows = read_table(path, ["instruction", "source", "a", "b", "winner"], _COLUMNS)
+    tasks = usual_spellings(row["task"] for row in rows)
+    makers = usual_spellings(row["labelled_by"] for row in rows)
+    for row in rows:
+        winner = folded(row["winner"]).upper()
+        split = folded(row["split"])
         if winner in ("", "TIE"):
             continue
-        if winner not in ("A", "B") or row["split"] not in ("", "train", "test"):
+        if winner not in ("A", "B") or split not in ("", "train", "test"):
             raise EditwrightError(f"{path}:{row.line}: `winner` must be a, b or tie, and any `split` train or test.")
+        if not row["instruction"]:
+            raise EditwrightError(f"{path}:{row.line}: `instruction` is empty. Fill it in, or remove the row.")
         try:
             names = [*row["source"].split("|"), row["a"], row["b"]]
-            images = [pictures.prepare_file(path.parent / name.strip().replace("\\", "/")) for name in names]
+            images = [pictures.prepare_file(file_named(path.parent, name)) for name in names]
         except UnreadableImage as error:
             raise EditwrightError(
                 f"{path}:{row.line}: an image is unusable: {error.reason}. Correct the row."
             ) from error
         yield {
             "instruction": row["instruction"],
-            "split": row["split"],
+            "split": split,
             "images": images,
             "winner": winner,
-            "task": row["task"] or "all",
+            "task": tasks[row["task"]] or "all",
             "dimension": DIMENSION,
             "question": _RULES.default_rubric[DIMENSION],
-            "labelled_by": row["labelled_by"] or "the table's makers",
+            "labelled_by": makers[row["labelled_by"]] or "the table's makers",
         }

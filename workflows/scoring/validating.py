@@ -145,7 +145,7 @@ def write_study(root: Path, folder: Path, out: Path, outputs_license: str | None
 
 
 def _against_ratings(results: Results, table: Path) -> validity.RatingAgreement:
-    rated = validity.read_ratings(table)
+    rated = validity.read_ratings(table, results)
     agreement = validity.rating_agreement(results, rated)
     if not agreement:
         raise EditwrightError(
