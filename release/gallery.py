@@ -5,7 +5,7 @@ from typing import Any
 
 from ..core.errors import EditwrightError
 from ..core.formats.files import write_atomically
-from ..core.formats.hashing import digest_bytes
+from ..core.formats.hashing import digest, digest_bytes
 from ..core.formats.templates import for_script, render
 from ..core.images import decode, encode
 from ..core.progress import cores, in_parallel, progress
@@ -15,7 +15,7 @@ from .contents.rows import Row
 from .reading import rows_of
 
 _PAGE = Path(__file__).with_name("pages") / "gallery.html"
-_MARK = ".editwright-gallery"  # holds the manifest's hash once the gallery is whole
+_MARK = ".editwright-gallery"  # says what the gallery was made from, once it is whole
 _THUMBNAIL = 480
 _SHOWN = ("id", "task", "instructions", "explicit_instructions", "rationale", "checklist", "attribution", "review")
 
@@ -28,7 +28,9 @@ def write_gallery(release: Path, folder: Path) -> Path:
         raise EditwrightError(f"{folder} is inside the release, which must not change. Choose another folder.")
     if folder.exists() and any(folder.iterdir()) and not (folder / _MARK).exists():
         raise EditwrightError(f"{folder} holds other files. Choose an empty folder.")
-    if page.exists() and (folder / _MARK).read_text() == manifest.hash:
+    # The empty page stands for the templates, so that a gallery is written again once they have changed.
+    made_from = digest(manifest.hash, render(_PAGE, title="", manifest=manifest, data=""))
+    if page.exists() and (folder / _MARK).read_text() == made_from:
         return page
     write_atomically(folder / _MARK, "")
 
@@ -44,7 +46,7 @@ def write_gallery(release: Path, folder: Path) -> Path:
     }
     title = f"{manifest.name} {manifest.version}"
     write_atomically(page, render(_PAGE, title=title, manifest=manifest, data=for_script(data)))
-    write_atomically(folder / _MARK, manifest.hash)
+    write_atomically(folder / _MARK, made_from)
     return page
 
 

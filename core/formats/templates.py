@@ -6,6 +6,10 @@ from functools import cache
 from pathlib import Path
 
 import jinja2
+from markupsafe import Markup
+
+_MARKDOWN = re.compile(r"([\\`*_\[\]<>|#$~&!])")
+_CODE = re.compile(r"`([^`\n]+)`")
 
 
 def render(template: Path, **values: object) -> str:
@@ -20,12 +24,24 @@ def for_script(data: object) -> str:
 
 def as_markdown_text(words: str) -> str:
     """Users' words on one line, with nothing that Markdown would act on."""
-    return re.sub(r"([\\`*_\[\]<>|#$~&!])", r"\\\1", " ".join(words.split()))
+    return _MARKDOWN.sub(r"\\\1", " ".join(words.split()))
+
+
+def message_as_html(message: str) -> Markup:
+    """One of our messages, with what it puts in `backticks` as code. Templates have it as the filter `message`."""
+    parts = _CODE.split(message)
+    return Markup().join(Markup("<code>%s</code>") % part if index % 2 else part for index, part in enumerate(parts))
+
+
+def message_as_markdown(message: str) -> str:
+    """Like `as_markdown_text`, but what one of our messages puts in `backticks` stays code."""
+    parts = _CODE.split(" ".join(message.split()))
+    return "".join(f"`{part}`" if index % 2 else _MARKDOWN.sub(r"\\\1", part) for index, part in enumerate(parts))
 
 
 @cache
 def _environment(folder: Path) -> jinja2.Environment:
-    return jinja2.Environment(
+    environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader([folder, Path(__file__).with_name("pages")]),
         autoescape=jinja2.select_autoescape(),
         undefined=jinja2.StrictUndefined,
@@ -33,3 +49,5 @@ def _environment(folder: Path) -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
+    environment.filters.update(message=message_as_html, markdown_message=message_as_markdown)
+    return environment

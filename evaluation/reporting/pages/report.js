@@ -1,14 +1,9 @@
 const { models, tasks, protocols, samples: rows, images } = JSON.parse(document.getElementById("data").textContent);
 const samples = rows.map(([id, task, protocol, instruction, scores], number) => ({ id, task, protocol, instruction, scores, number }));
+for (const s of samples) s.words = fold(`${s.id} ${s.instruction}`);
 const [task, order, search, count, list, more, detail] =
   ["task", "order", "search", "count", "list", "more", "detail"].map(id => document.getElementById(id));
 const dialog = document.querySelector("dialog"), details = document.querySelectorAll(".detail");
-// Strings become text nodes, so nobody's words are ever read as HTML.
-const make = (tag, properties, ...children) => {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children.flat(2).filter(child => child !== null));
-  return element;
-};
 const figure = (s, value) => value === null ? "–" : value.toFixed(protocols[s.protocol].digits) + protocols[s.protocol].unit;
 // How far up its protocol's scale a score lies. No score sorts before all others.
 function share(s, score) {
@@ -16,6 +11,9 @@ function share(s, score) {
   return score === null ? -1 : (score - low) / (high - low);
 }
 const picture = (name, label) => images[name] ? make("img", { src: images[name], alt: label }) : null;
+
+// Our messages put code in backticks.
+const withCode = message => String(message).split(/`([^`\n]+)`/).map((part, n) => n % 2 ? make("code", {}, part) : part);
 
 function answersTo(id, answers) {
   const own = answers.filter(answer => answer[0] === id);
@@ -53,12 +51,12 @@ function show(number, [sources, target, questions, outputs, votes]) {
       make("tr", {}, make("th", {}, given.map(([name, label]) => [picture(name, label), make("div", {}, label)])),
         outputs.map(([name, status, reason, change], n) => make("th", {}, picture(name, models[n]), make("b", {}, `${models[n]}: ${figure(s, s.scores[n])}`),
           change === null ? null : make("small", {}, `changed ${Math.round(100 * change)}% of the picture`),
-          status === "scored" ? null : make("div", { className: "warn" }, `${status}: ${reason}`)))),
+          status === "scored" ? null : make("div", { className: "warn" }, `${status}: `, withCode(reason))))),
       Object.entries(questions).map(([id, [dimension, text, expected, weight]]) => row(
         [text, make("small", {}, [dimension, `weight ${weight}`, expected && `expected: ${expected}`].filter(Boolean).join(" · "))],
         outputs.map(output => answersTo(id, output[4])))),
       [...new Set(votes.map(vote => vote[0]))].map(dimension => row(dimension, models.map(model => votesOf(model, dimension, votes)))))),
-    note ? make("p", { className: "quiet" }, note) : "");
+    note ? make("p", { className: "quiet" }, withCode(note)) : "");
   dialog.showModal();
 }
 
@@ -70,8 +68,8 @@ function extend() {
   more.hidden = list.rows.length > matches.length;
 }
 function filter() {
-  const words = search.value.toLowerCase().split(/\s+/);
-  matches = samples.filter(s => (!task.value || s.task === task.value) && words.every(word => `${s.id} ${s.instruction}`.toLowerCase().includes(word)));
+  const words = fold(search.value).split(/\s+/);
+  matches = samples.filter(s => (!task.value || s.task === task.value) && words.every(word => s.words.includes(word)));
   if (order.value) matches.sort((a, b) => share(a, a.scores[order.value]) - share(b, b.scores[order.value]));
   count.textContent = `${matches.length.toLocaleString("en")} of ${samples.length.toLocaleString("en")}`;
   list.replaceChildren(make("tr", {}, make("th", {}, "Instruction"), make("th", {}, "Task"), models.map(model => make("th", { className: "n" }, model))));
@@ -79,10 +77,9 @@ function filter() {
 }
 task.append(...Object.entries(tasks).map(([value, name]) => make("option", { value }, name)));
 order.append(...models.map((model, value) => make("option", { value }, `Worst for ${model} first`)));
+const refilter = follow([task, order, search], filter);
 for (const button of document.querySelectorAll("[data-task]")) {
-  button.onclick = () => { task.value = button.dataset.task; filter(); document.getElementById("samples").scrollIntoView(); };
+  button.onclick = () => { task.value = button.dataset.task; refilter(); document.getElementById("samples").scrollIntoView(); };
 }
-task.onchange = order.onchange = search.oninput = filter;
 more.onclick = extend;
-dialog.onclick = event => event.target === dialog && dialog.close();
-filter();
+closeOnBackdrop(dialog);
