@@ -1,11 +1,11 @@
 """Turning what a reviewer sent, from any front end, into a decision and perhaps a new revision."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ...core.errors import Malformed
 from ...core.formats.names import folded
-from ...core.formats.text import as_seen, trimmed, well_formed
+from ...core.formats.text import as_seen, before_autocorrect, trimmed, well_formed
 from ...core.project import OpenProject
 from ...core.samples.checklist_lines import from_lines
 from ...core.samples.content_checks import check_length, fault_in
@@ -40,8 +40,10 @@ def interpret(
         return Verdict.REJECT, None
     if verdict not in ("accept", "accepted", "fix", "fixed", "written"):
         raise Malformed(f'the verdict must be accept, fix or reject, not "{sent.verdict[:50]}"')
+    # A change of quotes or dashes alone is an edit only where the reviewer says so, since autocorrect makes them too.
+    look = as_seen if verdict.startswith("fix") else before_autocorrect
     before = {name: _tidy(text) for name, text in shown.texts.items()}
-    texts = before | {name: _edited(before.get(name, ""), text) for name, text in sent.texts.items()}
+    texts = before | {name: _edited(before.get(name, ""), text, look) for name, text in sent.texts.items()}
     for code in languages:
         if not texts.get(f"instruction_{code}"):
             raise Malformed(f"the instruction in {code} is empty")
@@ -49,7 +51,7 @@ def interpret(
     protocol = protocols[task.protocol] if task else None
     needs_no_checklist = not shown.checklist and shown.instructions and protocol and not protocol.scores_checklist
     left_empty = not trimmed("".join(sent.checklist))
-    checklist = () if needs_no_checklist and left_empty else _edited_checklist(shown.checklist, sent.checklist)
+    checklist = () if needs_no_checklist and left_empty else _edited_checklist(shown.checklist, sent.checklist, look)
     if (checklist, texts) == (shown.checklist, before):
         if verdict.startswith("fix"):
             raise Malformed("it is marked as fixed, but nothing was changed")
@@ -112,25 +114,27 @@ def _revise(project: OpenProject, decision: Decision, content: Content) -> None:
         ledger.log(sample.id, "review", f"{decision.reviewer} wrote revision {id}, but another fix came first")
 
 
-def _edited(shown: str, sent: str) -> str:
+def _edited(shown: str, sent: str, look: Callable[[str], str]) -> str:
     """The text that was sent, or exactly the one that was shown if they look alike."""
-    if as_seen(sent) in (as_seen(shown), NOT_SHOWN):
+    if look(sent) in (look(shown), NOT_SHOWN):
         return shown
     return _tidy(well_formed(sent)) if trimmed(sent) else ""
 
 
-def _edited_checklist(shown: tuple[Question, ...], lines: Sequence[str]) -> tuple[Question, ...]:
+def _edited_checklist(
+    shown: tuple[Question, ...], lines: Sequence[str], look: Callable[[str], str]
+) -> tuple[Question, ...]:
     """The checklist that was sent, with the exact wording of each question that looks like one that was shown."""
     if as_seen("\n".join(lines)) == NOT_SHOWN:
         check_length(len(shown))
         return shown
     sent = from_lines(map(well_formed, lines))
     exact = {item.question for item in shown}
-    wordings = {as_seen(question): question for question in sorted(exact)}
+    wordings = {look(question): question for question in sorted(exact)}
     checklist = []
     for item in sent:
         if item.question not in exact:
-            item = item.model_copy(update={"question": wordings.get(as_seen(item.question), item.question)})
+            item = item.model_copy(update={"question": wordings.get(look(item.question), item.question)})
         checklist.append(item)
     return tuple(checklist)
 

@@ -85,7 +85,7 @@ def export_checks(path: Path, waiting: Sequence[SampleStatus], earlier: Checked)
 
 
 def _fields(row: Row, images: int) -> Fields:
-    verdict = " ".join(as_seen(row["verdict"]).lower().split())
+    verdict = " ".join(as_seen(row["verdict"]).lower().split()).rstrip(".")
     verdict = _SHORT.get(verdict, verdict)
     if verdict not in (ACCEPT, MISSED, RETRY, SPARE, "reject"):
         raise Malformed(f'the verdict must be accept, missed, retry, not a face or reject, not "{row["verdict"]}"')

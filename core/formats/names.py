@@ -13,8 +13,8 @@ _SPACING = re.compile(r"(?<!\d) | (?!\d)")
 
 
 def folded(name: str) -> str:
-    """The form that all spellings of a name share."""
-    caseless = unicodedata.normalize("NFKC", as_seen(name)).casefold()
+    """The form that all spellings of a name share. A full stop at its end is no part of it."""
+    caseless = unicodedata.normalize("NFKC", as_seen(name)).casefold().rstrip(".")
     return _SPACING.sub("", " ".join(unicodedata.normalize("NFKC", caseless).split()))
 
 

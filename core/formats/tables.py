@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -21,8 +22,10 @@ from .workbooks import sheets_of
 
 _HEADER_WITHIN = 30
 _KEPT_OF_OVERSIZED = 1000
+_NO_SEPARATOR = "\x1f"
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _ITEM_START = re.compile(r"[^\s,]")
+_FENCED = re.compile(r"(\s*+)```\w*+(.*)```\s*+", re.DOTALL)
 _TEXT_LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+")
 
 Line = tuple[int, list[str]]  # its number, and its cells
@@ -99,18 +102,19 @@ def read_rows(
     else:
         is_workbook = data.startswith(b"PK\x03\x04") or suffix == ".xlsx"
         readings = _sheets(path, data) if is_workbook else _delimited(path, data)
-        for lines in readings:
-            for line, cells in islice(lines, _HEADER_WITHIN):
-                header = [name(cell) for cell in cells]
-                if _is_header(header, required):
-                    return _rows(path, line, header, lines, name)
+        header, rows = _first_table(path, readings, required, name)
+        if len(header) == 1 and not is_workbook and any(row.fault and not row.fault.over_limit for row in rows):
+            # With one column there is no separator, so a comma is part of the cell.
+            rows = _first_table(path, _delimited(path, data, _NO_SEPARATOR), required, name)[1] or rows
+        if header:
+            return rows
     columns = " and ".join(f"`{column}`" for column in required) or "two or more columns"
     raise EditwrightError(f"{path}: found no header with {columns}. Name the columns so in the first row.")
 
 
 def rows_of_lines(path: Path, column: str, data: bytes | None = None) -> list[Row]:
     """Read a plain list as a table of one column, with no header."""
-    lines = enumerate(read_text(path, data).splitlines(), 1)
+    lines = enumerate(_text_of(path, data).splitlines(), 1)
     return [row_within_limit(number, {column: cell_text(line)}) for number, line in lines if trimmed(line)]
 
 
@@ -147,6 +151,18 @@ def csv_text(columns: Sequence[str], rows: Iterable[Mapping[str, str]]) -> str:
         cells = (row.get(column, "") for column in columns)
         writer.writerow("'" + cell if _FORMULA.match(cell) else cell for cell in cells)
     return stream.getvalue()
+
+
+def _first_table(
+    path: Path, readings: Iterable[Iterator[Line]], required: Sequence[str], name: Callable[[str], str]
+) -> tuple[list[str], list[Row]]:
+    """The header and rows of the first sheet, or under the first separator, that has a header. Else both are empty."""
+    for lines in readings:
+        for line, cells in islice(lines, _HEADER_WITHIN):
+            header = [name(cell) for cell in cells]
+            if _is_header(header, required):
+                return header, _rows(path, line, header, lines, name)
+    return [], []
 
 
 def _is_header(names: Sequence[str], required: Sequence[str]) -> bool:
@@ -200,6 +216,8 @@ def cell_text(value: object) -> str:
     """A value of any format as text. Bytes, such as an embedded image, have none."""
     if value is None or isinstance(value, bytes):
         return ""
+    if isinstance(value, float) and math.isnan(value):  # pandas writes it for an empty cell.
+        return ""
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     if isinstance(value, list | dict):
@@ -207,14 +225,21 @@ def cell_text(value: object) -> str:
     return well_formed(str(value).strip())
 
 
-def _delimited(path: Path, data: bytes) -> Iterator[Iterator[Line]]:
-    """The text's lines, once under each separator that it may have."""
+def _text_of(path: Path, data: bytes | None) -> str:
+    """A file's text, without the Markdown fence that comes along when it is copied from a chat or a README."""
     text = well_formed(read_text(path, data))
+    fenced = _FENCED.fullmatch(text)
+    return fenced[1] + fenced[2] if fenced else text
+
+
+def _delimited(path: Path, data: bytes, separators: str = ",;\t|") -> Iterator[Iterator[Line]]:
+    """The text's lines, once under each separator that it may have."""
+    text = _text_of(path, data)
     # The csv module gives up on the whole file at its limit. Ours is checked row by row.
     csv.field_size_limit(max(csv.field_size_limit(), min(len(text) + 2, 2**31 - 1)))
     # A table with one required column parses under any separator, so try the likeliest first.
     head = re.sub(r'"[^"]*"', "", text[:20_000]).splitlines()[:_HEADER_WITHIN]
-    for separator in sorted(",;\t|", key=lambda mark: -sum(mark in line for line in head)):
+    for separator in sorted(separators, key=lambda mark: -sum(mark in line for line in head)):
         yield _csv_lines(path, text, separator)
 
 
@@ -256,11 +281,11 @@ def _parquet_items(path: Path, data: bytes) -> Iterator[tuple[int, object]]:
 
 def _json_items(path: Path, data: bytes) -> Iterator[tuple[int, object]]:
     """The items of a JSON list or of JSON lines. One that cannot be parsed is given as its error."""
-    text = read_text(path, data)
+    text = _text_of(path, data)
     if re.match(r"\s*\[\s*[{\]]", text):
         return _array(path, text)
     lines = enumerate((match[0] for match in _TEXT_LINE.finditer(text)), 1)
-    return ((number, _parsed(trimmed(line))) for number, line in lines if trimmed(line))
+    return ((number, _parsed(trimmed(line).removesuffix(","))) for number, line in lines if trimmed(line))
 
 
 def _parsed(text: str) -> object:

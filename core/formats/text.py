@@ -3,12 +3,13 @@
 import re
 import unicodedata
 
-# Zero-width spaces, the byte-order mark, the soft hyphen and marks of writing direction.
-_INVISIBLE = "\u00ad\u180e\u200b\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\u2066\u2067\u2068\u2069\ufeff"
+# Zero-width spaces, the byte-order mark, the soft hyphen, marks of writing direction, and NUL as padding.
+_INVISIBLE = "\0\u00ad\u180e\u200b\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\u2066\u2067\u2068\u2069\ufeff"
 # Joiners are part of the spelling within Persian words and emoji, and do nothing beside ASCII.
 _UNSEEN = re.compile(rf"[{_INVISIBLE}]|(?<![^\0-\x7f])[\u200c\u200d]|[\u200c\u200d](?![^\0-\x7f])")
 _SPACES = "".join(filter(str.isspace, map(chr, range(0x3001))))
 _BLANK = _SPACES + _INVISIBLE + "\u200c\u200d"
+_TYPEWRITER = str.maketrans({"‘": "'", "’": "'", "“": '"', "”": '"', "„": '"', "–": "-", "—": "-", "…": "..."})
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
@@ -19,10 +20,15 @@ def trimmed(text: str) -> str:
 
 def as_seen(text: str) -> str:
     """One form for all texts that look alike: composed accents, single spaces, no empty lines, nothing invisible."""
-    if not text.isascii():
+    if not text.isascii() or "\0" in text:
         text = unicodedata.normalize("NFC", _UNSEEN.sub("", text))
     lines = (" ".join(line.split()) for line in text.splitlines())
     return "\n".join(line for line in lines if line)
+
+
+def before_autocorrect(text: str) -> str:
+    """Like `as_seen`, and with the plain quotes, dashes and dots that autocorrect replaces."""
+    return as_seen(text).translate(_TYPEWRITER)
 
 
 def well_formed(text: str) -> str:

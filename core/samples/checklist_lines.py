@@ -15,7 +15,7 @@ SHAPE = "dimension | weight | expected answer | question"
 
 
 def to_line(item: Question) -> str:
-    weight = int(item.weight) if item.weight.is_integer() else item.weight
+    weight = int(item.weight) if float(item.weight).is_integer() else item.weight
     return f"{item.dimension} | {weight} | {item.expected} | {item.question}"
 
 

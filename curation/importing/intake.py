@@ -1,7 +1,7 @@
 """An import from end to end. A bad row costs only itself, and a second run adds nothing."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from ...core.formats.hashing import digest
 from ...core.formats.licenses import HOW_TO_NAME, spdx_id
 from ...core.formats.proposals import slug, write_proposals
 from ...core.formats.tables import column_name
+from ...core.formats.text import as_seen
 from ...core.progress import progress
 from ...core.project import OpenProject
 from ...core.project.status import sample_statuses
@@ -122,12 +123,13 @@ def _usable_rows(
     """Rows by their sample ids, and what is wrong with those that repeat one or have an unreadable image."""
     usable: dict[str, Incoming] = {}
     problems = []
+    present = {sample.id for sample in project.ledger.samples()}
     for row in rows:
         bad = next((address for address in row.addresses if examined[address].error), None)
         if bad:
             problems.append(f"{row.where}: {shown(Path(bad.path).name)}: {examined[bad].error}.")
             continue
-        id = _id_of(project, row, examined)
+        id = _id_of(project, row, examined, present)
         if id in usable:
             problems.append(f"{row.where}: it has the same images and instruction as {usable[id].where}.")
         else:
@@ -150,9 +152,13 @@ def _examine(addresses: set[Address]) -> dict[Address, Examined]:
     return examined
 
 
-def _id_of(project: OpenProject, row: Incoming, examined: Mapping[Address, Examined]) -> str:
+def _id_of(project: OpenProject, row: Incoming, examined: Mapping[Address, Examined], present: Container[str]) -> str:
+    """A row that was imported before keeps its id, even if a spreadsheet has changed its spaces since."""
     images = [examined[address].image for address in row.addresses]
-    return "s" + digest(project.settings.seed, images, sorted(row.content.instructions.values()))[:12]
+    texts = row.content.instructions.values()
+    as_typed = "s" + digest(project.settings.seed, images, sorted(texts))[:12]
+    tidied = "s" + digest(project.settings.seed, images, sorted(map(as_seen, texts)))[:12]
+    return tidied if tidied in present and as_typed not in present else as_typed
 
 
 def _keep_images(

@@ -18,6 +18,7 @@ from ...core.reviews.agreement import alpha
 from ..results import Results, Vote
 from ..statistics.intervals import share_interval
 
+_NO_VALUE = ("", "n/a", "na", "#n/a")
 _SCORES = ("score", "elo", "rating", "arena_elo", "overall", "rank", "place")
 
 
@@ -72,15 +73,13 @@ def read_reference(path: Path, column: str | None) -> dict[str, float]:
     name = column_name(column) if column else next((n for n in _SCORES if any(row[n] for row in rows)), None)
     if not name:
         raise EditwrightError(f"{path} has no column named {', '.join(_SCORES)}. Name the one to use with --column.")
-    rows = [row for row in rows if row[name].strip("-–— ")]
+    rows = [row for row in rows if folded(row[name]).strip("-–—") not in _NO_VALUE]
     twice = [model for model, number in Counter(row["model"] for row in rows).items() if number > 1]
     if twice:
         raise EditwrightError(f'{path} lists "{twice[0]}" more than once. Keep one row for each model.')
-    # Commas separate thousands only if they can in every cell.
-    grouped = all(re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?", row[name]) for row in rows if "," in row[name])
-    grouped &= all(abs(_number(path, row, name)) >= 100 for row in rows if "," not in row[name])
+    thousands = _thousands_mark(path, rows, name)
     sign = -1 if name.endswith(("rank", "ranking", "place", "position")) else 1
-    return {row["model"]: sign * _number(path, row, name, grouped) for row in rows}
+    return {row["model"]: sign * _number(path, row, name, thousands) for row in rows}
 
 
 def rank_agreement(ours: Mapping[str, float], reference: Mapping[str, float]) -> RankAgreement:
@@ -134,7 +133,7 @@ def read_ratings(path: Path, results: Results) -> dict[tuple[str, str], list[flo
     samples = KnownNames("sample", results.plan.by_id)
     ratings = defaultdict(list)
     for row in read_table(path, ["model", "sample", "rating"], {"id": "sample", "sample_id": "sample"}):
-        if not row["rating"]:
+        if folded(row["rating"]) in _NO_VALUE:
             continue
         rating = _number(path, row, "rating")
         if not 1 <= rating <= 5:
@@ -142,8 +141,8 @@ def read_ratings(path: Path, results: Results) -> dict[tuple[str, str], list[flo
         where = f"{path}:{row.line}"
         if not (row["model"] and row["sample"]):
             raise EditwrightError(f"{where}: this rating names no model or no sample. Fill in both in every row.")
-        model = models.find(row["model"], where) or row["model"]
-        sample = samples.find(row["sample"], where) or row["sample"]
+        model = models.find(row["model"], where) or folded(row["model"])
+        sample = samples.find(row["sample"], where) or folded(row["sample"])
         ratings[model, sample].append(rating)
     return ratings
 
@@ -213,8 +212,33 @@ def _correlation(first: np.ndarray, second: np.ndarray) -> float | None:
     return float(np.corrcoef(first, second)[0, 1]) if np.ptp(first) > 1e-12 and np.ptp(second) > 1e-12 else None
 
 
-def _number(path: Path, row: Row, column: str, grouped: bool = False) -> float:
-    text = row[column].replace(",", "" if grouped else ".")
+def _thousands_mark(path: Path, rows: Sequence[Row], column: str) -> str:
+    """The mark that separates thousands in a column of numbers, if one does."""
+    cells = [folded(row[column]) for row in rows]
+    for mark, point in (",.", ".,"):
+        grouped = re.compile(rf"-?[1-9]\d{{0,2}}([{mark}]\d{{3}})+([{point}]\d+)?")
+        marked = [cell for cell in cells if mark in cell]
+        if not marked or not all(map(grouped.fullmatch, marked)):
+            continue
+        if any(point in cell for cell in marked):
+            return mark
+        others = [_number(path, row, column) for row in rows if mark not in folded(row[column])]
+        if any(abs(number) < 100 for number in others):
+            continue
+        if mark == ",":
+            return mark
+        if others and any(cell.index(".") < 3 for cell in marked):  # such as 1.010 beside 987
+            row = next(row for row in rows if mark in folded(row[column]))
+            raise EditwrightError(
+                f'{path}:{row.line}: `{column}` is "{row[column]}", where the point may separate thousands or '
+                "decimals. Write the numbers with no mark for thousands."
+            )
+    return ""
+
+
+def _number(path: Path, row: Row, column: str, thousands: str = "") -> float:
+    text = re.sub(r"(?<=\d)[ '’](?=\d{3}\b)", "", folded(row[column]).replace("−", "-"))
+    text = text.replace(thousands, "").replace(",", ".")
     try:
         number = float(text)
     except ValueError:

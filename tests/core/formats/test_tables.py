@@ -67,3 +67,20 @@ def test_written_cells_come_back_and_are_never_formulas(tmp_path_factory, cells)
     write_csv(path, ["id", "text"], [{"id": "x", "text": cell} for cell in cells])
     assert [row["text"] for row in read_table(path, ["id", "text"])] == cells
     assert not any(f"x,{quote}{sign}" in path.read_text() for sign in "=+-@" for quote in ("", '"'))
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("t.csv", "request\nAdd a hat, please\nMake it red\n"),
+        ("t.csv", '```csv\nid,request\n1,"Add a hat, please"\n2,Make it red\n```\n'),
+        ("t.csv", 'id,request\n1,"Add a hat, please"\nID,Request\n\u200b,\n2,\u200bMake it red\0\n'),
+        ("t.jsonl", '{"request": "Add a hat, please", "id": NaN},\n\ufeff{"request": "Make it red"}'),
+        ("t.json", '```json\n[{"request": "Add a hat, please"}, {"request": "Make it red", "Request": null}]\n```'),
+    ],
+)
+def test_what_copying_and_joining_leave_behind_does_not_matter(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    rows = read_table(tmp_path / name, ["request"])
+    assert [row["request"] for row in rows] == ["Add a hat, please", "Make it red"]
+    assert {row["id"] for row in rows} <= {"", "1", "2"}
