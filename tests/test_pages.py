@@ -135,6 +135,7 @@ def test_the_report(page, consumer_of, served):
     assert controls_of(page) == {"task", "order", "search", "more", "link", "summary", "button"}
     samples = page.locator("#list button")
     for button in page.locator("[data-task]").all():
+        assert button.bounding_box()["height"] < 50  # Its name is not broken into a letter on each line.
         button.click()
         expect(page.locator("#task")).to_have_value(button.get_attribute("data-task"))
         expect(samples).to_have_count(6)

@@ -232,6 +232,15 @@ def _text_of(path: Path, data: bytes | None) -> str:
     return fenced[1] + fenced[2] if fenced else text
 
 
+def _blocks_of_lines(text: str) -> Iterator[list[str]]:
+    """The lines with their endings, about a megabyte at a time. `StringIO` would take four bytes for each character."""
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + 1_000_000) + 1 or len(text)
+        yield _TEXT_LINE.findall(text, start, end)
+        start = end
+
+
 def _delimited(path: Path, data: bytes, separators: str = ",;\t|") -> Iterator[Iterator[Line]]:
     """The text's lines, once under each separator that it may have."""
     text = _text_of(path, data)
@@ -246,7 +255,7 @@ def _delimited(path: Path, data: bytes, separators: str = ",;\t|") -> Iterator[I
 def _csv_lines(path: Path, text: str, separator: str) -> Iterator[Line]:
     # The last line only survives as a row of its own if every quote before it was closed.
     end = "\ud800"  # No well-formed text holds it.
-    lines = chain((match[0] for match in _TEXT_LINE.finditer(text)), ["\n", end])
+    lines = chain(chain.from_iterable(_blocks_of_lines(text)), ["\n", end])
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     line = 1
     try:
@@ -284,7 +293,7 @@ def _json_items(path: Path, data: bytes) -> Iterator[tuple[int, object]]:
     text = _text_of(path, data)
     if re.match(r"\s*\[\s*[{\]]", text):
         return _array(path, text)
-    lines = enumerate((match[0] for match in _TEXT_LINE.finditer(text)), 1)
+    lines = enumerate(chain.from_iterable(_blocks_of_lines(text)), 1)
     return ((number, _parsed(trimmed(line).removesuffix(","))) for number, line in lines if trimmed(line))
 
 
