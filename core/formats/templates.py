@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 import jinja2
-from markupsafe import Markup  # It is part of Jinja2's interface.
+from markupsafe import Markup
 
 _MARKDOWN = re.compile(r"([\\`*_\[\]<>|#$~&!])")
 _CODE = re.compile(r"`([^`\n]+)`")

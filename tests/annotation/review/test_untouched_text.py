@@ -9,8 +9,9 @@ import pytest
 from editwright.annotation.review.board import review_boards
 from editwright.annotation.review.subjects import NOT_SHOWN, Shown
 from editwright.annotation.review.submissions import Submission, interpret
+from editwright.anonymize.review.sheet import _fields
 from editwright.core.errors import Malformed
-from editwright.core.formats.tables import read_rows, write_csv
+from editwright.core.formats.tables import Row, read_rows, write_csv
 from editwright.core.samples.records import Decision, Question, Verdict
 from editwright.evaluation.protocols import PROTOCOLS
 
@@ -143,3 +144,10 @@ def test_a_stored_checklist_past_the_limit_loads_and_can_be_replaced(curator):
     assert "the limit is 500" in curator.error("review")
     curator.fill({"verdict": "fix", "checklist": lines(2)})
     assert curator.run("review")["recorded"] == {"fix": 1}
+
+
+@pytest.mark.parametrize("change", CHANGES.values(), ids=CHANGES)
+def test_a_face_check_survives_the_same_changes(change):
+    row = Row(2, {"verdict": change("Not a face"), "boxes": change("1: 40.5 20 10 15")})
+    box = {"x": "40.5", "y": "20", "width": "10", "height": "15"}
+    assert _fields(row, 1) == {"verdict": ["not a face"], "note": [""], "box1": [box]}

@@ -256,3 +256,15 @@ def test_include_keeps_the_sidecars_that_hold_licences_and_other_json_is_ignored
     (curator.root / "photos/photo-2.json").write_text("[[10, 20], [30, 40]]")
     curator.set(sources=[{"path": "photos", "license": "CC0", "include": ["*-[12].jpg"]}])
     assert curator.run("collect")["files"]["ok"] == 2 and "CC-BY-NC-4.0" in curator.why("photo-1.jpg")
+
+
+def test_an_oversized_cell_in_a_metadata_table_costs_no_licence(curator):
+    rows = f"file_name,license,notes\nphoto-1.jpg,MIT,{'x' * 1_000_001}\nphoto-2.jpg,MIT,short\n"
+    (curator.root / "photos/metadata.csv").write_text(rows)
+    result = curator.attempt("collect")
+    assert result.code == 0 and "metadata.csv:2: `notes` has 1,000,001 characters" in result.err
+    with curator.open() as project:
+        assert sorted(file.path for file in project.catalog.files() if file.license == "MIT") == [
+            "photo-1.jpg",
+            "photo-2.jpg",
+        ]
