@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from .core.errors import EditwrightError
-    from .core.settings import Judge
     from .workflows.curating.collecting import scan
     from .workflows.project import Project
     from .workflows.scoring.evaluating import evaluate
     from .workflows.scoring.generating import generate
+    from .workflows.scoring.judges import Judge
     from .workflows.scoring.ranking import rank
 
     __version__: str
@@ -21,7 +21,7 @@ __all__ = ["EditwrightError", "Judge", "Project", "__version__", "evaluate", "ge
 
 _MODULES = {
     "EditwrightError": ".core.errors",
-    "Judge": ".core.settings",
+    "Judge": ".workflows.scoring.judges",
     "Project": ".workflows.project",
     "evaluate": ".workflows.scoring.evaluating",
     "generate": ".workflows.scoring.generating",

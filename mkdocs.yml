@@ -32,6 +32,10 @@ plugins:
             show_if_no_docstring: true
             filters: ["!^_"]
             separate_signature: true
+            show_signature_annotations: true
+            signature_crossrefs: true
+            show_attribute_values: false
+            line_length: 90
             docstring_section_style: list
 nav:
   - Start:

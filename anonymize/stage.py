@@ -21,13 +21,19 @@ class Anonymized:
     """Where the samples stand after stage 5, and how many of their faces were swapped or blurred."""
 
     policy: str
+    """`exclude`, or the name of the face back end."""
     passed: int
+    """Samples whose images may be released."""
     held_back: int
+    """Samples that could not be made safe."""
     failed: int
+    """Samples for which no reply came. The next run tries them again."""
     model_calls: int
     swapped: int
+    """Faces, as is `blurred`."""
     blurred: int
     unchecked: int
+    """Samples whose faces a person has yet to check."""
 
 
 def anonymize(project: OpenProject) -> Anonymized:

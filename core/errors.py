@@ -8,7 +8,8 @@ from difflib import get_close_matches
 from typing import Any
 
 _EXHAUSTED = (errno.ENOMEM, errno.EMFILE, errno.ENFILE, errno.ENOSPC, errno.EIO, errno.ESTALE, errno.ETIMEDOUT)
-_NO_MEMORY = re.compile(r"out of memory|insufficient memory|memory allocation|bad_alloc", re.I)
+_NOT_ENOUGH_MEMORY = "There is not enough memory. Free some, or use a smaller model; finished work is kept."
+_FAILED_ALLOCATION = re.compile(r"out of memory|insufficient memory|memory allocation|bad_alloc", re.I)
 
 
 class EditwrightError(Exception):
@@ -33,7 +34,9 @@ def plain_errors() -> Generator[None]:
     """Raise what the machine refuses, such as a full disk, as an `EditwrightError` that says what to do."""
     try:
         yield
-    except EditwrightError:
+    except EditwrightError as error:
+        if type(error.__cause__).__name__ == "ArrowMemoryError":  # Readers take any error of Arrow's for a bad file.
+            raise EditwrightError(_NOT_ENOUGH_MEMORY) from error
         raise
     except Exception as error:
         advice = _advice_for(error)
@@ -47,15 +50,15 @@ def is_machines_fault(error: BaseException) -> bool:
     if isinstance(error, OSError) and error.errno:
         return error.errno in _EXHAUSTED
     # Decoders written in C report a failed allocation only in their words.
-    return isinstance(error, MemoryError) or bool(_NO_MEMORY.search(str(error)))
+    return isinstance(error, MemoryError) or bool(_FAILED_ALLOCATION.search(str(error)))
 
 
 def _advice_for(error: Exception) -> str | None:
     if isinstance(error, OSError) and error.strerror:
         where = f"{error.filename}: " if error.filename else ""
         return f"{where}{error.strerror}. Check the path, its permissions and the free space, then run this again."
-    if type(error).__name__ in ("OutOfMemoryError", "MemoryError"):  # The first is PyTorch's.
-        return "There is not enough memory. Free some, or use a smaller model; finished work is kept."
+    if isinstance(error, MemoryError) or type(error).__name__ == "OutOfMemoryError":  # The second is PyTorch's.
+        return _NOT_ENOUGH_MEMORY
     return None
 
 

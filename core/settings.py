@@ -156,11 +156,7 @@ class VlmSettings(Client):
 
 
 class Judge(Client):
-    """A model that judges outputs, such as `Judge(url="http://127.0.0.1:8000/v1", model="my-vlm")`.
-
-    It takes the keys of a `[[judges]]` block in the settings. With no `url`, `model` is a hub id or a folder, and runs
-    in this process.
-    """
+    """One [[judges]] block: a model that judges outputs."""
 
     brief: bool = False
 

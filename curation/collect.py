@@ -22,13 +22,20 @@ from .selection.report import rejection_kind, write_report
 class Collected:
     """What a run of stage 2 came to."""
 
-    files: dict[str, int]  # by status
-    rejections: dict[str, int]  # by kind of reason
-    unlicensed: int  # usable images whose licence is unknown
-    embedded: int  # in this run
-    added: int  # new samples
-    short: dict[str, int]  # how many samples each task still lacks
+    files: dict[str, int]
+    """The number of files with each status: `ok`, `duplicate`, `rejected` and `skipped`."""
+    rejections: dict[str, int]
+    """The number of rejected files for each kind of reason."""
+    unlicensed: int
+    """Usable images whose licence is unknown."""
+    embedded: int
+    """Images that this run embedded."""
+    added: int
+    """New samples."""
+    short: dict[str, int]
+    """How many samples each task still lacks."""
     report: Path | None
+    """The page that shows the picks and the rejects."""
 
 
 def collect(project: OpenProject, vlm: Vlm, executor: str = "local") -> Collected:

@@ -1,8 +1,9 @@
 """The tutorial as one script: from six photos to a leaderboard, with no key and no GPU.
 
-Run it as `python photos_to_leaderboard.py FOLDER`, with taxonomy.yaml beside it. A second run only reads.
+Run it as `python photos_to_leaderboard.py [FOLDER]`, with taxonomy.yaml beside it. It takes a few minutes.
 """
 
+import logging
 import shutil
 import sys
 from importlib.resources import files
@@ -31,8 +32,11 @@ def faded(images: list[Image.Image], instruction: str) -> Image.Image:
     return ImageEnhance.Color(images[0]).enhance(0.5)
 
 
-folder = Path(sys.argv[1])
-if not folder.exists():
+logging.basicConfig(format="%(message)s")
+logging.getLogger("editwright").setLevel(logging.INFO)  # Shows progress.
+
+folder = Path(sys.argv[1] if sys.argv[1:] else "my-bench")
+if not (folder / "editwright.toml").exists():
     editwright.Project.create(folder)
     shutil.copy(Path(__file__).with_name("taxonomy.yaml"), folder)
     (folder / "photos/metadata.csv").write_text(CREDITS)

@@ -1,6 +1,7 @@
 """The docs and the examples work as they are written."""
 
 import csv
+import logging
 import os
 import re
 import runpy
@@ -69,6 +70,7 @@ def test_the_example_goes_from_photos_to_a_leaderboard(tmp_path, tiny_embedder, 
     monkeypatch.setattr("editwright.workflows.curating.scaffold.can_download", lambda name, file: True)
     monkeypatch.setattr(editwright.Project, "create", create_with_stand_ins)
     monkeypatch.setattr(sys, "argv", ["example", str(tmp_path / "bench")])
+    monkeypatch.setattr(logging, "basicConfig", lambda **options: None)
     results = runpy.run_path(CHECKOUT / "examples/photos_to_leaderboard.py")["results"]
     assert dict(results.leaderboard.select("model", "scored").rows()) == dict.fromkeys(
         ("grey", "faded", "unchanged", "unrelated"), 4

@@ -7,11 +7,10 @@ from pathlib import Path
 import polars as pl
 
 from ..annotation.drafting.forecast import Forecast
-from ..core.errors import plain_errors
 from ..curation.collect import Collected
 from ..curation.importing.intake import Imported, ImportOptions
 from ..release.building.build import Released
-from .arguments import AnyPath, as_path, check_at_least, optional_path
+from .arguments import AnyPath, as_path, check_at_least, optional_path, public
 from .curating import anonymizing, collecting, drafting, history, releasing, reviewing, scaffold, status, taxonomy
 from .curating.samples import sample_table
 from .notebook.pages import table_html
@@ -32,8 +31,11 @@ class Project:
     path: Path
     """The project's folder."""
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "path", as_path(self.path).resolve())
+
     @classmethod
-    @plain_errors()
+    @public
     def create(
         cls, path: AnyPath, *, preset: str = "starter", images: AnyPath | None = None, license: str = ""
     ) -> "Project":
@@ -49,18 +51,18 @@ class Project:
         return cls.open(path)
 
     @classmethod
-    @plain_errors()
+    @public
     def open(cls, path: AnyPath = ".") -> "Project":
         """Open a project, and check its settings."""
         with reading(as_path(path)) as project:
             return cls(project.root)
 
-    @plain_errors()
+    @public
     def taxonomy(self) -> taxonomy.Taxonomy:
         """Stage 1: check `taxonomy.yaml`. The other stages do this too."""
         return taxonomy.check_taxonomy(self.path)
 
-    @plain_errors()
+    @public
     def collect(self, *, executor: collecting.Executor = "local") -> Collected:
         """Stage 2: screen and embed the photos, and pick a varied set for each task.
 
@@ -69,7 +71,7 @@ class Project:
         """
         return collecting.collect(self.path, executor)
 
-    @plain_errors()
+    @public
     def import_samples(
         self,
         source: AnyPath,
@@ -96,12 +98,12 @@ class Project:
         request = ImportOptions(str(as_path(source)), layout, mapping, task, optional_path(images), license, select)
         return collecting.import_samples(self.path, request)
 
-    @plain_errors()
+    @public
     def forecast(self, *, batch: bool = False) -> Forecast:
         """Estimate the calls, tokens and cost of `draft`. This sends and writes nothing."""
         return drafting.forecast_draft(self.path, batch=batch)
 
-    @plain_errors()
+    @public
     def draft(
         self, *, budget: float | None = None, batch: bool = False, wait: bool = False, skip_failed: bool = False
     ) -> drafting.Drafted:
@@ -117,7 +119,7 @@ class Project:
         pause = _BATCH_PAUSE if wait else None
         return drafting.draft(self.path, budget=budget, batch=batch, pause=pause, skip_failed=skip_failed)
 
-    @plain_errors()
+    @public
     def review(
         self,
         *,
@@ -148,7 +150,7 @@ class Project:
             pause=_SYNC_PAUSE if wait else None,
         )
 
-    @plain_errors()
+    @public
     def anonymize(self, *, reviewer: str | None = None, wait: bool = False) -> anonymizing.FacesChecked:
         """Stage 5: give every face a synthetic identity, and have a person check it.
 
@@ -158,7 +160,7 @@ class Project:
         """
         return anonymizing.anonymize(self.path, reviewer=reviewer, pause=_SYNC_PAUSE if wait else None)
 
-    @plain_errors()
+    @public
     def release(self, *, preview: bool = False, version: str | None = None) -> Released:
         """Stage 6: write the samples that pass the gates as a new version, unless nothing has changed.
 
@@ -168,12 +170,12 @@ class Project:
         """
         return releasing.release(self.path, preview=preview, version=version)
 
-    @plain_errors()
+    @public
     def status(self) -> status.Status:
         """Each task's funnel, and the next step."""
         return status.project_status(self.path)
 
-    @plain_errors()
+    @public
     def samples(self) -> pl.DataFrame:
         """Every sample as a row, with thumbnails in a notebook.
 
@@ -182,7 +184,7 @@ class Project:
         """
         return sample_table(self.path)
 
-    @plain_errors()
+    @public
     def why(self, subject: AnyPath) -> history.History:
         """The whole history of a sample, by its id, or of a source file, by its name or path."""
         return history.history_of(self.path, str(subject))

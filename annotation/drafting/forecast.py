@@ -25,7 +25,8 @@ class Forecast:
     """How many samples are due for a draft, and what drafting them would use."""
 
     samples: int
-    usage: Usage  # if every first draft passes
+    usage: Usage
+    """If every first draft passes. Replies that are stored already are counted too."""
 
 
 def forecast(project: OpenProject, vlm: Vlm, *, batch: bool) -> Forecast:

@@ -25,7 +25,8 @@ class Usage:
     calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
-    cost: float | None = 0  # None if the settings give no prices
+    cost: float | None = 0
+    """None if the settings give no prices."""
 
     def __add__(self, other: "Usage") -> "Usage":
         cost = None if self.cost is None or other.cost is None else self.cost + other.cost

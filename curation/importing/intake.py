@@ -49,12 +49,18 @@ class Imported:
 
     layout: str
     imported: int
-    known: int  # were imported before
-    passed_over: int  # were not selected
+    known: int
+    """Rows that were imported before."""
+    passed_over: int
+    """Rows that were not selected."""
     over_quota: int
+    """Samples beyond their task's quota, which are set aside."""
     unlicensed: int
+    """Samples that need a licence before they can be released."""
     problems: list[str]
+    """Why each of the other rows was not imported."""
     new_tasks: Path | None
+    """A taxonomy file with the tasks that rows named and the project lacks."""
 
 
 def import_samples(project: OpenProject, request: ImportOptions) -> Imported:

@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
+from ...core.errors import is_machines_fault
 from ...core.formats.files import decode_text
 from ...core.formats.folders import is_hidden, kind_by_name, looks_like_image
 from .items import MAX_BYTES, TOO_LARGE, Item
@@ -33,9 +34,13 @@ def list_archive(path: Path, kind: str) -> list[Item]:
             try:
                 item = _item(name, part, size, opener, metadata_files)
             except DAMAGE as error:
+                if is_machines_fault(error):
+                    raise
                 item = Item(name, part=part, status="rejected", reason=f"cannot be read from the archive ({error})")
             items[item.name if item.name not in items else part] = item
     except DAMAGE as error:
+        if is_machines_fault(error):
+            raise
         damage = [Item("", status="rejected", reason=f"the archive is damaged or truncated ({error})")]
     return with_metadata(list(items.values()), path, lambda item: metadata_files[item.part]) + damage
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from ...core.errors import EditwrightError
+from ...core.errors import EditwrightError, is_machines_fault
 from ...core.formats.nesting import parse_json
 from .items import Item
 from .metadata import ALIASES, columns_of
@@ -18,6 +18,8 @@ def list_parquet(path: Path, wanted: str) -> list[Item]:
     try:
         return _list_images(pq.ParquetFile(path), path, wanted)
     except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
+        if is_machines_fault(error):
+            raise
         return [Item("", status="rejected", reason=f"the Parquet file is damaged or truncated ({error})")]
 
 

@@ -53,6 +53,8 @@ class Reader:
                 return container.read(int(position[1]))
             return self._cell(container, *map(int, position[:3]), column=position[3])
         except (*DAMAGE, ValueError, IndexError, StopIteration) as error:
+            if is_machines_fault(error):
+                raise
             self._path = ""
             cause = "it has a password" if "encrypted" in str(error) else error
             raise UnreadableImage(address.path, f"cannot be read from its container ({cause})") from error

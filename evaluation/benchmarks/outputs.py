@@ -12,6 +12,7 @@ from ...core.formats.names import KnownNames, usual_spellings
 from ...core.formats.tables import read_table
 from ...core.images import UnreadableImage
 from ...core.progress import cores, gathered, notice
+from ..statistics.intervals import MAX_MODELS
 from .cases import Case
 from .generation_log import read_log
 from .pictures import Pictures
@@ -73,6 +74,8 @@ def read_outputs(path: Path, cases: Sequence[Case], pictures: Pictures, results_
     files, stray = _match_to_samples(listed, cases)
     if not files:
         raise EditwrightError(f"{path} holds no model's outputs. {_LAYOUT}")
+    if len(files) > MAX_MODELS:
+        raise EditwrightError(f"{path} has {len(files):,} models, and the limit is {MAX_MODELS}. {_LAYOUT}")
     outputs = Outputs({model: {} for model in sorted(files)}, stray=stray)
 
     folders = {file.parent for by_sample in files.values() for file in by_sample.values()}

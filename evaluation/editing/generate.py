@@ -30,9 +30,12 @@ class Generated:
 
     folder: Path
     made: int = 0
-    kept: int = 0  # from earlier runs
-    left: int = 0  # not tried in this run
-    failed: dict[str, str] = field(default_factory=dict)  # why, by sample
+    kept: int = 0
+    """Outputs from earlier runs."""
+    left: int = 0
+    """Samples that this run did not try."""
+    failed: dict[str, str] = field(default_factory=dict)
+    """Why there is no output, by sample. The next run tries them again."""
 
 
 def folder_name(editor: Editor) -> str:

@@ -12,6 +12,7 @@ from scipy import special
 Array = NDArray[Any]
 
 ROUNDS = 1000
+MAX_MODELS = 300  # Every pair is tested, and a fit of ratings grows with the cube of their number.
 LEVEL = 0.95
 FEW_CLUSTERS = 6  # with fewer, no resample can reach as far as a 95% interval must
 

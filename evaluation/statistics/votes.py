@@ -11,6 +11,7 @@ from ...core.formats.names import folded, usual_spellings
 from ...core.formats.tables import Row, read_table
 from ...core.formats.text import as_seen
 from ...core.progress import notice
+from .intervals import MAX_MODELS
 
 _COLUMNS = {"left": "model_a", "right": "model_b"}
 _WINNERS = {  # by their folded spellings
@@ -56,8 +57,15 @@ def read_votes(path: Path, data: bytes | None = None) -> tuple[pl.DataFrame, int
 def _models_in(path: Path, rows: Sequence[Row]) -> dict[str, str]:
     """Map each spelling of a model's name to the one under which it is rated."""
     usual = usual_spellings(row[side] for row in rows for side in ("model_a", "model_b"))
+    met: set[str] = set()
     for row in rows:
         first, second = row["model_a"], row["model_b"]
+        met.update((usual[first], usual[second]))
+        if len(met) > MAX_MODELS:
+            raise EditwrightError(
+                f"{path}:{row.line}: this row brings the models past the limit of {MAX_MODELS}. Check that `model_a` "
+                "and `model_b` hold models and not files or samples, or rank fewer at a time."
+            )
         if not (first and second):
             raise EditwrightError(f"{path}:{row.line}: a model's name is empty. Fill in `model_a` and `model_b`.")
         if usual[first] == usual[second] and as_seen(first) != as_seen(second):

@@ -31,11 +31,15 @@ class Released:
     """The release that has the project's present content."""
 
     path: Path
-    written: bool  # False if an existing release already has this content
+    """The folder to give to `datasets.load_dataset`."""
+    written: bool
+    """False if an existing release already has this content."""
     samples: int
     tasks: int
-    left_out: dict[str, int]  # samples, by the gate that stopped them
+    left_out: dict[str, int]
+    """The number of samples that each gate stopped."""
     held_out: int
+    """The number of samples in the private part."""
     held_out_path: Path | None
 
 

@@ -95,7 +95,7 @@ def test_values_that_the_parser_would_refuse_are_refused(curator):
     project = Project.open(curator.root)
     with pytest.raises(EditwrightError, match="`budget` is -1"):
         project.draft(budget=-1)
-    with pytest.raises(EditwrightError, match="Choose from: local, ray"):
+    with pytest.raises(EditwrightError, match="'local', 'ray'"):
         project.collect(executor="spark")
 
 

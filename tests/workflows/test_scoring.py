@@ -1,4 +1,5 @@
 import contextlib
+import functools
 import json
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import pytest
 
 import editwright
 from editwright import EditwrightError, Judge, Project
+from editwright.core import settings
 from support.scoring import edited, fair_judge
 
 
@@ -55,7 +57,9 @@ def test_a_project_gives_its_release_judge_key_and_folders_from_any_directory(cu
     ("options", "message"),
     [
         ({"protocol": "vibes"}, 'There is no protocol "vibes"'),
-        ({"judges": "gpt"}, "takes a list such as"),
+        ({"judges": "gpt"}, r"`judges` takes Sequence\[Judge\], and got 'gpt'"),
+        ({"budget": "5"}, "`budget` takes float . None"),
+        ({"project": "mistyped"}, "The project mistyped does not exist"),
         ({"budget": float("nan")}, "`budget` is nan"),
         ({}, "Give its endpoint with --judge-url"),
     ],
@@ -68,7 +72,9 @@ def test_wrong_options_are_named_before_any_work(consumer, options, message):
 
 def test_a_function_that_returns_no_image_is_named(consumer):
     with pytest.raises(EditwrightError, match="<lambda> returned str, not a PIL image"):
-        editwright.generate(consumer.release, consumer.outputs, editor=lambda images, instruction: instruction)
+        editwright.generate(
+            consumer.release, consumer.outputs, editor=lambda images, instruction: instruction, name="x"
+        )
 
 
 def test_a_frame_of_votes_ranks_as_its_file_does(tmp_path):
@@ -81,3 +87,49 @@ def test_a_frame_of_votes_ranks_as_its_file_does(tmp_path):
     assert ranked.comparisons.height == 3
     with pytest.raises(EditwrightError, match="the winner is"):
         editwright.rank(votes.with_columns(winner=pl.lit("both")))
+
+
+def at_quality(quality):
+    def edit(images, instruction):
+        return edited(images[0], quality)
+
+    return edit
+
+
+@pytest.mark.parametrize("editor", [lambda images, _: images[0], at_quality(10), functools.partial(careful), "".join])
+def test_an_editor_that_may_share_its_name_must_be_given_one(consumer, editor):
+    with pytest.raises(EditwrightError, match="Give this editor a `name`"):
+        editwright.generate(consumer.release, consumer.outputs, editor=editor)
+
+
+def test_results_keep_their_images_when_the_caller_changes_folder(consumer, endpoint):
+    consumer.add("good", 90)
+    with contextlib.chdir(consumer.root):
+        results = editwright.evaluate("release", "outputs", judges=[Judge(url=endpoint.url, model="stand-in")])
+    assert results.report.is_file() and results.samples["output_image"].null_count() == 0
+
+
+def test_common_slips_get_a_message(curator):
+    import pandas as pd
+
+    for slip, message in (
+        (lambda: editwright.rank(pd.DataFrame()), "polars.*, and got a pandas.DataFrame"),
+        (lambda: Judge(url="127.0.0.1:8000", model="m"), "Start it with http://"),
+        (lambda: editwright.evaluate(Project(str(curator.root))), "is a project, not a release"),
+        (lambda: Project.open(curator.root).release(version=2), "`version` takes str"),
+    ):
+        with pytest.raises(EditwrightError, match=message):
+            slip()
+
+
+def test_a_judge_has_the_defaults_of_the_settings():
+    assert Judge(model="m")._settings() == settings.Judge(model="m")
+
+
+def test_too_many_models_are_refused_with_the_row(consumer):
+    votes = pl.DataFrame({"model_a": "base", "model_b": [f"m{n}" for n in range(400)], "winner": "a"})
+    with pytest.raises(EditwrightError, match=r":300: .* limit of 300"):
+        editwright.rank(votes)
+    for number in range(301):
+        (consumer.outputs / f"m{number}").mkdir(parents=True)
+    assert "301 models" in consumer.error("evaluate", "release", "outputs", "--judge-url", consumer.endpoint.url)

@@ -1,6 +1,5 @@
 """Where an edit is meant to happen. Boxes here are shares of an image's sides."""
 
-import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,6 +8,8 @@ from typing import Any, TypeVar
 
 from ...core.boxes import Box, overlap
 from ...core.errors import EditwrightError
+from ...core.formats.names import KnownNames
+from ...core.formats.nesting import parse_json
 from ...core.formats.tables import read_table
 from ...core.models import Request
 from ...core.models.conversation import Invalid, ask_json
@@ -75,17 +76,18 @@ def share_covered(boxes: Sequence[Box]) -> float:
 def read_boxes(path: Path, cases: Mapping[str, Case]) -> dict[str, list[Box]]:
     """Read a table with `id` and `boxes`, in pixels of the sample's first source image."""
     by_sample: dict[str, list[Box]] = {}
+    ids = KnownNames("sample", cases)
     for row in read_table(path, ["id", "boxes"], {"sample": "id", "box": "boxes"}):
-        case = cases.get(row["id"])
+        case = cases.get(ids.find(row["id"], f"{path}:{row.line}") or "")
         if not case:
             raise EditwrightError(
                 f'{path}:{row.line}: the release has no sample "{row["id"]}". Correct or remove the row.'
             )
         try:
-            boxes = scaled_boxes(json.loads(row["boxes"] or "[]"), case.size)
+            boxes = scaled_boxes(parse_json(row["boxes"] or "[]"), case.size)
             if any(x1 * case.size[0] <= 1.01 and y1 * case.size[1] <= 1.01 for _, _, x1, y1 in boxes):
                 raise Invalid("these are shares of the sides")
-        except (ValueError, RecursionError, Invalid) as error:
+        except (ValueError, Invalid) as error:
             raise EditwrightError(
                 f"{path}:{row.line}: `boxes` must be like [[x0, y0, x1, y1]], in pixels of an image that is "
                 f"{case.size[0]} by {case.size[1]}. Correct it."

@@ -4,13 +4,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from ...core.errors import EditwrightError, plain_errors
+from ...core.errors import EditwrightError
 from ...core.formats.words import count
 from ...curation import collect as stage
 from ...curation import scan as screening
 from ...curation.importing import intake
 from ...curation.screening.executors import EXECUTORS
-from ..arguments import AnyPath, as_path, check_at_least, check_choice
+from ..arguments import AnyPath, as_path, check_at_least, check_choice, public
 from ..opening import working
 from ..tables import frame_of
 from .drafting import drafter_of
@@ -60,7 +60,7 @@ def collect(root: Path, executor: Executor = "local") -> stage.Collected:
         return stage.collect(project, drafter_of(project), executor)
 
 
-@plain_errors()
+@public
 def scan(
     folder: AnyPath, *, embedder: str | None = None, min_side: int | None = None, executor: Executor = "local"
 ) -> Scanned:

@@ -1,5 +1,6 @@
 """One file's or sample's whole history."""
 
+import html
 import os
 import unicodedata
 from collections.abc import Mapping
@@ -16,6 +17,7 @@ from ...curation.selection.suitability import reasons_passed_over
 from ...release.building.gates import closed_gates
 from ...release.contents.manifest import read_manifest
 from ..opening import reading
+from .history_lines import history_lines
 
 
 @dataclass(frozen=True)
@@ -93,7 +95,15 @@ class History:
     """The files that have the name asked for, and the samples that have that id or use those files."""
 
     files: list[FileHistory]
+    """Each with its `path`, `status`, `reason`, `license` and `author`."""
     samples: list[SampleHistory]
+    """Each with its `state`, `reason`, `events`, `revisions`, `decisions` and `releases`."""
+
+    def __str__(self) -> str:
+        return "\n".join(history_lines(self))
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{html.escape(str(self))}</pre>"
 
 
 def history_of(root: Path, subject: str) -> History:

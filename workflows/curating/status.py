@@ -50,7 +50,7 @@ class Status:
     files: dict[str, int]
     """The number of source files with each status: `ok`, `duplicate`, `rejected` and `skipped`."""
     usage: dict[str, float | None]
-    """The `calls`, `input_tokens`, `output_tokens` and `cost` of all stored replies."""
+    """The `calls`, `input_tokens`, `output_tokens` and `cost` of the project's replies, without the judges'."""
     latest_release: str | None
     """Its path within the project."""
     next: str

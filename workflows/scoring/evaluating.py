@@ -8,11 +8,9 @@ from pathlib import Path
 
 import polars as pl
 
-from ...core.errors import EditwrightError, plain_errors
 from ...core.models import spending
 from ...core.models.spending import Usage
 from ...core.progress import notice
-from ...core.settings import Judge
 from ...evaluation.judging.joining import join_results, with_earlier_judgements
 from ...evaluation.judging.panel import Spending
 from ...evaluation.protocols import PROTOCOLS
@@ -22,11 +20,11 @@ from ...evaluation.results import Results, samples_table
 from ...evaluation.run import Run, open_run
 from ...evaluation.summary import Summary
 from ...release.contents.manifest import trusted_manifest
-from ..arguments import AnyPath, as_path, check_at_least, check_choice
+from ..arguments import AnyPath, as_path, check_at_least, check_choice, project_folder, public
 from ..locating import find_release, outputs_folder
 from ..notebook.frames import PictureFrame
 from ..notebook.pages import results_html
-from .judges import JudgeOptions
+from .judges import Judge, JudgeOptions
 
 _BATCH_PAUSE = 60
 
@@ -62,7 +60,7 @@ class Scores:
     report: Path
     """The page with every sample, answer and piece of evidence."""
     summary: Summary = field(repr=False)
-    """What `results.json` holds, such as the `overrides` and `warnings` to report with a score."""
+    """The keys of `results.json` as attributes. Report `summary.overrides` and `summary.warnings` with a score."""
     _results: Results = field(repr=False)
 
     @cached_property
@@ -93,7 +91,7 @@ class Scores:
 
     def _repr_html_(self) -> str:
         release = self.summary.release
-        headline = ["protocol", "model", "place", "score", "low", "high", "scored", "unscored", "missing"]
+        headline = ["protocol", "model", "control", "place", "score", "low", "high", "scored", "unscored", "missing"]
         samples = self.samples.sort("sample", maintain_order=True)
         return results_html(
             f"{release.name} {release.version}",
@@ -121,7 +119,7 @@ class Evaluated(Scores):
     """Whether a budget was a number of calls, since the judges have no prices."""
 
 
-@plain_errors()
+@public
 def evaluate(
     benchmark: AnyPath | None = None,
     outputs: AnyPath | None = None,
@@ -153,13 +151,11 @@ def evaluate(
     """
     check_choice("protocol", protocol, PROTOCOLS)
     check_at_least("budget", budget, 0)
-    if not (isinstance(judges, list | tuple) and all(isinstance(judge, Judge) for judge in judges)):
-        raise EditwrightError('`judges` takes a list such as [editwright.Judge(url="...", model="...")].')
-    root = as_path(project)
+    root = project_folder(project).absolute()
     options = EvaluateOptions(
         release=benchmark,
         outputs=outputs,
-        out=root / "results" if out is None else as_path(out),
+        out=root / "results" if out is None else as_path(out).absolute(),
         judges=JudgeOptions(given=judges),
         spending=Spending(budget, batch, _BATCH_PAUSE if wait else None),
         protocol=protocol,

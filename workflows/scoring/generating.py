@@ -1,21 +1,22 @@
 """Running an editor over a benchmark."""
 
+import inspect
 from collections.abc import Callable
 from pathlib import Path
 
 from PIL import Image
 
-from ...core.errors import EditwrightError, plain_errors
+from ...core.errors import EditwrightError
 from ...evaluation.editing import generate as generating
 from ...evaluation.editing.editors import editor_for
 from ...evaluation.editing.generate import Generated
 from ...evaluation.run import check_folder
 from ...release.contents.manifest import trusted_manifest
-from ..arguments import AnyPath, as_path, check_at_least
+from ..arguments import AnyPath, check_at_least, project_folder, public
 from ..locating import find_release, outputs_folder
 
 
-@plain_errors()
+@public
 def generate(
     benchmark: AnyPath | None = None,
     outputs: AnyPath | None = None,
@@ -40,7 +41,7 @@ def generate(
         editor: A function from a list of PIL images and an instruction to a PIL image; or where to find one, as
             `FILE.py:FUNCTION`; or the name of a model at `url`.
         url: An OpenAI-compatible endpoint with `images/edits`.
-        name: The name on the leaderboard. The default is the function's or the model's.
+        name: The name on the leaderboard. The default is the model's, or that of a plain function.
         language: The language of the instructions. The default is the release's first.
         explicit: Spell implicit instructions out.
         limit: Make at most this many outputs in this call.
@@ -51,10 +52,17 @@ def generate(
     check_at_least("limit", limit, 0)
     if name is not None and (Path(name).name != name or name[:1] in ("", ".")):
         raise EditwrightError(f'"{name}" cannot be a folder\'s name. Give a --name with no slash or leading dot.')
-    root = as_path(project)
+    if name is None and callable(editor) and not _has_a_name_of_its_own(editor):
+        raise EditwrightError("Give this editor a `name`. Its outputs are kept under that, apart from any other's.")
+    root = project_folder(project)
     release = find_release(root, benchmark)
     model = editor_for(editor, url, concurrency, api_key_env, root=root)
     folder = outputs_folder(root, outputs) / (name or generating.folder_name(model))
     check_folder(folder, release)
     manifest = trusted_manifest(release)
     return generating.generate(release, manifest, model, folder, language=language, explicit=explicit, limit=limit)
+
+
+def _has_a_name_of_its_own(editor: Callable[..., object]) -> bool:
+    """Lambdas, methods, partials and closures share their names with others that edit differently."""
+    return inspect.isfunction(editor) and editor.__name__ != "<lambda>" and not editor.__closure__

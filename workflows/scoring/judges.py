@@ -1,13 +1,53 @@
 """How a caller names the judges."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from pydantic import ValidationError
+
+from ...core import settings
+from ...core.errors import EditwrightError, describe
 from ...core.project import settings_in
-from ...core.settings import Judge
 from ...evaluation.judging.selection import choose_judges
 from ...release.contents.manifest import IntendedJudge
+
+
+@dataclass(frozen=True, kw_only=True)
+class Judge:
+    """A model that judges outputs, such as `Judge(url="http://127.0.0.1:8000/v1", model="my-vlm")`."""
+
+    model: str
+    """Its name at `url`. With no `url`, a hub id or a folder, which runs in this process."""
+    url: str = ""
+    """An OpenAI-compatible endpoint."""
+    api_key_env: str = "OPENAI_API_KEY"
+    """The variable that holds the key, in the environment or in `.env`."""
+    brief: bool = False
+    """Ask one question at a time, for a model that cannot write JSON."""
+    concurrency: int = 8
+    """How many requests the endpoint gets at once."""
+    timeout: float = 120
+    """For one request, in seconds."""
+    retries: int = 4
+    """How often a request that failed is sent again."""
+    input_price: float | None = None
+    """For a million tokens."""
+    output_price: float | None = None
+    """For a million tokens."""
+    max_tokens: int | None = None
+    """Sent only if set."""
+    temperature: float | None = None
+    """Sent only if set."""
+
+    def __post_init__(self) -> None:
+        self._settings()
+
+    def _settings(self) -> settings.Judge:
+        try:
+            return settings.Judge(**asdict(self))
+        except ValidationError as error:
+            raise EditwrightError(describe(error.errors()[0])) from None
 
 
 @dataclass(frozen=True)
@@ -18,9 +58,9 @@ class JudgeOptions:
     models: Sequence[str] = ()
     file: Path | None = None  # of [[judges]] blocks
     brief: bool = False
-    given: Sequence[Judge] = ()  # whole, from Python
+    given: Sequence[Judge] = ()  # from Python
 
-    def chosen(self, root: Path, intended: Sequence[IntendedJudge]) -> list[Judge]:
-        settings = settings_in(root)
-        configured = self.given or (settings.active_judges if settings else ())
+    def chosen(self, root: Path, intended: Sequence[IntendedJudge]) -> list[settings.Judge]:
+        project = settings_in(root)
+        configured = [judge._settings() for judge in self.given] or (project.active_judges if project else ())
         return choose_judges(intended, configured, self.urls, self.models, self.file, brief=self.brief)

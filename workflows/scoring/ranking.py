@@ -6,11 +6,10 @@ from pathlib import Path
 
 import polars as pl
 
-from ...core.errors import plain_errors
 from ...evaluation.statistics import ranking
 from ...evaluation.statistics.intervals import Gap
 from ...evaluation.statistics.votes import read_votes
-from ..arguments import AnyPath, as_path, check_at_least, check_choice
+from ..arguments import AnyPath, as_path, check_at_least, check_choice, public
 from ..notebook.pages import table_html
 from ..tables import frame_of
 
@@ -53,7 +52,7 @@ class Ranked:
         return table_html(self.models, limit=None)
 
 
-@plain_errors()
+@public
 def rank(
     votes: AnyPath | pl.DataFrame,
     *,
@@ -97,4 +96,4 @@ def _votes_in_frame(frame: pl.DataFrame) -> tuple[pl.DataFrame, int]:
     """Read it as a file would be, so that both get the same checks."""
     stream = io.BytesIO()
     frame.write_parquet(stream)
-    return read_votes(Path("votes.parquet"), stream.getvalue())
+    return read_votes(Path("frame.parquet"), stream.getvalue())

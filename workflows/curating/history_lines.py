@@ -1,0 +1,44 @@
+"""A history in words."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from ...core.samples.checklist_lines import to_line
+
+if TYPE_CHECKING:
+    from .history import History, SampleHistory
+
+
+def history_lines(history: "History") -> Iterator[str]:
+    for file in history.files:
+        yield _with_reason(f"{file.path} in {file.source}: {file.status}", file.reason)
+        if file.status == "ok":
+            by = f", by {file.author}" if file.author else ""
+            yield f"  licence {file.license or 'unknown'}{by}"
+            yield from (f"  passed over for {task}: {reason}" for task, reason in file.passed_over.items())
+            if not history.samples:
+                yield "  No task has picked it."
+    for sample in history.samples:
+        yield from _sample_lines(sample)
+
+
+def _sample_lines(sample: "SampleHistory") -> Iterator[str]:
+    yield _with_reason(f"{sample.id} ({sample.task}): {sample.state.replace('_', ' ')}", sample.reason)
+    yield from (f"  image: {image.file or 'gone'} (copy: {image.copy})" for image in sample.images)
+    yield from (f"  {event.stage}: {event.text}" for event in sample.events)
+    for revision in sample.revisions:
+        current = ", current" if revision.current else ""
+        yield f"  revision {revision.id} ({revision.origin}: {revision.author}{current})"
+        yield from (f"    {language}: {text}" for language, text in revision.content.instructions.items())
+        yield from (f"    {to_line(question)}" for question in revision.content.checklist)
+    for decision in sample.decisions:
+        said = f"  round {decision.round}, {decision.reviewer} on {decision.subject[:20]}: {decision.verdict}"
+        yield _with_reason(said, decision.reason)
+    if sample.gates:
+        yield f"  kept from a full release: {', '.join(sample.gates)}"
+    if sample.releases:
+        yield f"  released in: {', '.join(sample.releases)}"
+
+
+def _with_reason(text: str, reason: str) -> str:
+    return f"{text}: {reason}" if reason else text
