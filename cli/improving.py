@@ -86,7 +86,7 @@ def _diagnosis_lines(result: "Diagnosis") -> Iterator[str]:
         yield f"  {kind.kind}: {kind.failures:,}{shares(kind.low, kind.high)}"
         yield from _example_lines(kind.examples[:1])
     if result.unsorted:
-        yield f"  The judge did not sort {count(result.unsorted, 'failure')}."
+        yield f"  The judge did not sort {count(result.unsorted, 'failure')}: no usable reply came, or `work` is gone."
 
 
 def _task_row(weak: "WeakTask") -> list[str]:

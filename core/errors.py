@@ -9,7 +9,11 @@ from typing import Any
 
 _EXHAUSTED = (errno.ENOMEM, errno.EMFILE, errno.ENFILE, errno.ENOSPC, errno.EIO, errno.ESTALE, errno.ETIMEDOUT)
 _NOT_ENOUGH_MEMORY = "There is not enough memory. Free some, or use a smaller model; finished work is kept."
-_FAILED_ALLOCATION = re.compile(r"out of memory|insufficient memory|memory allocation|bad_alloc", re.I)
+_FAILED_ALLOCATION = re.compile(
+    r"out of memory|insufficient memory|memory allocation|"
+    r"bad_alloc|failed to map segment|can't start new thread",
+    re.I,
+)
 
 
 class EditwrightError(Exception):
@@ -57,7 +61,7 @@ def _advice_for(error: Exception) -> str | None:
     if isinstance(error, OSError) and error.strerror:
         where = f"{error.filename}: " if error.filename else ""
         return f"{where}{error.strerror}. Check the path, its permissions and the free space, then run this again."
-    if isinstance(error, MemoryError) or type(error).__name__ == "OutOfMemoryError":  # The second is PyTorch's.
+    if is_machines_fault(error):
         return _NOT_ENOUGH_MEMORY
     return None
 

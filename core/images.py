@@ -2,6 +2,7 @@
 
 import base64
 import io
+import mmap
 import os
 import warnings
 from contextlib import suppress
@@ -16,6 +17,7 @@ from .errors import EditwrightError, is_machines_fault
 from .formats.rare_tiffs import open_rare_tiff, to_8_bits
 
 MAX_PIXELS = 256_000_000
+_AMPLE_MEMORY = 1 << 30
 _FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "GIF", "BMP", "AVIF", "HEIF", "JPEG2000", "PPM")
 _LOSSLESS = {"PNG", "TIFF", "GIF", "BMP", "PPM"}
 _ORIENTATION = 0x0112
@@ -77,7 +79,7 @@ def decode(source: str | os.PathLike[str] | bytes, max_side: int | None = None) 
     except UnreadableImage:
         raise
     except Exception as error:  # Damaged files raise all kinds of errors from inside the decoders.
-        if is_machines_fault(error):
+        if is_machines_fault(error) or _may_be_for_lack_of_memory(error):
             cause = error.strerror if isinstance(error, OSError) and error.strerror else "Not enough memory"
             raise EditwrightError(
                 f"{path} could not be decoded: {cause}. That is this machine's fault and not the image's, so nothing "
@@ -129,6 +131,17 @@ def _open(stream: IO[bytes]) -> Image.Image:
             raise
         stream.seek(0)
         return open_rare_tiff(stream, MAX_PIXELS)
+
+
+def _may_be_for_lack_of_memory(error: Exception) -> bool:
+    """The WebP, JPEG and AVIF decoders report a failed allocation as damage. So see whether memory is to be had."""
+    if isinstance(error, UnidentifiedImageError | Image.DecompressionBombError) or "truncated" in str(error).lower():
+        return False
+    try:
+        mmap.mmap(-1, _AMPLE_MEMORY).close()  # Its pages are never touched, so this costs nothing.
+    except (OSError, MemoryError):
+        return True
+    return False
 
 
 def _reason(error: Exception) -> str:

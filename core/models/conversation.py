@@ -1,10 +1,11 @@
 """Asking for JSON, and sending an unusable reply back a bounded number of times."""
 
 import json
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic import ValidationError
 
@@ -15,7 +16,16 @@ from .replies.text import DEEPEST, Tangled, cleaned, json_in
 
 Parsed = TypeVar("Parsed")
 
+_DOTS = '"answer": "..."'
 _LONGEST_FAULT = 3000  # characters
+
+
+class _Found(NamedTuple):
+    """A JSON object in a reply, with the length of its text and the place at which that ends."""
+
+    values: dict[str, Any]
+    size: int
+    end: int
 
 
 class Invalid(Exception):
@@ -82,25 +92,39 @@ def object_in(reply: Reply, list_key: str = "") -> dict[str, Any]:
     if not reply.text:
         raise Invalid("the reply was empty")
     try:
-        objects = list(_sized_objects(reply.text, list_key))
+        objects = list(_objects_in(reply.text, list_key))
         if not objects:
             raise Invalid(f"the reply is not the JSON that was asked for (it begins {reply.text[:60]!r})")
-        _, largest = max(objects, key=lambda sized: sized[0])
-        return cleaned(next(values for _, values in reversed(objects) if values.keys() == largest.keys()))
+        # A model may repeat the example of the format, with its dots, beside its answer.
+        objects = [found for found in objects if _DOTS not in json.dumps(found.values)] or objects
+        largest = max(objects, key=lambda found: found.size)
+        chosen = next(found for found in reversed(objects) if found.values.keys() == largest.values.keys())
+        if _starts_again(reply.text[chosen.end :], chosen.values):
+            raise Invalid("its last JSON is malformed, and what comes before that may be only a draft")
+        return cleaned(chosen.values)
     except (Tangled, RecursionError):
         raise Invalid(f"the reply's JSON is broken throughout, or nested more than {DEEPEST} deep") from None
 
 
-def _sized_objects(text: str, list_key: str) -> Iterator[tuple[int, dict[str, Any]]]:
+def _starts_again(rest: str, values: dict[str, Any]) -> bool:
+    """Whether the text after an answer opens another like it, other than the example of the format."""
+    key, first = next(iter(values.items()), ("", None))
+    openings = [rf"\{{\s*[\"']?{re.escape(key)}[\"']?\s*:"]
+    if isinstance(first, list):
+        openings.append(r"\[\s*\{")
+    return bool(re.search("|".join(openings), rest)) and "..." not in rest and "…" not in rest
+
+
+def _objects_in(text: str, list_key: str) -> Iterator[_Found]:
     for start, end, value in json_in(text):
         if isinstance(value, dict):
-            yield end - start, value
+            yield _Found(value, end - start, end)
             continue
         members = [member for member in value if isinstance(member, dict)]
         if list_key and not any(list_key in member for member in members):
-            yield end - start, {list_key: value}
+            yield _Found({list_key: value}, end - start, end)
         else:
-            yield from ((len(json.dumps(member)), member) for member in members)
+            yield from (_Found(member, len(json.dumps(member)), end) for member in members)
 
 
 def _earlier_reask(vlm: Vlm, request: Request) -> Request | None:

@@ -8,6 +8,7 @@ from .replies.text import MOST_BYTES, MOST_CHARACTERS, excerpt, loaded, storable
 from .replies.thinking import conclusion_of, split_thinking
 
 _LONGEST_QUOTE = 50_000  # characters of a reply that are sent back with its fault
+_WORD_APART = re.compile(r"(?:[.,;:!?\n]|\bis|\bactually)[ *\"']{0,4}(yes|no)(?=[.,;:!*\"'\n]|$)")
 _CUT_OFF = ("length", "max_tokens", "model_length")
 _BLOCKED = ("content_filter", "safety", "prohibited_content", "blocklist", "image_safety", "recitation", "refusal")
 _THINKING_PARTS = ("thinking", "reasoning", "reasoning_text", "redacted_thinking")
@@ -80,7 +81,10 @@ class Reply:
 
     def yes_or_no(self, sure: float = 0.8) -> Literal["yes", "no"] | None:
         """None unless the answer is clear. The embedded model says yes to nearly anything at even odds."""
-        word = re.match(r"\W*(yes|no)\b(?! (idea|way to)\b)", self.text.lower())
+        text = self.text.lower()
+        word = re.match(r"\W*(yes|no)\b(?! (idea|way to|doubt|question)\b)", text)
+        if word and set(_WORD_APART.findall(text)) - {word[1]}:  # It changed its mind.
+            return None
         undecided = self.p_yes is not None and 1 - sure < self.p_yes < sure
         if self.refusal or not word or undecided or self.may_be_thinking:
             return None

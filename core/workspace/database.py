@@ -15,7 +15,7 @@ _APPEND_ONLY = ("replies", "revisions", "decisions", "marks", "events")
 
 _DAMAGED = (
     "{path} is damaged ({error}). It holds the decisions and the model replies, so restore it from a backup. "
-    "With none, keep a copy and try `sqlite3 state.db .recover`."
+    "With none, move it away to start afresh, and keep it for SQLite's recovery tools. Releases and scores stay."
 )
 _NOT_WRITABLE = "Cannot write {path} ({error}). Make its folder writable, or work on a copy of the folder that is."
 _ADVICE = {

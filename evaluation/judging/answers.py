@@ -13,6 +13,7 @@ from ..protocols.wording import Wording, fill
 _SYNONYMS = {"true": "yes", "false": "no", "na": "n/a", "n.a": "n/a", "not applicable": "n/a", "draw": "tie"}
 _MARKUP = re.compile(r"[*_`\"“”]")
 _LEAD_IN = re.compile(r"^((the )?(answer|score|rating|winner)( is)?:? *)?(result (?=[ab]\b))?")
+_FINAL_ANSWER = re.compile(r"\bfinal (?:answer|verdict|score)(?: is\b:?|[ *]{0,3}:)", re.I)
 _END_OF_ANSWER = re.compile(r"[,;:!(]|\.(?!\d)| - | is better")
 _YES_AND_NO = re.compile(r"\b(yes|no)\W+(or |and )?(?!\1)(yes|no)\W*$")
 _MOST_EVIDENCE = 600  # characters
@@ -47,15 +48,16 @@ def read_json(sheet: Sheet, judge: str, values: dict[str, Any], wording: Wording
 def read_word(sheet: Sheet, judge: str, reply: Reply) -> list[Answer]:
     """Read a brief reply. Raises `Invalid`. The answer must stand apart, so that "A cat" is no vote for A."""
     options = sheet.choices.options
-    text = _plain(reply.text)
+    said = _FINAL_ANSWER.split(reply.text)[-1]
+    text = _plain(said)
     opening, *rest = _END_OF_ANSWER.split(text, maxsplit=1)
     word = _option(opening.strip(), options)
     if sheet.choices == YES_NO:
-        if _YES_AND_NO.search(text):
+        if _YES_AND_NO.search(text) or (word and Reply(text).yes_or_no() is None and word in text):
             word = None
         elif not (word or reply.may_be_thinking):
             word = Reply(text).yes_or_no()
-    elif rest and any(re.search(rf"\b{other}\b", reply.text) for other in options if other != word):
+    elif rest and any(re.search(rf"\b{other}\b", said) for other in options if other != word):
         word = None  # It echoes the question, or weighs several answers.
     if word is None:
         raise Invalid(f"it said {reply.text[:60]!r}, and not one of {', '.join(options)}")

@@ -72,7 +72,9 @@ def with_earlier_judgements(results: Results, folder: Path) -> Results:
     if rows == results.judged and all(vote.forfeit for vote in lost_votes):
         return results
     notice(f"The replies behind the results in {folder} are gone, so their judgements are kept as they are.")
-    failure = next((row.reason for row in results.judged if row.status == "unscored"), "")
+    failure = next((vote.evidence for vote in results.votes if not vote.winner), "") or next(
+        (row.reason for row in results.judged if row.status == "unscored" and not results.votes), ""
+    )
     if failure:
         notice(f"This run did not get them again: {failure}")
     votes = list({_seat(vote): vote for vote in (*results.votes, *lost_votes)}.values())

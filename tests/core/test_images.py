@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageCms
 
+from editwright.core.errors import EditwrightError
 from editwright.core.images import UnreadableImage, decode, encode, load_image
 from support.photos import number_of, photo
 
@@ -119,3 +120,13 @@ def test_tiffs_that_pillow_cannot_open_keep_their_look_and_rotation(tmp_path, va
         **extra,
     )
     assert (load_image(tmp_path / "a.tif").getpixel((1, 1)), load_image(tmp_path / "a.tif").size) == (expected, (6, 9))
+
+
+def test_a_decoder_that_calls_a_failed_allocation_damage_is_not_believed_when_memory_is_short(tmp_path, monkeypatch):
+    Image.new("RGB", (64, 64)).save(tmp_path / "whole.webp")
+    (tmp_path / "broken.webp").write_bytes((tmp_path / "whole.webp").read_bytes()[:20] + bytes(40))
+    with pytest.raises(UnreadableImage, match="damaged"):
+        load_image(tmp_path / "broken.webp")
+    monkeypatch.setattr("editwright.core.images._AMPLE_MEMORY", 1 << 60)
+    with pytest.raises(EditwrightError, match="Not enough memory"):
+        load_image(tmp_path / "broken.webp")

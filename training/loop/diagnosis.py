@@ -8,6 +8,7 @@ from typing import Any
 
 from ...core.errors import EditwrightError, suggest
 from ...core.formats.hashing import draw
+from ...core.formats.names import KnownNames
 from ...core.models import Request
 from ...core.models.conversation import Invalid, ask_json, ask_unrefused
 from ...core.models.prompting import Prompts
@@ -103,6 +104,8 @@ def model_in(results: Results, name: str | None) -> str:
     """Check that a model has scores, and return its name. None stands for the only model."""
     if name is None and len(results.editors) == 1:
         name = results.editors[0]
+    if name:
+        name = KnownNames("model", results.by_model).find(name, "--model") or name
     if name is None or name not in results.by_model:
         problem = f'The results have no model "{name}".' if name else "Name a model with --model."
         hint = suggest(name or "", results.editors) or f" Choose from: {', '.join(results.editors)}."

@@ -79,7 +79,8 @@ class ServerError:
 
     def is_out_of_credit(self, url: str) -> bool:
         if self.code != "insufficient_quota":
-            return self.status == 402 or self.code == "Arrearage"
+            # Anthropic says so in a bad request's words alone.
+            return self.status == 402 or self.code == "Arrearage" or "credit balance is too low" in self.message
         # DashScope has this code for its limit per minute, and for the end of a free allowance.
         per_minute = _DASHSCOPE.search(f"{url} {self.message}") and "free" not in self.message.lower()
         return not per_minute
