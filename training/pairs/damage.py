@@ -89,14 +89,20 @@ def _best_fit(source: Array, result: Array, mask: Array, sigma: float) -> Array:
     from scipy.ndimage import gaussian_filter
 
     rows, columns = (index[:: max(1, len(index) // 4000)] for index in np.nonzero(mask))
+    wanted = np.ascontiguousarray(result[rows, columns].T)
+    height, width = mask.shape
+    padded_width = width + 2 * _SHIFT
+    unshifted = rows * padded_width + columns
     padding = [(_SHIFT, _SHIFT), (_SHIFT, _SHIFT), (0, 0)]
     fits = []
     for blur in (sigma, 1.6 * sigma):
         padded = np.pad(_lab(gaussian_filter(source, (blur, blur, 0))), padding, "edge")
+        # With one row for each channel, picking pixels and summing over channels are several times quicker.
+        channels = np.ascontiguousarray(padded.reshape(-1, 3).T)
         for y, x in product(range(2 * _SHIFT + 1), repeat=2):
-            moved = padded[y : y + mask.shape[0], x : x + mask.shape[1]]
-            error = np.linalg.norm(moved[rows, columns] - result[rows, columns], axis=1).mean()
-            fits.append((error, moved))
+            picked = channels.take(unshifted + y * padded_width + x, axis=1)
+            error = np.linalg.norm(picked - wanted, axis=0).mean()
+            fits.append((error, padded[y : y + height, x : x + width]))
     return min(fits, key=lambda fit: fit[0])[1]
 
 

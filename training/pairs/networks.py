@@ -136,15 +136,18 @@ def _tensor(image: Image.Image, mean: Any, std: Any) -> Any:
 def _lpips(folder: Path) -> Any:
     """The library's own network and calibration, on VGG-16 weights from the Hub in place of its own download."""
     import lpips
+    import torch
     from safetensors.torch import load_file
 
-    with warnings.catch_warnings(action="ignore"):
-        network: Any = lpips.LPIPS(net="vgg", pnet_rand=True, verbose=False)
+    # On the meta device, no time goes into 138 million random weights that would be replaced or dropped.
+    with warnings.catch_warnings(action="ignore"), torch.device("meta"):
+        network: Any = lpips.LPIPS(net="vgg", pretrained=False, pnet_rand=True, verbose=False)
+    calibration = torch.load(Path(lpips.__file__).parent / "weights/v0.1/vgg.pth", map_location="cpu")
+    network.load_state_dict(calibration, strict=False, assign=True)
     weights = load_file(folder / "model.safetensors")
-    network.net.load_state_dict(
-        {name: weights[f"features.{name.partition('.')[2]}"] for name in network.net.state_dict()}
-    )
-    return network.to(_device()).eval().requires_grad_(False)
+    features = {name: weights[f"features.{name.partition('.')[2]}"].clone() for name in network.net.state_dict()}
+    network.net.load_state_dict(features, assign=True)
+    return network.to(_device(), torch.float32).eval().requires_grad_(False)
 
 
 def _from_transformers(kind: str) -> Callable[[Path], Any]:
