@@ -5,6 +5,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -175,12 +176,17 @@ def intact_results(folder: Path) -> Results | None:
         return None
 
 
+@cache
+def _summary_reader() -> TypeAdapter[Summary]:
+    return TypeAdapter(Summary)
+
+
 def _read_summary_and_checksums(folder: Path) -> tuple[Summary, dict[str, str]]:
     path = folder / SUMMARY
     try:
         stored = json.loads(path.read_bytes())
         check_format(str(path), stored["format"], FORMAT)
-        return TypeAdapter(Summary).validate_python(stored), stored["files"]
+        return _summary_reader().validate_python(stored), stored["files"]
     except OSError as error:
         raise EditwrightError(f"{folder} has no {SUMMARY}. Name the --out folder of `editwright evaluate`.") from error
     except (ValueError, KeyError, TypeError) as error:

@@ -4,9 +4,12 @@ import json
 import re
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import jinja2
 from markupsafe import Markup
+
+if TYPE_CHECKING:
+    import jinja2
 
 _MARKDOWN = re.compile(r"([\\`*_\[\]<>|#$~&!])")
 _CODE = re.compile(r"`([^`\n]+)`")
@@ -40,7 +43,9 @@ def message_as_markdown(message: str) -> str:
 
 
 @cache
-def _environment(folder: Path) -> jinja2.Environment:
+def _environment(folder: Path) -> "jinja2.Environment":
+    import jinja2
+
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader([folder, Path(__file__).with_name("pages")]),
         autoescape=jinja2.select_autoescape(),
