@@ -30,6 +30,11 @@ speed.share_cores()
 speed.collect_garbage_less_often()
 
 
+def pytest_configure(config):
+    if not hasattr(config, "workerinput"):
+        speed.compile_package(CHECKOUT)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def shortcuts():
     with pytest.MonkeyPatch.context() as monkeypatch:

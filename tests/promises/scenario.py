@@ -2,8 +2,11 @@
 
 import contextlib
 import csv
+import functools
 import hashlib
+import io
 import json
+import lzma
 import os
 import re
 import shlex
@@ -254,9 +257,14 @@ def _evaluate(bench):
         bench.do(command)
 
 
+@functools.cache
+def _decompressed(archive):
+    return lzma.decompress(archive.read_bytes())
+
+
 def unpack(archive, folder, recorded_url, endpoint):
     """The stored project, with the address of its model changed to `endpoint`'s."""
-    with tarfile.open(archive) as packed:
+    with tarfile.open(fileobj=io.BytesIO(_decompressed(archive))) as packed:
         packed.extractall(folder, filter="data")
     bench = Bench(folder / "bench", endpoint)
     write_embedder(bench.root / "embedder")

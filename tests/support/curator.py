@@ -1,12 +1,16 @@
 """Driving a project through the command line, as a curator does."""
 
+import atexit
 import contextlib
 import csv
+import functools
 import io
 import json
 import secrets
+import shutil
 import socket
 import sys
+import tempfile
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
@@ -66,11 +70,21 @@ def bytes_in(folder):
     return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
+@functools.cache
+def _new_project(name):
+    """What `init` writes into a folder of this name. It is run once, and each curator gets a copy."""
+    parent = tempfile.mkdtemp(prefix="editwright-init-")
+    atexit.register(shutil.rmtree, parent)
+    root = Path(parent, name)
+    with patch("editwright.workflows.curating.scaffold.can_download", return_value=True):
+        assert editwright("init", root, "--license", "CC0-1.0").code == 0
+    return root
+
+
 class Curator:
     def __init__(self, root, embedder, url, photos=range(1, 7)):
         self.root = root
-        with patch("editwright.workflows.curating.scaffold.can_download", return_value=True):
-            assert editwright("init", root, "--license", "CC0-1.0").code == 0
+        shutil.copytree(_new_project(root.name), root, dirs_exist_ok=True)
         write_photos(root / "photos", photos)
         self.set(
             collect={"embedder": str(embedder), "duplicate_cosine": 1.0},

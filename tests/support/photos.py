@@ -1,5 +1,6 @@
 """Generated photos that carry their number in a strip of pixels, which survives JPEG and resizing."""
 
+import functools
 import io
 
 import numpy as np
@@ -23,9 +24,10 @@ def number_of(image):
 def write_photos(folder, numbers):
     folder.mkdir(parents=True, exist_ok=True)
     for number in numbers:
-        photo(number).save(folder / f"photo-{number}.jpg", quality=92)
+        (folder / f"photo-{number}.jpg").write_bytes(jpeg(number))
 
 
+@functools.cache
 def jpeg(number):
     photo(number).save(stream := io.BytesIO(), "JPEG", quality=92)
     return stream.getvalue()

@@ -1,5 +1,6 @@
 """Sparing the tests costs that check nothing, and that add up over thousands of commands in one process."""
 
+import compileall
 import functools
 import gc
 import os
@@ -23,6 +24,13 @@ def collect_garbage_less_often():
     gc.set_threshold(50_000)
 
 
+def compile_package(checkout):
+    """Installing a wheel does this. Under PYTHONDONTWRITEBYTECODE, each process would compile a checkout afresh."""
+    compileall.compile_dir(checkout, maxlevels=0, quiet=2)
+    for marker in checkout.glob("*/__init__.py"):
+        compileall.compile_dir(marker.parent, quiet=2)
+
+
 def build_once(monkeypatch):
     """Typer builds every command for each call, and each HTTP client reads every trusted certificate."""
     monkeypatch.setattr(typer.main, "get_command", functools.cache(typer.main.get_command))
@@ -30,7 +38,7 @@ def build_once(monkeypatch):
 
 
 def skip_waiting_for_the_disk(monkeypatch):
-    """Only a power cut shows whether a commit reached the disk. Commands run as processes still wait."""
+    """Only a power cut shows whether a commit or a file reached the disk. Commands run as processes still wait."""
     connect = sqlite3.connect
 
     def connect_without_syncing(*arguments, **options):
@@ -39,3 +47,4 @@ def skip_waiting_for_the_disk(monkeypatch):
         return connection
 
     monkeypatch.setattr(sqlite3, "connect", connect_without_syncing)
+    monkeypatch.setattr(os, "fsync", lambda descriptor: None)
