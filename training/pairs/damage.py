@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import product
 from typing import Any
 
@@ -86,17 +87,14 @@ def is_edited(source: Array, edited: Array, mask: Array) -> bool:
 
 def _best_fit(source: Array, result: Array, mask: Array, sigma: float) -> Array:
     """The source in Lab, blurred and shifted so that it is most like `result` within the mask."""
-    from scipy.ndimage import gaussian_filter
-
     rows, columns = (index[:: max(1, len(index) // 4000)] for index in np.nonzero(mask))
     wanted = np.ascontiguousarray(result[rows, columns].T)
     height, width = mask.shape
     padded_width = width + 2 * _SHIFT
     unshifted = rows * padded_width + columns
-    padding = [(_SHIFT, _SHIFT), (_SHIFT, _SHIFT), (0, 0)]
     fits = []
     for blur in (sigma, 1.6 * sigma):
-        padded = np.pad(_lab(gaussian_filter(source, (blur, blur, 0))), padding, "edge")
+        padded = _blurred_and_padded(source.tobytes(), source.shape, source.dtype, blur)
         # With one row for each channel, picking pixels and summing over channels are several times quicker.
         channels = np.ascontiguousarray(padded.reshape(-1, 3).T)
         for y, x in product(range(2 * _SHIFT + 1), repeat=2):
@@ -104,6 +102,15 @@ def _best_fit(source: Array, result: Array, mask: Array, sigma: float) -> Array:
             error = np.linalg.norm(picked - wanted, axis=0).mean()
             fits.append((error, padded[y : y + height, x : x + width]))
     return min(fits, key=lambda fit: fit[0])[1]
+
+
+@lru_cache(2)
+def _blurred_and_padded(pixels: bytes, shape: tuple[int, ...], dtype: np.dtype[Any], blur: float) -> Array:
+    """A source in Lab, with room to be shifted. Its two blurs are kept, for each of its outputs in turn."""
+    from scipy.ndimage import gaussian_filter
+
+    blurred = gaussian_filter(np.frombuffer(pixels, dtype).reshape(shape), (blur, blur, 0))
+    return np.pad(_lab(blurred), [(_SHIFT, _SHIFT), (_SHIFT, _SHIFT), (0, 0)], "edge")
 
 
 def _opened(picture: Picture) -> Image.Image:
