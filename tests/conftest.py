@@ -35,6 +35,10 @@ def pytest_configure(config):
         speed.compile_package(CHECKOUT)
 
 
+def pytest_collection_finish():
+    speed.keep_what_is_loaded()
+
+
 @pytest.fixture(scope="session", autouse=True)
 def shortcuts():
     with pytest.MonkeyPatch.context() as monkeypatch:
@@ -71,7 +75,12 @@ def endpoint():
 
 
 @pytest.fixture
-def curator(tmp_path, tiny_embedder, endpoint):
+def quick_first_retry(monkeypatch):
+    speed.shorten_first_backoff(monkeypatch)
+
+
+@pytest.fixture
+def curator(tmp_path, tiny_embedder, endpoint, quick_first_retry):
     """A project with six photos and one task with a quota of three."""
     return Curator(tmp_path / "bench", tiny_embedder, endpoint.url)
 
@@ -101,7 +110,7 @@ def released(tmp_path_factory, tiny_embedder):
 
 
 @pytest.fixture
-def consumer_of(tmp_path, released, endpoint):
+def consumer_of(tmp_path, released, endpoint, quick_first_retry):
     return lambda *protocols, **evaluate: Consumer(tmp_path / "consumer", released(*protocols, **evaluate), endpoint)
 
 

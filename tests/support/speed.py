@@ -1,5 +1,6 @@
 """Sparing the tests costs that check nothing, and that add up over thousands of commands in one process."""
 
+import atexit
 import compileall
 import functools
 import gc
@@ -8,6 +9,8 @@ import sqlite3
 import ssl
 
 import typer.main
+
+from editwright.core.retrying import backoff
 
 
 def share_cores():
@@ -20,8 +23,21 @@ def share_cores():
 
 
 def collect_garbage_less_often():
-    """A full collection visits every object of every library that any test has loaded."""
+    """A full collection visits every object of every library that any test has loaded, and so does the exit."""
     gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+
+
+def keep_what_is_loaded():
+    """The modules that the test files import stay to the end, so no collection need visit them."""
+    gc.freeze()
+
+
+def shorten_first_backoff(monkeypatch):
+    """A scripted endpoint needs no time to recover. Later waits, and those that it asks for, keep their length."""
+    monkeypatch.setattr(
+        "editwright.core.models.endpoint.backoff", lambda attempt: backoff(attempt) if attempt else 0.02
+    )
 
 
 def compile_package(checkout):
