@@ -19,6 +19,7 @@ from unittest.mock import patch
 import polars as pl
 import tomlkit
 import yaml
+from promises.keys import assert_keys_kept
 
 from editwright.cli import main
 from editwright.core.project import open_project
@@ -49,6 +50,8 @@ def editwright(*arguments):
         try:
             main()
         except SystemExit as exit:
+            if "--json" in arguments and not exit.code:
+                assert_keys_kept([*map(str, arguments)], json.loads(out.getvalue()))
             return Result(exit.code or 0, out.getvalue(), err.getvalue())
     raise AssertionError("the command did not exit")
 
