@@ -19,7 +19,7 @@ def test_a_projects_makefile_takes_it_to_a_full_release(curator):
     assert "No release yet: 3 samples in review" in make(curator, "all")
     assert "make stage-4" in curator.run("status")["next"]
     curator.fill(*[{"verdict": "accept"}] * 3)
-    assert "Released v1.0.0" in make(curator, *(f"stage-{n}" for n in range(1, 7)))
+    assert "Released v1.0.0" in make(curator, "stage-4", "stage-6")  # `all` has run the others.
     assert "nothing is due" in make(curator, "status")
 
 
