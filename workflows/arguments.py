@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Collection
 from functools import wraps
 from pathlib import Path
+from types import GenericAlias
 from typing import Any, ParamSpec, TypeVar
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
@@ -34,11 +35,11 @@ def public(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
 def check_type(name: str, value: object, annotation: Any) -> None:
     if annotation is inspect.Parameter.empty or (isinstance(value, os.PathLike) and "PathLike" in str(annotation)):
         return
+    # As a list's item, since only then does an adapter take a configuration for every kind of type.
+    in_a_list: Any = GenericAlias(list, (annotation,))
+    adapter = TypeAdapter(in_a_list, config=ConfigDict(arbitrary_types_allowed=True, strict=True))
     try:
-        # As a list's item, since only then does an adapter take a configuration for every kind of type.
-        TypeAdapter(list[annotation], config=ConfigDict(arbitrary_types_allowed=True, strict=True)).validate_python(
-            [value]
-        )
+        adapter.validate_python([value])
     except ValidationError:
         wanted = re.sub(r"\b(typing|collections\.abc|os|editwright[\w.]*)\.", "", inspect.formatannotation(annotation))
         given = repr(value) if isinstance(value, str | float | int | None) else f"a {_name_of(type(value))}"
