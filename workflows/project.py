@@ -7,6 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from ..annotation.drafting.forecast import Forecast
+from ..core.models.spending import BATCH_PAUSE
 from ..curation.collect import Collected
 from ..curation.importing.intake import Imported, ImportOptions
 from ..release.building.build import Released
@@ -17,7 +18,6 @@ from .notebook.pages import table_html
 from .opening import reading
 
 _SYNC_PAUSE = 20
-_BATCH_PAUSE = 60
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ class Project:
             skip_failed: Replace samples for which no reply came, and do not try them again.
         """
         check_at_least("budget", budget, 0)
-        pause = _BATCH_PAUSE if wait else None
+        pause = BATCH_PAUSE if wait else None
         return drafting.draft(self.path, budget=budget, batch=batch, pause=pause, skip_failed=skip_failed)
 
     @public

@@ -10,9 +10,10 @@ from typing import Any, NamedTuple, TypeVar
 from pydantic import ValidationError
 
 from ..errors import describe
+from ..formats.limits import MAX_NESTING
 from .client import Vlm
 from .messages import NotStored, Reply, Request
-from .replies.text import DEEPEST, Tangled, cleaned, json_in
+from .replies.text import Tangled, cleaned, json_in
 
 Parsed = TypeVar("Parsed")
 
@@ -103,7 +104,7 @@ def object_in(reply: Reply, list_key: str = "") -> dict[str, Any]:
             raise Invalid("its last JSON is malformed, and what comes before that may be only a draft")
         return cleaned(chosen.values)
     except (Tangled, RecursionError):
-        raise Invalid(f"the reply's JSON is broken throughout, or nested more than {DEEPEST} deep") from None
+        raise Invalid(f"the reply's JSON is broken throughout, or nested more than {MAX_NESTING} deep") from None
 
 
 def _starts_again(rest: str, values: dict[str, Any]) -> bool:

@@ -15,6 +15,7 @@ from .replies.text import loaded
 _SHORT_REPLY = 5  # tokens
 _LONG_REPLY = 700
 _MOST_TOKENS = 10_000_000  # a higher count for one call is not believed
+BATCH_PAUSE = 60  # seconds between looks at open batches, unless a command is given another
 BATCH_SHARE = 0.5  # of the usual price
 
 

@@ -26,8 +26,6 @@ from ..notebook.frames import PictureFrame
 from ..notebook.pages import results_html
 from .judges import Judge, JudgeOptions
 
-_BATCH_PAUSE = 60
-
 
 @dataclass(frozen=True)
 class EvaluateOptions:
@@ -157,7 +155,7 @@ def evaluate(
         outputs=outputs,
         out=root / "results" if out is None else as_path(out).absolute(),
         judges=JudgeOptions(given=judges),
-        spending=Spending(budget, batch, _BATCH_PAUSE if wait else None),
+        spending=Spending(budget, batch, spending.BATCH_PAUSE if wait else None),
         protocol=protocol,
         dimension=dimension,
         controls=controls,

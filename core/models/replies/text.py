@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from ...formats.limits import MAX_NESTING
+
 MOST_BYTES = 5_000_000  # in the body of one reply
 MOST_CHARACTERS = 1_000_000  # in its text, with any thinking
-DEEPEST = 50  # levels of JSON
 _LONGEST_STRING = 20_000  # characters of one JSON string that are kept
 _LONGEST_INTEGER = 18  # digits; SQLite and Parquet hold no more
 # Each start of a value is paid for in characters, so that the search ends soon whatever the text.
@@ -74,7 +75,7 @@ def json_in(text: str) -> Iterator[Found]:
 
 def cleaned(value: Any, depth: int = 0) -> Any:
     """A JSON value with storable strings, and None in place of NaN and infinity. Raises `Tangled`."""
-    if depth > DEEPEST:
+    if depth > MAX_NESTING:
         raise Tangled
     if isinstance(value, str):
         return storable(value[:_LONGEST_STRING])
