@@ -8,6 +8,7 @@ JOBS = {
     "Start": {
         "demo": "Run a small project through to a preview release.",
         "init": "Create a project: settings, a taxonomy and a Makefile.",
+        "presets": "List the ready-made tasks, and the images that each needs.",
         "status": "Show each task's funnel and the next step.",
         "why": "Show one file's or sample's whole history.",
     },

@@ -1,8 +1,9 @@
-"""The commands for stage 1: taxonomy, and taxonomy mine."""
+"""The commands for stage 1: presets, taxonomy, and taxonomy mine."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
+from textwrap import wrap
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -10,16 +11,36 @@ import typer
 from ..core.formats.words import count
 from .app import HERE, app
 from .options import AsJson
-from .printing import show, table
+from .printing import fields_of, show, table
 
 if TYPE_CHECKING:
+    from ..core.samples.tasks import Role, Task
     from ..taxonomy.mining import RequestCoverage
-    from ..workflows.curating.taxonomy import TaskProgress
+    from ..workflows.curating.taxonomy import Preset, TaskProgress
 
 taxonomy = typer.Typer(rich_markup_mode=None, invoke_without_command=True)
 app.add_typer(taxonomy, name="taxonomy")
 
 _COUNTS = ("quota", "picked", "drafted", "approved")
+_WIDTH = 100
+_PROMPTS_SHOWN = 2
+
+
+@app.command()
+def presets(
+    name: Annotated[str | None, typer.Argument(help="A preset whose tasks to show.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the presets, or one preset's tasks with the images that each needs."""
+    from ..workflows.curating.taxonomy import read_preset, read_presets
+
+    if name is None:
+        listed = read_presets()
+        summaries = [{**fields_of(preset), "tasks": [task.id for task in preset.tasks]} for preset in listed]
+        show(as_json, {"presets": summaries}, _preset_list_lines(listed))
+    else:
+        preset = read_preset(name)
+        show(as_json, preset, _preset_lines(preset))
 
 
 @taxonomy.callback()
@@ -29,9 +50,11 @@ def check(context: typer.Context, as_json: AsJson = False) -> None:
         return
     from ..workflows.curating.taxonomy import check_taxonomy
 
-    tasks = check_taxonomy(HERE).rows
+    result = check_taxonomy(HERE)
+    tasks = result.rows
+    resolved = [{**fields_of(task), **result.resolved[task.id].model_dump(mode="json")} for task in tasks]
     total = f"{count(len(tasks), 'task')}, {count(sum(task.quota for task in tasks), 'sample')} wanted."
-    show(as_json, {"tasks": tasks}, [*table([["", "protocol", "images", *_COUNTS], *_tree(tasks)], 2), total])
+    show(as_json, {"tasks": resolved}, [*table([["", "protocol", "images", *_COUNTS], *_tree(tasks)], 2), total])
 
 
 @taxonomy.command()
@@ -49,6 +72,50 @@ def mine(
 
     result = mine_requests(HERE, requests, column=column, out=out, min_size=min_size, match=match, open_set=open_set)
     show(as_json, result, _mined_lines(result))
+
+
+def _preset_list_lines(listed: Sequence["Preset"]) -> Iterator[str]:
+    rows: list[list[object]] = [["preset", "subsets", "protocol", "drafted by", "tasks", "samples"]]
+    for preset in listed:
+        drafter = "an endpoint" if preset.needs_endpoint else "any model"
+        subsets = ", ".join(preset.subsets)
+        rows.append(
+            [preset.name, subsets, ", ".join(preset.protocols), drafter, len(preset.tasks), f"{preset.samples:,}"]
+        )
+    yield from table(rows, 4)
+    yield "`editwright presets NAME` shows a preset's tasks, and the images that each needs."
+
+
+def _preset_lines(preset: "Preset") -> Iterator[str]:
+    rows = [["task", "quota", "images"], *([f"  {task.id}", task.quota, task.images] for task in preset.tasks)]
+    header, *starts = table(rows)
+    yield f"{header}  needs"
+    group = None
+    for task, start in zip(preset.tasks, starts, strict=True):
+        if (task.subset, task.category) != group:
+            group = (task.subset, task.category)
+            yield f"{task.subset} / {task.category}"
+        yield from _needs_lines(task, f"{start}  ")
+    yield f"{count(len(preset.tasks), 'task')}, {count(preset.samples, 'sample')}."
+    yield f"Start from it with `editwright init DIR --preset {preset.name}`, or list it under `extends`."
+
+
+def _needs_lines(task: "Task", start: str) -> Iterator[str]:
+    """The images that a task needs, wrapped in a column to the right of `start`."""
+    margin = " " * len(start)
+    yield from wrap(task.suitable, _WIDTH, initial_indent=start, subsequent_indent=margin)
+    for number, role in enumerate(task.roles, 1):
+        yield from wrap(
+            f"{number}. {_role_words(role)}", _WIDTH, initial_indent=margin, subsequent_indent=f"{margin}   "
+        )
+
+
+def _role_words(role: "Role") -> str:
+    needs = [role.suitable] if role.suitable else list(role.prompts[:_PROMPTS_SHOWN])
+    words = f"{role.name}: {'; '.join(needs)}" if needs else role.name
+    if role.same:
+        words += f" (with the same {' and '.join(role.same)} as image 1)"
+    return words
 
 
 def _tree(tasks: Sequence["TaskProgress"]) -> Iterator[list[object]]:

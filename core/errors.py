@@ -5,7 +5,11 @@ import re
 from collections.abc import Generator, Iterable, Mapping, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
-from typing import Any
+from typing import TYPE_CHECKING, Any
+from unicodedata import normalize
+
+if TYPE_CHECKING:
+    from .known_keys import KnownKeys
 
 _EXHAUSTED = (errno.ENOMEM, errno.EMFILE, errno.ENFILE, errno.ENOSPC, errno.EIO, errno.ESTALE, errno.ETIMEDOUT)
 _NOT_ENOUGH_MEMORY = "There is not enough memory. Free some, or use a smaller model; finished work is kept."
@@ -80,27 +84,28 @@ def first_line(error: BaseException) -> str:
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
-    close = get_close_matches(word, list(known), n=1)
-    return f" Did you mean `{close[0]}`?" if close else ""
+    """A sentence that offers the known word nearest to a refused one, or "". It never offers the word itself."""
+    close = get_close_matches(word, [name for name in known if name != word], n=1)
+    if not close:
+        return ""
+    if normalize("NFC", close[0]) == normalize("NFC", word):
+        return f" A known name looks the same, but is made of other characters: {close[0]!a}, not {word!a}."
+    return f" Did you mean `{close[0]}`?"
 
 
-def describe(problem: Mapping[str, Any], known_keys: Iterable[str] = ()) -> str:
+def describe(problem: Mapping[str, Any], known_keys: "KnownKeys | None" = None) -> str:
     """One pydantic validation error as a sentence."""
     key = next((part for part in reversed(problem["loc"]) if isinstance(part, str)), "")
     match problem["type"]:
         case "missing":
             return f"`{key}` is missing. Add it."
         case "extra_forbidden":
-            return f"`{key}` is not a known key.{suggest(key, known_keys) or ' Remove it.'}"
+            return known_keys.refusal(problem["loc"]) if known_keys else f"`{key}` is not a known key. Remove it."
         case "value_error":
             return str(problem["ctx"]["error"])
         case "model_type":
             return f"`{key or 'the top level'}` must hold keys with values."
     message = problem["msg"][0].lower() + problem["msg"][1:]
+    if known_keys and key == "[key]":  # Pydantic's mark for a fault in a key, not in its value.
+        return f"the key {repr(problem['input'])[:60]} must be text. Write a name, in quotes if it is a number."
     return f"`{key}` is {repr(problem['input'])[:60]}: {message}."
-
-
-def keys_of(schema: Mapping[str, Any]) -> set[str]:
-    """Every key in a pydantic JSON schema, for spelling suggestions."""
-    models = [schema, *schema.get("$defs", {}).values()]
-    return {key for model in models for key in model.get("properties", {})}

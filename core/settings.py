@@ -9,12 +9,13 @@ from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, Field, ValidationError, model_validator
 
-from .errors import EditwrightError, check_format, describe, keys_of
+from .errors import EditwrightError, check_format, describe
 from .formats.files import read_text
 from .formats.licenses import HOW_TO_NAME, spdx_id
 from .formats.limits import MAX_NESTING, TOO_DEEP
 from .formats.nesting import TooDeep, checked, first_too_deep
 from .formats.text import as_seen
+from .known_keys import KnownKeys, Table
 from .samples.records import Record, Text
 from .samples.tasks import Slug
 
@@ -24,6 +25,7 @@ DEFAULT_EMBEDDER = "laion/CLIP-ViT-B-32-256x256-DataComp-s34B-b86K"
 FALLBACK_EMBEDDER = "facebook/dinov2-small"
 EMBEDDED_VLM = "HuggingFaceTB/SmolVLM-500M-Instruct"
 
+_REPEATED_TABLES = ("sources", "judges", "review.rounds")
 _KEY_PART = r"""(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')"""
 _DEEP_KEY = re.compile(rf"(?:^|[\[{{,])[ \t]*+(?:{_KEY_PART}[ \t]*+\.[ \t]*+){{{MAX_NESTING}}}", re.MULTILINE)
 
@@ -291,11 +293,18 @@ def load_toml(path: Path, shape: type[Loaded]) -> Loaded:
     try:
         return shape.model_validate(values)
     except ValidationError as error:
-        keys = keys_of(shape.model_json_schema())
+        keys = KnownKeys.of(shape.model_json_schema(), _place)
         problems = []
         for problem in error.errors():
             problems.append(f"{path.name}:{_line_of(text, problem['loc'])}: {describe(problem, keys)}")
         raise EditwrightError("\n".join(problems)) from error
+
+
+def _place(table: Table) -> str:
+    if not table:
+        return "at the top of the file, above the first table"
+    name = ".".join(table)
+    return f"under [[{name}]]" if name in _REPEATED_TABLES else f"under [{name}]"
 
 
 def _parse_toml(path: Path, text: str) -> dict[str, object]:

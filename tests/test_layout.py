@@ -13,7 +13,7 @@ from support.curator import CHECKOUT
 STAGES = ("taxonomy", "curation", "annotation", "anonymize", "release")
 LEVELS = {"core": 0, **dict.fromkeys(STAGES, 1), "evaluation": 2, "training": 3, "workflows": 4, "cli": 5}
 CORE_ORDER = (
-    *("errors", "boxes", "progress", "retrying", "formats", "images"),
+    *("known_keys", "errors", "boxes", "progress", "retrying", "formats", "images"),
     *("samples", "settings", "reviews", "workspace", "models", "project"),
 )
 SOURCES = {

@@ -33,6 +33,7 @@ def test_the_starter_preset_is_valid_and_needs_no_endpoint(tmp_path):
         ),
         ("Add {thing} next", "Add {thnig} next", "Did you mean `thing`?"),
         ("Add {thing} next", "Add {thing.__class__} next", "nothing fills"),
+        ("Add {thing} next", "Add {thing!r} next", "takes no format or conversion"),
         ("Add {thing} next", "Add thing} next", "brace has no partner"),
     ],
 )

@@ -1,10 +1,13 @@
-"""Stage 1: checking the taxonomy, and mining real requests for tasks that it lacks."""
+"""Stage 1: listing the presets, checking the taxonomy, and mining real requests for tasks that it lacks."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...core.project.status import State, sample_statuses
+from ...core.samples.tasks import Task
+from ...evaluation.protocols import PROTOCOLS
+from ...taxonomy.tree import load_taxonomy, preset_file, presets
 from ..opening import working
 from ..tables import frame_of
 
@@ -35,6 +38,8 @@ class Taxonomy:
     """A taxonomy that passed its checks."""
 
     rows: list[TaskProgress] = field(repr=False)
+    resolved: dict[str, Task] = field(repr=False)
+    """Each task by its id, with every key as `extends` left it."""
 
     @property
     def tasks(self) -> "pl.DataFrame":
@@ -45,6 +50,35 @@ class Taxonomy:
         from ..notebook.pages import table_html
 
         return table_html(self.tasks, limit=None)
+
+
+@dataclass(frozen=True)
+class Preset:
+    """A taxonomy that comes with Editwright."""
+
+    name: str
+    samples: int
+    subsets: list[str]
+    protocols: list[str]
+    needs_endpoint: bool
+    """Whether a task lacks the template by which the embedded model drafts."""
+    tasks: list[Task]
+
+
+def read_preset(name: str) -> Preset:
+    tasks = load_taxonomy(preset_file(name), PROTOCOLS)
+    return Preset(
+        name=name,
+        samples=sum(task.quota for task in tasks),
+        subsets=list(dict.fromkeys(task.subset for task in tasks)),
+        protocols=list(dict.fromkeys(task.protocol for task in tasks)),
+        needs_endpoint=any(task.template is None for task in tasks),
+        tasks=tasks,
+    )
+
+
+def read_presets() -> list[Preset]:
+    return [read_preset(name) for name in presets()]
 
 
 def check_taxonomy(root: Path) -> Taxonomy:
@@ -62,7 +96,7 @@ def check_taxonomy(root: Path) -> Taxonomy:
                 approved=sum(status.state == State.APPROVED for status in statuses),
             )
         )
-    return Taxonomy(rows)
+    return Taxonomy(rows, dict(tasks))
 
 
 def mine_requests(
