@@ -21,6 +21,7 @@ from ...core.progress import notice
 
 Vectors = NDArray[np.float32]
 Job = Literal["embedder", "unsafe_model"]  # as the settings name them
+LOAD_ERRORS = (OSError, ValueError, RuntimeError, KeyError, TypeError)
 
 
 @dataclass(frozen=True)
@@ -71,18 +72,8 @@ def unit(rows: Vectors) -> Vectors:
     return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
 
 
-def reads_text(folder: Path) -> bool:
+def is_open_clip(folder: Path) -> bool:
     return (folder / "open_clip_config.json").exists()
-
-
-def embed_texts(model: Model, texts: Sequence[str]) -> Vectors:
-    import open_clip
-    import torch
-
-    clip, _ = _open_clip(model)
-    tokenize = open_clip.get_tokenizer(f"local-dir:{model.folder}")
-    with torch.inference_mode():
-        return unit(np.concatenate([clip.encode_text(tokenize([text])).numpy() for text in texts]))  # pyright: ignore[reportCallIssue]
 
 
 def in_torch(model: Model) -> tuple[Inputs, Any]:
@@ -92,8 +83,8 @@ def in_torch(model: Model) -> tuple[Inputs, Any]:
     import torch
 
     try:
-        inputs, network, forward = _open_clip_tower(model) if reads_text(model.folder) else _transformers_tower(model)
-    except (OSError, ValueError, RuntimeError, KeyError, TypeError) as error:
+        inputs, network, forward = _open_clip_tower(model) if is_open_clip(model.folder) else _transformers_tower(model)
+    except LOAD_ERRORS as error:
         raise EditwrightError(
             f'"{model.name}" does not load as an open_clip or transformers image model '
             f"({first_line(error)}). Correct `{model.job}` under [collect]."
@@ -125,7 +116,8 @@ def has_gpu() -> bool:
     return torch.cuda.is_available()
 
 
-def _open_clip(model: Model) -> Any:
+def load_open_clip(model: Model) -> Any:
+    """The whole model, and the configuration of its image inputs."""
     import open_clip
 
     # This call raises when weights are missing, where its siblings return random ones.
@@ -134,7 +126,7 @@ def _open_clip(model: Model) -> Any:
 
 
 def _open_clip_tower(model: Model) -> tuple[Inputs, Any, Callable[[Any], Any]]:
-    clip, config = _open_clip(model)
+    clip, config = load_open_clip(model)
     size = config["size"] if isinstance(config["size"], Sequence) else [config["size"]] * 2
     return Inputs(size, config["mean"], config["std"]), clip, clip.encode_image
 

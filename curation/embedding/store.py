@@ -2,13 +2,17 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 import numpy as np
 
 from ...core.formats.hashing import digest
 from ...core.models.hub import pin
 from ...core.project import OpenProject
-from .networks import Model, Vectors, embed_texts, reads_text
+from .networks import Model, Vectors
+from .texts import embed_texts, has_text_tower
+
+_TEXT = "text:"  # starts the name of a text's row, where an image's is its hash
 
 
 class Embeddings:
@@ -27,7 +31,19 @@ class Embeddings:
         return item in self._rows
 
     def __len__(self) -> int:
-        return len(self._rows)
+        """The number of images."""
+        return sum(not item.startswith(_TEXT) for item in self._rows)
+
+    @cached_property
+    def reads_text(self) -> bool:
+        """Whether the model has a text tower. This loads no model.
+
+        The fact `textless:KEY` of older workspaces is not asked: it was also set for models that can read text now.
+        """
+        if any(item.startswith(_TEXT) for item in self._rows):
+            return True
+        known = self._db.fact(f"reads_text:{self._key}")
+        return has_text_tower(self.pinned.folder()) if known is None else known
 
     def model(self) -> Model:
         return Model("embedder", self.pinned.name, self.pinned.revision, self.pinned.folder())
@@ -38,13 +54,16 @@ class Embeddings:
 
     def of_texts(self, texts: Sequence[str]) -> Vectors | None:
         """Embed texts in the images' space. None if the model cannot read text."""
-        new = sorted({text for text in texts if f"text:{text}" not in self._rows})
+        if not self.reads_text:
+            self._db.set_fact(f"reads_text:{self._key}", False)  # The next run need not look for the model's files.
+            return None
+        if not texts:
+            return np.empty((0, self._db.fact(f"width:{self._key}") or 0), np.float32)
+        new = sorted({text for text in texts if _TEXT + text not in self._rows})
         if new:
-            if self._db.fact(f"textless:{self._key}") or not reads_text(self.model().folder):
-                self._db.set_fact(f"textless:{self._key}", True)
-                return None
-            self.add(dict(zip((f"text:{text}" for text in new), embed_texts(self.model(), new), strict=True)))
-        return self.of_images([f"text:{text}" for text in texts])
+            vectors = embed_texts(self.model(), new)
+            self.add({_TEXT + text: vectors[text] for text in new})
+        return self.of_images([_TEXT + text for text in texts])
 
     def add(self, vectors: Mapping[str, Vectors]) -> None:
         new = {item: vector for item, vector in vectors.items() if item not in self._rows}
