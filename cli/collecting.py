@@ -72,7 +72,9 @@ def _scanned_lines(result: "Scanned", embedder: str | None) -> Iterator[str]:
         yield f"... and {len(dropped) - _LISTED:,} more; --json lists every file."
     yield _counts(result.counts)
     if not embedder:
-        yield "To find cropped and mirrored copies too, add --embedder facebook/dinov2-small."
+        from ..core.settings import DEFAULT_EMBEDDER
+
+        yield f"To find cropped and mirrored copies too, add --embedder {DEFAULT_EMBEDDER}."
 
 
 def _counts(files: Mapping[str, int]) -> str:

@@ -20,8 +20,10 @@ from .samples.tasks import Slug
 
 FORMAT = 1
 FILE_NAME = "editwright.toml"
-DEFAULT_EMBEDDER = "laion/CLIP-ViT-B-32-256x256-DataComp-s34B-b86K"
+DEFAULT_EMBEDDER = "google/siglip2-base-patch16-224"  # what new projects name in their settings
 FALLBACK_EMBEDDER = "facebook/dinov2-small"
+# What settings with no `embedder` mean. It was once the default, and a project never switches models silently.
+_UNNAMED_EMBEDDER = "laion/CLIP-ViT-B-32-256x256-DataComp-s34B-b86K"
 EMBEDDED_VLM = "HuggingFaceTB/SmolVLM-500M-Instruct"
 
 _KEY_PART = r"""(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')"""
@@ -104,7 +106,7 @@ class Download(Record):
 class Collect(Record):
     """[collect]: how stage 2 screens, embeds and picks images."""
 
-    embedder: Text = DEFAULT_EMBEDDER
+    embedder: Text = _UNNAMED_EMBEDDER
     min_side: int = Field(default=256, ge=1)
     max_aspect: float = Field(default=3, ge=1)
     min_contrast: float = Field(default=4, ge=0)

@@ -3,6 +3,9 @@
 import io
 import json
 import os
+import platform
+import sys
+import threading
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
@@ -21,6 +24,11 @@ from ...core.progress import notice
 
 Vectors = NDArray[np.float32]
 Job = Literal["embedder", "unsafe_model"]  # as the settings name them
+Device = Literal["cpu", "cuda", "mps"]
+# Takes a batch of prepared images, and gives a row for each.
+Run = Callable[[Vectors], Vectors]
+
+_GPU_DRIVERS = ("/dev/nvidiactl", "/dev/dxg", "/dev/kfd", "C:/Windows/System32/nvcuda.dll")
 LOAD_ERRORS = (OSError, ValueError, RuntimeError, KeyError, TypeError)
 
 
@@ -48,11 +56,11 @@ class Network:
     """A loaded image model, which is safe to call from many threads.
 
     On a CPU each call uses one core and takes images singly, so that an image's result does not depend on what it
-    was batched with.
+    was batched with. A GPU takes whole batches, and CUDA takes them in half precision.
     """
 
     def __init__(self, model: Model) -> None:
-        self._run: Callable[[Vectors], Vectors]
+        self._model = model
         self.inputs, self._run = _on_gpu(model) or _on_cpu(model)
         mean, std = np.array([self.inputs.mean, self.inputs.std], np.float32)
         self._scale = 1 / (255 * std)
@@ -65,7 +73,13 @@ class Network:
         return np.ascontiguousarray((pixels * self._scale - self._shift).transpose(2, 0, 1))
 
     def __call__(self, prepared: Sequence[Vectors]) -> Vectors:
-        return self._run(np.stack(prepared))
+        rows = self._run(np.stack(prepared))
+        if not np.isfinite(rows).all():
+            raise EditwrightError(
+                f'"{self._model.name}" gives numbers that are not finite, so its weights may be damaged. '
+                f"Download it again, or correct `{self._model.job}` under [collect]."
+            )
+        return rows
 
 
 def unit(rows: Vectors) -> Vectors:
@@ -107,13 +121,31 @@ def export_of(model: Model) -> Path:
     return shared_cache() / "onnx" / f"{digest(model.job, model.revision)[:24]}.onnx"
 
 
-def has_gpu() -> bool:
-    """Whether there is a GPU. Where there is plainly none, this saves the seconds that importing PyTorch takes."""
-    if not any(map(os.path.exists, ("/dev/nvidiactl", "/dev/dxg", "/dev/kfd", "C:/Windows/System32/nvcuda.dll"))):
-        return False
+def gpu() -> Device | None:
+    """The GPU's kind. Where there is plainly none, this saves the seconds that importing PyTorch takes."""
+    if sys.platform == "darwin" and platform.machine() == "arm64":
+        import torch
+
+        return "mps" if torch.backends.mps.is_available() else None
+    if not any(map(os.path.exists, _GPU_DRIVERS)):
+        return None
     import torch
 
-    return torch.cuda.is_available()
+    return "cuda" if torch.cuda.is_available() else None
+
+
+def in_half_precision(tower: Any, device: Device) -> Run:
+    """Run in float16. A batch that overflows it is run again in float32."""
+    import torch
+
+    in_full = _running(tower, device)
+
+    def run(batch: Vectors) -> Vectors:
+        with torch.autocast(device, torch.float16):
+            rows = in_full(batch)
+        return rows if np.isfinite(rows).all() else in_full(batch)
+
+    return run
 
 
 def load_open_clip(model: Model) -> Any:
@@ -153,6 +185,8 @@ def _transformers_tower(model: Model) -> tuple[Inputs, Any, Callable[[Any], Any]
         labels = [label for _, label in sorted(network.config.id2label.items())]
         return Inputs(*shape, labels), network, lambda pixels: network(pixel_values=pixels).logits.softmax(-1)
     encoder: Any = transformers.AutoModel.from_pretrained(model.folder)
+    if hasattr(encoder, "text_model"):
+        del encoder.text_model  # It is three quarters of SigLIP 2, and would be moved to the GPU with the rest.
 
     def features(pixels: Any) -> Any:
         output = getattr(encoder, "get_image_features", encoder)(pixel_values=pixels)
@@ -162,7 +196,7 @@ def _transformers_tower(model: Model) -> tuple[Inputs, Any, Callable[[Any], Any]
     return Inputs(*shape), encoder, features
 
 
-def _running(tower: Any, device: str) -> Callable[[Vectors], Vectors]:
+def _running(tower: Any, device: Device) -> Run:
     import torch
 
     def run(batch: Vectors) -> Vectors:
@@ -172,18 +206,38 @@ def _running(tower: Any, device: str) -> Callable[[Vectors], Vectors]:
     return run
 
 
-def _singly(run: Callable[[Vectors], Vectors]) -> Callable[[Vectors], Vectors]:
+def _singly(run: Run) -> Run:
     return lambda batch: np.concatenate([run(image[None]) for image in batch])
 
 
-def _on_gpu(model: Model) -> tuple[Inputs, Callable[[Vectors], Vectors]] | None:
-    if not has_gpu():
+def _in_turns(run: Run) -> Run:
+    """Let one thread at a time use the GPU: MPS is not safe for more, and each batch in flight takes memory."""
+    lock = threading.Lock()
+
+    def locked(batch: Vectors) -> Vectors:
+        with lock:
+            return run(batch)
+
+    return locked
+
+
+def _on_gpu(model: Model) -> tuple[Inputs, Run] | None:
+    """None if there is no GPU, or if the model fails on it, as one with an operation that MPS lacks does."""
+    device = gpu()
+    if device is None:
         return None
     inputs, tower = in_torch(model)
-    return inputs, _running(tower.to("cuda"), "cuda")
+    try:
+        tower.to(device)
+        run = in_half_precision(tower, device) if device == "cuda" else _running(tower, device)
+        run(np.zeros((2, 3, *inputs.size), np.float32))
+    except RuntimeError as error:
+        notice(f"{model.name} does not run on the GPU ({first_line(error)}), so it runs on the CPU.")
+        return None
+    return inputs, _in_turns(run)
 
 
-def _on_cpu(model: Model) -> tuple[Inputs, Callable[[Vectors], Vectors]]:
+def _on_cpu(model: Model) -> tuple[Inputs, Run]:
     """Run in ONNX Runtime. The export is kept for all projects, once it has given the same numbers as PyTorch."""
     path = export_of(model)
     if path.exists() and path.with_suffix(".json").exists():
@@ -206,7 +260,7 @@ def _on_cpu(model: Model) -> tuple[Inputs, Callable[[Vectors], Vectors]]:
     return inputs, _singly(run)
 
 
-def _session(model: str | bytes) -> Callable[[Vectors], Vectors]:
+def _session(model: str | bytes) -> Run:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
 

@@ -13,7 +13,7 @@ from typing import Any
 from ...core.errors import EditwrightError
 from ...core.formats.files import shared_cache, write_atomically
 from ...core.progress import cores, in_parallel
-from ..embedding.networks import has_gpu
+from ..embedding.networks import gpu
 from ..sources.items import Address
 from ..sources.reading import Reader
 from .examining import Examined, Examiner, Recipe
@@ -23,6 +23,7 @@ Results = Generator[tuple[int, list[Examined]]]
 Executor = Callable[[Recipe, Sequence[Address]], Results]
 
 _MOST_THREADS = 16  # Beyond this Python's lock is the limit, and Ray does better.
+_GPU_BATCH = 32
 _RAY_CHUNK = 32
 
 
@@ -30,7 +31,9 @@ def in_threads(recipe: Recipe, addresses: Sequence[Address]) -> Results:
     """Examine files on this machine. Each thread decodes and then infers, so the two overlap across threads."""
     examiner = Examiner(recipe)
     workers = min(cores(), _MOST_THREADS)
-    size = 32 if has_gpu() else max(1, min(16, len(addresses) // (16 * workers)))
+    size = max(1, min(16, len(addresses) // (16 * workers)))
+    if (recipe.embedder or recipe.classifier) and gpu():
+        size = _GPU_BATCH
     with Reader() as reader:
         chunks = (
             (start, examiner.load(addresses[start : start + size], reader)) for start in range(0, len(addresses), size)

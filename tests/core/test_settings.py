@@ -3,14 +3,15 @@ import tomllib
 
 import pytest
 
-from editwright.core.settings import Settings, load_settings
+from editwright.core.settings import DEFAULT_EMBEDDER, Settings, load_settings
 from support.curator import CHECKOUT
 
 TEMPLATE = CHECKOUT / "workflows/curating/templates/editwright.toml"
 
 
 def test_the_settings_template_shows_the_defaults():
-    assert load_settings(TEMPLATE) == Settings(format=1, name="benchmark", sources=[{"path": "photos"}])
+    given = {"name": "benchmark", "sources": [{"path": "photos"}], "collect": {"embedder": DEFAULT_EMBEDDER}}
+    assert load_settings(TEMPLATE) == Settings(format=1, **given)
 
 
 def test_every_setting_is_documented():

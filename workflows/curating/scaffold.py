@@ -93,7 +93,7 @@ def _template(name: str) -> str:
 def _available_embedder() -> str:
     default = settings.DEFAULT_EMBEDDER
     fallback = settings.FALLBACK_EMBEDDER
-    if can_download(default, "open_clip_config.json") or not can_download(fallback, "config.json"):
+    if can_download(default, "config.json") or not can_download(fallback, "config.json"):
         return default
     notice(f"Cannot download {default}, so this project's settings name {fallback} as its embedder.")
     return fallback
