@@ -10,6 +10,7 @@ from . import (  # noqa: F401  (importing registers the commands)
     faces,
     improving,
     inspection,
+    picking,
     projects,
     releasing,
     review,

@@ -8,8 +8,9 @@ import typer
 
 from ..core.formats.words import count
 from .app import HERE, app
-from .options import AsJson
-from .printing import short_line, show
+from .options import AsJson, Budget
+from .picking import supply_lines
+from .printing import show, usage_words
 
 if TYPE_CHECKING:
     from ..curation.collect import Collected
@@ -24,11 +25,11 @@ Executor = Annotated[
 
 
 @app.command()
-def collect(executor: Executor = "local", as_json: AsJson = False) -> None:
-    """Stage 2: read the sources, screen and embed the images, and pick a varied set for each task."""
+def collect(executor: Executor = "local", budget: Budget = None, as_json: AsJson = False) -> None:
+    """Stage 2: read the sources, screen and embed the images, and pick a varied set that fits each task."""
     from ..workflows.curating.collecting import collect
 
-    result = collect(HERE, executor)
+    result = collect(HERE, executor, budget)
     show(as_json, result, collected_lines(result))
 
 
@@ -58,10 +59,11 @@ def collected_lines(result: "Collected") -> Iterator[str]:
             f"No known licence for {count(result.unlicensed, 'image')}, which cannot be released without one. "
             "Give `license` under [[sources]] or in metadata.csv."
         )
+    yield from supply_lines(result.tasks)
+    if result.usage.calls:
+        yield f"Checking images took {usage_words(result.usage)}."
     picked = f"Picked {count(result.added, 'new sample')}."
     yield f"{picked} See {result.report}" if result.report else picked
-    if result.short:
-        yield short_line(result.short)
 
 
 def _scanned_lines(result: "Scanned", embedder: str | None) -> Iterator[str]:

@@ -14,13 +14,14 @@ JOBS = {
     },
     "Build a benchmark": {
         "taxonomy": "Stage 1: check the tasks and their quotas.",
-        "collect": "Stage 2: screen the photos, and pick a varied set per task.",
+        "collect": "Stage 2: screen the photos, and pick those that fit.",
         "draft": "Stage 3: have a model write instructions and checklists.",
         "review": "Stage 4: hand drafts to people, and take in their verdicts.",
         "anonymize": "Stage 5: swap every face, and have a person check it.",
         "release": "Stage 6: write a new version of the data set.",
     },
     "Help the stages": {
+        "picks": "See the picked images; pin, veto and pick again.",
         "scan": "Find faulty files and copies in any folder of photos.",
         "import": "Bring in samples that were made elsewhere.",
         "prompts": "List the prompts, or copy one to edit it.",

@@ -54,7 +54,9 @@ def check(context: typer.Context, as_json: AsJson = False) -> None:
     tasks = result.rows
     resolved = [{**fields_of(task), **result.resolved[task.id].model_dump(mode="json")} for task in tasks]
     total = f"{count(len(tasks), 'task')}, {count(sum(task.quota for task in tasks), 'sample')} wanted."
-    show(as_json, {"tasks": resolved}, [*table([["", "protocol", "images", *_COUNTS], *_tree(tasks)], 2), total])
+    lines = [*table([["", "protocol", "images", *_COUNTS], *_tree(tasks)], 2), total]
+    warnings = [f"Warning: {warning}" for warning in result.warnings]
+    show(as_json, {"tasks": resolved, "warnings": result.warnings}, lines + warnings)
 
 
 @taxonomy.command()

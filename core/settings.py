@@ -127,6 +127,7 @@ class Collect(Record):
     pool_factor: int = Field(default=20, ge=1)
     max_uses: int = Field(default=2, ge=1)
     max_picks_factor: int = Field(default=8, ge=1)
+    describe_factor: int = Field(default=4, ge=0)
 
 
 class Client(Record):

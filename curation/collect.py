@@ -1,21 +1,24 @@
 """Stage 2 from end to end."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..core.errors import EditwrightError
 from ..core.formats.licenses import spdx_id
 from ..core.models import Vlm
+from ..core.models.spending import Usage
 from ..core.project import OpenProject
-from ..core.project.status import sample_statuses, vacancies
 from .embedding.store import Embeddings
 from .screening.executors import EXECUTORS
 from .screening.image_index import ImageIndex
 from .screening.intake import take_in
-from .selection.picks import restore_copies, select
+from .selection.copies import restore_copies
+from .selection.overview import Supply, overview
+from .selection.picks import select
 from .selection.pools import Pools
 from .selection.report import rejection_kind, write_report
+from .selection.stock import Stock
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,10 @@ class Collected:
     """How many samples each task still lacks."""
     report: Path | None
     """The page that shows the picks and the rejects."""
+    tasks: list[Supply] = field(default_factory=list)
+    """Each task's `picked`, `quota`, mean `fit`, `spare` images, `unlicensed` picks and `advice`."""
+    usage: Usage = field(default_factory=Usage)
+    """What the VLM was asked, for `needs` and `check`."""
 
 
 def collect(project: OpenProject, vlm: Vlm, executor: str = "local") -> Collected:
@@ -55,11 +62,20 @@ def collect(project: OpenProject, vlm: Vlm, executor: str = "local") -> Collecte
         causes = ", ".join(f"{count} {reason}" for reason, count in rejections.most_common())
         raise EditwrightError(f"No image passed screening ({causes}). Add photos, or relax the limits under [collect].")
     restore_copies(project)
-    pools = Pools(project, image_index, files)
+    pools = Pools(project, Stock(project, image_index, files), embeddings)
     added = select(project, vlm, pools)
-    short = {task: places for task, places in vacancies(sample_statuses(project), project.tasks()).items() if places}
+    state = overview(project, pools, list(project.tasks().values()))
+    short = {task.id: task.quota - task.picked for task in state.tasks if task.picked < task.quota}
     unlicensed = sum(count for license, count in licenses.items() if not spdx_id(license))
-    report = write_report(project, pools, files)
+    report = write_report(project, pools, files, state)
     return Collected(
-        project.catalog.counts(), dict(rejections.most_common()), unlicensed, embedded, added, short, report
+        project.catalog.counts(),
+        dict(rejections.most_common()),
+        unlicensed,
+        embedded,
+        added,
+        short,
+        report,
+        state.tasks,
+        vlm.usage,
     )

@@ -25,7 +25,9 @@ def public(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
     @wraps(function)
     def checked(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         for name, value in signature.bind(*args, **kwargs).arguments.items():
-            check_type(name, value, signature.parameters[name].annotation)
+            parameter = signature.parameters[name]
+            for item in value if parameter.kind == parameter.VAR_POSITIONAL else [value]:
+                check_type(name, item, parameter.annotation)
         with plain_errors():
             return function(*args, **kwargs)
 

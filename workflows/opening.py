@@ -34,6 +34,6 @@ def _restore_imported_copies(project: OpenProject) -> None:
     lost = {picture.image for picture in pictures if not assets.path(picture.asset).exists()}
     lost = {image for image in lost if (project.resolve(IMPORTED) / image).is_file()}
     if lost:
-        from ..curation.selection.picks import copy_in
+        from ..curation.selection.copies import copy_in
 
         copy_in(project, [file for file in project.catalog.files() if file.source == IMPORTED and file.image in lost])

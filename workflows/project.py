@@ -1,6 +1,7 @@
 """A curator's project as one Python object."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,12 +11,26 @@ from ..annotation.drafting.forecast import Forecast
 from ..core.models.spending import BATCH_PAUSE
 from ..curation.collect import Collected
 from ..curation.importing.intake import Imported, ImportOptions
+from ..curation.selection.overview import Pick
+from ..curation.selection.steering import Steered
 from ..release.building.build import Released
 from .arguments import AnyPath, as_path, check_at_least, optional_path, public
-from .curating import anonymizing, collecting, drafting, history, releasing, reviewing, scaffold, status, taxonomy
+from .curating import (
+    anonymizing,
+    collecting,
+    drafting,
+    history,
+    releasing,
+    reviewing,
+    scaffold,
+    status,
+    taxonomy,
+)
 from .curating.samples import sample_table
 from .notebook.pages import table_html
 from .opening import reading
+from .picks import steering
+from .tables import frame_of
 
 _SYNC_PAUSE = 20
 
@@ -63,13 +78,52 @@ class Project:
         return taxonomy.check_taxonomy(self.path)
 
     @public
-    def collect(self, *, executor: collecting.Executor = "local") -> Collected:
-        """Stage 2: screen and embed the photos, and pick a varied set for each task.
+    def collect(self, *, executor: collecting.Executor = "local", budget: float | None = None) -> Collected:
+        """Stage 2: screen and embed the photos, and pick a varied set that fits each task.
 
         Args:
             executor: `ray` spreads the work over the cluster that `RAY_ADDRESS` names.
+            budget: This call's limit for having images described: money if the model has prices, else calls.
         """
-        return collecting.collect(self.path, executor)
+        check_at_least("budget", budget, 0)
+        return collecting.collect(self.path, executor, budget)
+
+    @public
+    def picks(self, task: str | None = None) -> pl.DataFrame:
+        """The present picks, of all tasks or of one.
+
+        The columns are `id`, `task`, `files`, `fit`, `state`, `pinned`, `reviewed` and `licensed`.
+        """
+        return frame_of(steering.list_picks(self.path, task).picks, Pick)
+
+    @public
+    def pin(self, task: str, *files: AnyPath, role: str | None = None, undo: bool = False) -> Steered:
+        """Make a task take these files, whatever their fit.
+
+        Args:
+            task: A task's id.
+            files: Names or paths in the sources. For several images, a whole bundle in order or one member.
+            role: The role of each file. By default it is the one that fits best.
+            undo: Take the pins back.
+        """
+        return steering.pin(self.path, task, _names(files), role=role, undo=undo)
+
+    @public
+    def veto(self, *files: AnyPath, task: str | None = None, reason: str = "", undo: bool = False) -> Steered:
+        """Keep these files from being picked, and replace the samples that use them.
+
+        Args:
+            files: Names or paths in the sources.
+            task: The one task to keep them from. By default it is all.
+            reason: Kept with the veto, and shown by `why`.
+            undo: Take the vetoes back.
+        """
+        return steering.veto(self.path, _names(files), task=task, reason=reason, undo=undo)
+
+    @public
+    def redo(self, task: str) -> Steered:
+        """Pick again for a task, by its present pool. Pins and samples that a person has worked on stay."""
+        return steering.redo(self.path, task)
 
     @public
     def import_samples(
@@ -197,3 +251,7 @@ class Project:
         samples = self.samples().filter(pl.col("state").is_in(["skipped", "set_aside"]).not_())
         shown = samples.select("id", "task", "instruction", "state", "source_images")
         return self.status()._repr_html_() + (table_html(shown, limit=6) if len(shown) else "")
+
+
+def _names(files: Sequence[AnyPath]) -> list[str]:
+    return [os.fspath(file) for file in files]

@@ -13,7 +13,7 @@ from ...core.models.conversation import Invalid, Refused, ask_anew, ask_json
 from ...core.project import OpenProject
 from ...core.samples.content_checks import fault_in
 from ...core.samples.protocols import Protocol
-from ...core.samples.records import Content, Drafting, Question, Sample
+from ...core.samples.records import DOES_NOT_APPLY, Content, Drafting, Question, Sample
 from ...core.samples.tasks import Task
 from .candidates import faults_in_the_image, read_candidate
 from .drafts import Candidate, Dropped, check_lengths
@@ -63,7 +63,7 @@ class FreeDrafter:
         except Refused as refusal:
             return Dropped(Drafting.SKIPPED, f"the model refused: {refusal}")
         except _Unsuitable as reason:
-            return Dropped(Drafting.SKIPPED, f"the task does not apply: {reason}")
+            return Dropped(Drafting.SKIPPED, f"{DOES_NOT_APPLY}: {reason}")
         except Invalid as faults:
             return Dropped(Drafting.UNUSABLE, f"no valid draft: {faults}")
 

@@ -56,8 +56,12 @@ def draft_due(project: OpenProject, vlm: Vlm, tried: dict[str, Drafting]) -> int
         drafter = drafters[sample.task]
         with drafter.wordings.taking_part(sample.id):
             if excluding and not sample.imported:
-                for picture in sample.pictures:
+                for number, picture in enumerate(sample.pictures, 1):
                     sign = sign_of_person(vlm, picture.asset)
+                    if (
+                        sign and len(sample.sources) > 1 and picture in sample.sources
+                    ):  # Stage 2 then keeps the other members.
+                        sign += f" in image {number}"
                     if sign:
                         return Dropped(Drafting.SKIPPED, f"{sign}, so the exclude policy would hold it back")
             if sample.by_hand:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from ...core.formats.hashing import draw
 from ...core.models import Reply, Vlm
 from ...core.samples.content_checks import fault_in
-from ...core.samples.records import Content, Drafting, Sample
+from ...core.samples.records import DOES_NOT_APPLY, Content, Drafting, Sample
 from ...core.samples.tasks import Template
 from .drafts import Dropped
 
@@ -22,6 +22,10 @@ def draft_from_template(vlm: Vlm, sample: Sample, template: Template, seed: int)
     def yes_or_no(question: str, image: int = 1) -> str | None:
         return vlm.ask_short(images[image - 1], f"{question.format_map(slots)} Answer yes or no.").yes_or_no(_SURE)
 
+    def about(question: str, image: int) -> str:
+        """A question, with the image that it was about. Stage 2 reads that to keep a bundle's other members."""
+        return f"{question!r} of image {image}" if len(images) > 1 else repr(question)
+
     def shuffled(options: Sequence[str]) -> list[str]:
         return sorted(options, key=lambda option: draw(seed, sample.id, option))
 
@@ -31,20 +35,22 @@ def draft_from_template(vlm: Vlm, sample: Sample, template: Template, seed: int)
         phrase = short_phrase(reply)
         if not phrase:
             said = reply.refusal or reply.text
-            return Dropped(Drafting.SKIPPED, f"no usable answer to {question!r}: the model said {said[:80]!r}")
+            return Dropped(
+                Drafting.SKIPPED, f"no usable answer to {about(question, ask.image)}: the model said {said[:80]!r}"
+            )
         slots[ask.name] = phrase
     for condition in template.require:
         answer = yes_or_no(condition.question, condition.image)
         if answer != condition.answer:
-            question = condition.question.format_map(slots)
-            return Dropped(Drafting.SKIPPED, f"the task does not apply: {question!r} got {answer or 'no clear answer'}")
+            question = about(condition.question.format_map(slots), condition.image)
+            return Dropped(Drafting.SKIPPED, f"{DOES_NOT_APPLY}: {question} got {answer or 'no clear answer'}")
     for choice in template.choose:
         for option in shuffled(choice.options):
             slots[choice.name] = option
             if not choice.unless or yes_or_no(choice.unless) == "no":
                 break
         else:
-            return Dropped(Drafting.SKIPPED, f"the task does not apply: every {choice.name} may be there already")
+            return Dropped(Drafting.SKIPPED, f"{DOES_NOT_APPLY}: every {choice.name} may be there already")
     content = Content(
         sources=tuple(images),
         target=sample.target.asset if sample.target else None,

@@ -10,6 +10,7 @@ from ..reviews.faces import FaceVotes
 from ..samples.records import Clearance, Decision, Drafting, Mark, Sample
 from ..samples.tasks import Task
 from ..workspace.catalog import SourceFile
+from ..workspace.steering import Steering
 from .opening import OpenProject
 from .privacy import marks_digest, marks_on, privacy_recipe
 
@@ -28,6 +29,7 @@ class State(StrEnum):
     SET_ASIDE = "set_aside"
 
 
+QUOTA_FULL = "its task's quota is full"
 _LIVE = {State.UNDRAFTED, State.UNWRITTEN, State.FAILED, State.IN_REVIEW, State.APPROVED}
 
 
@@ -44,11 +46,18 @@ class SampleStatus:
     faces: ReviewProgress  # of the face check
     doubtful: bool  # a real face may be left in it
     lacks_checklist: bool = False  # and its protocol scores by one
+    pinned: bool = False
+    steered_away: bool = False  # it is set aside by a veto, a redo or a pin
 
     @property
     def live(self) -> bool:
         """Whether it fills a place in its task's quota."""
         return self.state in _LIVE
+
+    @property
+    def surplus(self) -> bool:
+        """Whether it is set aside only because its task has enough."""
+        return self.reason == QUOTA_FULL
 
     @property
     def waits_for_people(self) -> bool:
@@ -86,6 +95,7 @@ def sample_statuses(project: OpenProject, tasks: Mapping[str, Task] | None = Non
     decisions = ledger.decisions()
     samples = ledger.samples()
     withdrawn = project.catalog.withdrawn()
+    steering = Steering(project.db)
     face_votes = FaceVotes(decisions, samples, project.settings)
     for decision in decisions:
         on_subject[decision.subject].append(decision)
@@ -101,7 +111,8 @@ def sample_statuses(project: OpenProject, tasks: Mapping[str, Task] | None = Non
         clearance = _current(clearances.get(sample.id), sample, marks)
         faces = face_votes.progress(sample, clearance)
         taken_down = next((withdrawn[picture.image] for picture in sample.pictures if picture.image in withdrawn), "")
-        reason = taken_down or _why_unusable(sample, tasks.get(sample.task), files)
+        steered_away = steering.why_set_aside(sample, touched=sample.id in touched)
+        reason = taken_down or _why_unusable(sample, tasks.get(sample.task), files) or steered_away
         if reason:
             state = State.SET_ASIDE
         else:
@@ -123,6 +134,8 @@ def sample_statuses(project: OpenProject, tasks: Mapping[str, Task] | None = Non
                 faces,
                 face_votes.doubts(sample, clearance),
                 lacks_checklist,
+                steering.is_pinned(sample),
+                bool(steered_away),
             )
         )
     return _within_quotas(statuses, tasks)
@@ -185,17 +198,17 @@ def _state(
 
 
 def _within_quotas(statuses: list[SampleStatus], tasks: Mapping[str, Task]) -> list[SampleStatus]:
-    """Past a task's quota, keep first what people approved, then what they worked on, then early picks."""
+    """Past a task's quota, keep first what people approved, then what they worked on, then pins, then early picks."""
     taken: Counter[str] = Counter()
     surplus = set()
-    for status in sorted(statuses, key=lambda status: (status.state != State.APPROVED, not status.touched)):
+    for status in sorted(
+        statuses, key=lambda status: (status.state != State.APPROVED, not status.touched, not status.pinned)
+    ):
         if status.live:
             taken[status.sample.task] += 1
             if taken[status.sample.task] > tasks[status.sample.task].quota:
                 surplus.add(status.sample.id)
     return [
-        replace(status, state=State.SET_ASIDE, reason="its task's quota is full")
-        if status.sample.id in surplus
-        else status
+        replace(status, state=State.SET_ASIDE, reason=QUOTA_FULL) if status.sample.id in surplus else status
         for status in statuses
     ]

@@ -131,6 +131,9 @@ class Sample:
         return (*self.sources, self.target) if self.target else self.sources
 
 
+# How a skipped sample's reason starts if the model found that its images do not suit the task.
+DOES_NOT_APPLY = "the task does not apply"
+
 KNOWN_BAD = "known-bad:"
 
 

@@ -62,10 +62,17 @@ def _texts(value: object) -> object:
 Texts = Annotated[tuple[Text, ...], BeforeValidator(_texts)]
 
 
+# What a query cannot say of an image, and a VLM can.
+Need = Literal["countable", "several-objects", "isolated", "text", "face", "one-person", "no-people"]
+
+
 class Rules(Record):
-    """Which images belong: `folders` and `where` filter, and `prompts` and `examples` rank."""
+    """Which images belong: `folders` and `where` filter, `prompts`, `examples` and `avoid` give each a fit, and a
+    VLM checks `needs`."""
 
     prompts: Texts = ()
+    avoid: Texts = ()
+    needs: Annotated[tuple[Need, ...], BeforeValidator(_texts)] = ()
     examples: Texts = ()
     folders: Texts = ()
     where: dict[Text, Texts] = Field(default_factory=dict)
@@ -86,6 +93,7 @@ class Screen(Record):
 class Pool(Rules):
     """The images from which a task picks, and how they are screened and balanced."""
 
+    min_fit: float = Field(default=0.6, ge=0, lt=1)
     screen: Screen = Screen()
     balance: Texts = ("background",)
     check: bool = False

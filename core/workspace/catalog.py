@@ -8,6 +8,7 @@ from .database import Database
 
 # Where the originals of imported samples are kept. It is the source of their files.
 IMPORTED = "work/imported"
+_EDITION = "catalogue edition"
 
 
 class SourceFile(NamedTuple):
@@ -85,4 +86,10 @@ class Catalog:
             self.add(files)
 
     def add(self, files: Iterable[SourceFile]) -> None:
-        self.db.run_many("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", files)
+        with self.db.transaction():
+            self.db.run_many("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", files)
+            self.db.set_fact(_EDITION, self.edition() + 1)
+
+    def edition(self) -> int:
+        """A number that changes whenever the files may have, for whoever keeps them in memory."""
+        return self.db.fact(_EDITION) or 0

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..errors import EditwrightError, check_format
 
-FORMAT = 1
+FORMAT = 2
 _APPEND_ONLY = ("replies", "revisions", "decisions", "marks", "events")
 
 _DAMAGED = (
@@ -46,7 +46,18 @@ class Database:
             check_format(f"The workspace {path}", version, FORMAT)
             if version == 0:
                 self._connection.execute("PRAGMA journal_mode = WAL")
-                self._connection.executescript(_schema())
+            if version == 1 and reader:  # The file stays as it is, and the tables that it lacks are empty.
+                self._connection.execute("PRAGMA temp_store = MEMORY")
+                self._connection.executescript(_sql("format-2.sql").replace("CREATE ", "CREATE TEMP "))
+            else:
+                self._upgrade()
+
+    def _upgrade(self) -> None:
+        """Bring an empty or older file to the present format, in one transaction."""
+        version = self._connection.execute("PRAGMA user_version").fetchone()[0]
+        steps = [_first_format(), _sql("format-2.sql")][version:]
+        if steps:
+            self._connection.executescript(f"BEGIN; {' '.join(steps)} PRAGMA user_version = {FORMAT}; COMMIT;")
 
     def _connect(self, address: str, *first: str) -> int:
         """Connect, run the statements `first`, and return the file's format."""
@@ -89,6 +100,7 @@ class Database:
         copy = Database(None)
         with self._guarded():
             self._connection.backup(copy._connection)
+        copy._upgrade()
         return copy
 
     def rows(self, sql: str, *values: object) -> list[Any]:
@@ -127,12 +139,15 @@ class Database:
         self.run("INSERT OR REPLACE INTO facts VALUES (?, ?)", name, json.dumps(value))
 
 
-def _schema() -> str:
+def _first_format() -> str:
     guards = "".join(
         f"CREATE TRIGGER {table}_no_{verb} BEFORE {verb} ON {table} "
         f"BEGIN SELECT RAISE(ABORT, '{table} is append-only'); END;"
         for table in _APPEND_ONLY
         for verb in ("update", "delete")
     )
-    tables = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
-    return f"BEGIN; {tables} {guards} PRAGMA user_version = {FORMAT}; COMMIT;"
+    return f"{_sql('schema.sql')} {guards}"
+
+
+def _sql(name: str) -> str:
+    return Path(__file__).with_name(name).read_text(encoding="utf-8")

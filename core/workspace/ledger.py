@@ -26,7 +26,7 @@ class Ledger:
 
     def rename_task(self, old: str, new: str) -> None:
         """In every table that names a task, so that nothing recorded for it is lost."""
-        for table in ("samples", "passed_over", "known_bad"):
+        for table in ("samples", "passed_over", "known_bad", "steers", "descriptions"):
             self.db.run(f"UPDATE OR REPLACE {table} SET task = ? WHERE task = ?", new, old)
 
     def save(self, sample: Sample) -> None:

@@ -1,4 +1,5 @@
--- Workspace format 1. `replies`, `revisions`, `decisions`, `marks` and `events` are append-only.
+-- Workspace format 1, on which `format-2.sql` builds.
+-- `replies`, `revisions`, `decisions`, `marks` and `events` are append-only.
 
 CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 

@@ -20,7 +20,7 @@ from ...core.samples.records import Drafting, Origin, Picture, Revision, Sample
 from ...core.workspace.catalog import IMPORTED, SourceFile
 from ..screening.examining import Examined, Recipe
 from ..screening.executors import in_threads
-from ..selection.picks import copy_in
+from ..selection.copies import copy_in
 from ..sources.items import Address
 from ..sources.reading import Reader, order
 from ..withdrawal import spread_withdrawals

@@ -1,133 +1,137 @@
-"""Which images a task, or one role in it, may draw from."""
+"""Which images a task may draw from for each of its roles, and how well each fits."""
 
-import json
-import posixpath
-import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from ...core.errors import EditwrightError, suggest
-from ...core.formats.tables import column_name
+from ...core.errors import EditwrightError
 from ...core.project import OpenProject
-from ...core.samples.tasks import Role, Rules, Task
-from ...core.workspace.catalog import SourceFile
+from ...core.project.privacy import policy_of
+from ...core.samples.tasks import Rules, Task
+from ..embedding.networks import Vectors
 from ..embedding.store import Embeddings
+from ..fitting.descriptions import Descriptions
+from ..fitting.queries import Query, needs_of, query_of, role_of
+from ..fitting.scores import Scores, closeness, feedback, fit_of, score_at
 from ..screening.image_index import ImageIndex
-from ..screening.measures import limits_of, why_rejected
-from ..sources.targets import is_target, targets_by_image
+from ..screening.measures import limits_of
+from .experience import Experience
+from .stock import Mask, Stock
 
 BACKGROUND = "background"
 TRAINED_ON = "trained-on"  # the fact that lists images which went into training data, and so can never be picked
-_BUILT_IN = ("folder", "source", "license", "author")
+
+SURE = 3.0  # From this score up, variety alone decides among images.
+LIKELY = 1.5  # Variety may pass over a better image for one with this score.
+_DOUBTED = -0.5  # An image that feedback lowers by this much is picked last.
+_FEEDBACK_REACHES = 20_000  # the best images
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """The images that fit one role of a task."""
+
+    images: list[str]  # the best first; equals are in order of their hashes, which is a random one
+    standing: dict[str, float]  # by which they are ordered
+    scored: bool  # False if there was nothing to score by, so that all images count as fitting
 
 
 class Pools:
-    """The usable images, and the part of them from which each task may pick."""
+    """The stock as one run sees it, with the project's present descriptions."""
 
-    def __init__(self, project: OpenProject, image_index: ImageIndex, files: Sequence[SourceFile]) -> None:
-        assert image_index.embeddings is not None
+    def __init__(self, project: OpenProject, stock: Stock | None = None, embeddings: Embeddings | None = None) -> None:
         self._project = project
-        self._image_index = image_index
-        self.embeddings: Embeddings = image_index.embeddings
-        self.files = {file.image: file for file in files if file.status == "ok" and file.image and not is_target(file)}
-        withdrawn = project.catalog.withdrawn()
-        self.targets = {image: file for image, file in targets_by_image(files).items() if file.image not in withdrawn}
-        # An image that was filed twice belongs to both folders.
-        self._filed = [file for file in files if file.image in self.files]
-        self._trained_on = set(project.db.fact(TRAINED_ON) or ())
-        self._columns: dict[str, dict[str, str]] = {}
+        self.stock = stock or Stock.of(project)
+        if stock:  # Its own embeddings may belong to a workspace that is closed by now.
+            stock.scorer.embeddings = embeddings or Embeddings(project)
+        self.embeddings = self.stock.scorer.embeddings
+        self.files = self.stock.files
+        self.descriptions = Descriptions(project)
+        self.without_people = policy_of(project) == "exclude"
+        self.trained_on = set(project.db.fact(TRAINED_ON) or ())
+        tasks = project.tasks().values()
+        self.stock.scorer.read([self._query(task, slot) for task in tasks for slot in range(task.images)])
 
-    def of(self, task: Task, role: Role | None = None, *, whole: bool = False) -> list[str]:
-        """Images that pass the rules and screening: all if `whole`, else the nearest to the prompts and examples."""
-        settings = self._project.settings.collect
-        limits = limits_of(task, settings)
-        measures = self._image_index.measures
-        allowed = self._by_rules(task, task.pool) & self._by_rules(task, role or Rules())
-        if not whole:
-            allowed -= self._trained_on
-        if task.target == "required" and (role is None or role is task.roles[0]):
-            allowed &= self.targets.keys()
-        images = sorted(image for image in allowed if not why_rejected(measures[image], limits))
-        size = task.quota * (1 if role else task.images) * settings.pool_factor
-        rules = role if role and (role.prompts or role.examples) else task.pool
-        if whole or len(images) <= size:
-            return images
-        queries = self._queries(task, rules)
-        if not queries:
-            return images
-        vectors = self.embeddings.of_images(images)
-        # Texts and images score on different scales, so an image's better rank counts.
-        ranks = [(-(vectors @ query.T).max(axis=1)).argsort(kind="stable").argsort() for query in queries]
-        return sorted(images[row] for row in np.min(ranks, axis=0).argsort(kind="stable")[:size])
+    def allowed(self, task: Task, slot: int = 0) -> Mask:
+        """The images that pass the task's screening and filters, whatever they show."""
+        stock = self.stock
+        mask = stock.screened(limits_of(task, self._project.settings.collect)) & stock.filtered(task, task.pool)
+        mask &= stock.filtered(task, role_of(task, slot) or Rules())
+        if task.target == "required" and slot == 0:
+            mask &= stock.mask(set(stock.targets))
+        return mask
 
-    def column(self, task: Task, name: str) -> dict[str, str]:
-        """Each usable image's value in a column of the metadata."""
-        name = column_name(name)
-        if name not in self._columns:
-            values = {image: _value(file, name) for image, file in self.files.items()}
-            if name not in _BUILT_IN and not any(values.values()):
-                known = {key for file in self.files.values() for key in json.loads(file.columns or "{}")}
-                fix = (
-                    suggest(name, known)
-                    or f" Add it to the metadata, or use one of: {', '.join(sorted({*known, *_BUILT_IN}))}."
-                )
-                raise EditwrightError(f'Task "{task.id}" uses the column `{name}`, which no image has.{fix}')
-            self._columns[name] = values
-        return self._columns[name]
+    def scores(self, task: Task, slot: int) -> Scores | None:
+        """Every image's score by the task's queries alone. None if the embedder can follow none of them."""
+        query = self._query(task, slot)
+        return self.stock.scorer.scores(query, lambda: self._examples(task, query.examples))
+
+    def fit(self, task: Task, slot: int, image: str) -> float | None:
+        scores = self.scores(task, slot)
+        return None if scores is None or image not in self.files else fit_of(scores[self.stock.rows[image]])
+
+    def fit_of_bundle(self, task: Task, images: Sequence[str]) -> float | None:
+        """That of its worst member."""
+        fits = [self.fit(task, slot, image) for slot, image in enumerate(images[: task.images])]
+        return min((fit for fit in fits if fit is not None), default=None)
+
+    def ranking(self, task: Task, slot: int, experience: Experience) -> Ranking:
+        """The images that fit, once the task's pins, vetoes and refusals have moved the scores of their like."""
+        stock = self.stock
+        given = self.scores(task, slot)
+        scores = np.full(len(stock.images), LIKELY, np.float32) if given is None else given
+        rows = np.flatnonzero(self.allowed(task, slot) & ~stock.mask(self.trained_on | experience.barred))
+        rows = rows[np.argsort(-scores[rows], kind="stable")]
+        moved = np.zeros(len(rows), np.float32)
+        moved[:_FEEDBACK_REACHES] = self._feedback(rows[:_FEEDBACK_REACHES], slot, experience)
+        standing = np.minimum(scores[rows] + moved, SURE)
+        fitting = np.flatnonzero(standing >= (-np.inf if given is None else score_at(task.pool.min_fit)))
+        standing[moved <= _DOUBTED] -= 2 * SURE
+        fitting = fitting[np.lexsort((rows[fitting], -standing[fitting]))]
+        ranked = dict(zip((stock.images[row] for row in rows[fitting]), standing[fitting].tolist(), strict=True))
+        images = (
+            [image for image in ranked if not self.lacks(task, slot, image)] if self.descriptions.known else [*ranked]
+        )
+        return Ranking(images, ranked, scored=given is not None)
+
+    def lacks(self, task: Task, slot: int, image: str) -> str:
+        """Why an image's description rules it out. Empty if it does not, or if there is none."""
+        if image not in self.descriptions.known:
+            return ""
+        needs = needs_of(task, slot)
+        return self.descriptions.lacks(image, (*needs, "no-people") if self.without_people else needs)
 
     def strata(self, task: Task, images: Sequence[str]) -> dict[str, tuple[str, ...]]:
         """Each image's value for everything that the task is balanced over."""
         values: dict[str, tuple[str, ...]] = defaultdict(tuple)
         for name in task.pool.balance:
-            column = self._backgrounds(images) if name == BACKGROUND else self.column(task, name)
+            column = self._backgrounds(images) if name == BACKGROUND else self.stock.column(task, name)
             for image in images:
                 values[image] += (column[image],)
         return values
 
+    def _query(self, task: Task, slot: int) -> Query:
+        return query_of(task, slot, without_people=self.without_people)
+
     def _backgrounds(self, images: Sequence[str]) -> dict[str, str]:
-        ranked = sorted(images, key=lambda image: self._image_index.measures[image].clutter)
+        ranked = sorted(images, key=lambda image: self.stock.measures[image].clutter)
         return {image: ("plain", "middling", "busy")[3 * rank // len(ranked)] for rank, image in enumerate(ranked)}
 
-    def _by_rules(self, task: Task, rules: Rules) -> set[str]:
-        images = set(self.files)
-        if rules.folders:
-            folders = tuple(_plain(posixpath.normpath(folder.replace("\\", "/"))) + "/" for folder in rules.folders)
-            images &= {file.image for file in self._filed if "./" in folders or _plain(file.path).startswith(folders)}
-        for name, options in rules.where.items():
-            column = self.column(task, name)
-            wanted = {_plain(option) for option in options}
-            images = {image for image in images if column[image] in wanted}
-        return images
+    def _feedback(self, rows: np.ndarray, slot: int, experience: Experience) -> Scores:
+        if not (len(rows) and (experience.pinned[slot] or experience.refused[slot])):
+            return np.zeros(len(rows), np.float32)
+        vectors = self.embeddings.of_images([self.stock.images[row] for row in rows])
 
-    def _queries(self, task: Task, rules: Rules) -> list[np.ndarray]:
-        queries = []
-        """What a pool should be near: the embeddings of its example images, and of its prompts."""
-        if rules.examples:
-            examples = self._image_index.references(rules.examples)
-            if not examples:
-                raise EditwrightError(
-                    f'The `examples` of task "{task.id}" hold no image. Correct them in taxonomy.yaml.'
-                )
-            queries.append(self.embeddings.of_images([file.image or "" for file in examples]))
-        prompts = rules.prompts
-        if not prompts and not rules.examples:
-            prompts = [task.suitable]
-        texts = self.embeddings.of_texts(prompts) if prompts else None
-        if texts is not None:
-            queries.append(texts)
-        return queries
+        def to(images: set[str]) -> Scores:
+            others = self.embeddings.of_images(sorted(images & self.files.keys()))
+            return closeness(vectors, others, self.stock.scorer.usual_cosine)
 
+        return feedback(to(experience.pinned[slot]), to(experience.refused[slot]), to(experience.kept[slot]))
 
-def _plain(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold()
-
-
-def _value(file: SourceFile, name: str) -> str:
-    given = json.loads(file.columns).get(name) if file.columns else None
-    if given:
-        return _plain(given)
-    if name == "folder":
-        return _plain(posixpath.dirname(file.path))
-    return _plain(getattr(file, name)) if name in _BUILT_IN else ""
+    def _examples(self, task: Task, paths: Sequence[str]) -> Vectors:
+        examples = ImageIndex(self._project, self.embeddings).references(paths)
+        if not examples:
+            raise EditwrightError(f'The `examples` of task "{task.id}" hold no image. Correct them in taxonomy.yaml.')
+        return self.embeddings.of_images([file.image or "" for file in examples])

@@ -19,6 +19,8 @@ from ...core.workspace.catalog import SourceFile
 from ..sources.listing import addresser
 from ..sources.reading import Reader, order
 from .coverage import Coverage, coverage, flat_map, random_coverage
+from .experience import Experience
+from .overview import Overview, Supply
 from .pools import Pools
 
 _PAGE = Path(__file__).with_name("pages") / "collect.html"
@@ -32,11 +34,11 @@ _THUMBNAIL = 200
 
 @dataclass(frozen=True)
 class _TaskSummary:
-    """A task's line on the page: its pool, its picks, and their coverage beside that of random picks."""
+    """A task's line on the page: its supply, its picks, and their coverage beside that of random picks."""
 
     task: Task
+    supply: Supply
     pool: int
-    picked: int
     samples: Sequence[Sample]
     ours: Coverage | None
     random: Coverage | None
@@ -47,17 +49,18 @@ def rejection_kind(reason: str) -> str:
     return reason.split(":")[0].split(" (")[0]
 
 
-def write_report(project: OpenProject, pools: Pools, files: Sequence[SourceFile]) -> Path:
+def write_report(project: OpenProject, pools: Pools, files: Sequence[SourceFile], state: Overview) -> Path:
     """Write the page, unless it would come out as it is."""
     path = project.reports / "collect.html"
     tasks = project.tasks()
+    statuses = sample_statuses(project)
     live = [
         status.sample
-        for status in sample_statuses(project)
+        for status in statuses
         if status.live and all(picture.image in pools.files for picture in status.sample.sources)
     ]
     files_hash = digest_bytes("".join(f"{file.image}{file.path}{file.reason}" for file in files).encode())
-    key = digest(files_hash, [sample.id for sample in live], repr(tasks), repr(project.settings.collect))
+    key = digest(files_hash, repr(state), repr(tasks), repr(project.settings.collect))
     if path.exists() and project.db.fact("collect-report") == key:
         return path
     picks = {id: [sample for sample in live if sample.task == id] for id in tasks}
@@ -75,16 +78,16 @@ def write_report(project: OpenProject, pools: Pools, files: Sequence[SourceFile]
     for kind, rejected in rejects.items():
         if kind not in ("unsafe", "withdrawn"):
             shown += [file for file in rejected[:_REJECTS] if file.image]
-    statuses = Counter(file.status for file in files)
     page = render(
         _PAGE,
         title=f"{project.settings.name}: image pools",
         funnel=_funnel(files, live),
         dots=_dots(pools, live, list(tasks)),
-        tasks=[_task(project, pools, task, picks[id]) for id, task in tasks.items()],
+        tasks=[_task(project, pools, tasks[supply.id], supply, picks[supply.id]) for supply in state.tasks],
+        picks={pick.id: pick for pick in state.picks},
         copies=copies,
         near=len(near),
-        exact=statuses["duplicate"] - len(near),
+        exact=sum(file.status == "duplicate" for file in files) - len(near),
         rejects=[(kind, len(rejected), rejected[:_REJECTS]) for kind, rejected in rejects.items()],
         thumbnails=_thumbnails(project, shown),
         files=pools.files,
@@ -115,8 +118,8 @@ def _funnel(files: Sequence[SourceFile], live: Sequence[Sample]) -> dict[str, in
     }
 
 
-def _task(project: OpenProject, pools: Pools, task: Task, samples: Sequence[Sample]) -> _TaskSummary:
-    pool = pools.of(task, task.roles[0] if task.roles else None)
+def _task(project: OpenProject, pools: Pools, task: Task, supply: Supply, samples: Sequence[Sample]) -> _TaskSummary:
+    pool = sorted(pools.ranking(task, 0, Experience.none(task)).images)
     firsts = [sample.sources[0].image for sample in samples]
     ours = random = None
     if pool and firsts:
@@ -125,7 +128,7 @@ def _task(project: OpenProject, pools: Pools, task: Task, samples: Sequence[Samp
         drawn = pools.embeddings.of_images(pool[-max(_SAMPLE, 4 * len(firsts)) :])
         ours = coverage(judged, pools.embeddings.of_images(firsts))
         random = random_coverage(judged, drawn, len(firsts), project.settings.seed)
-    return _TaskSummary(task, len(pool), len(samples), samples[:_PICKS], ours, random)
+    return _TaskSummary(task, supply, len(pool), samples[:_PICKS], ours, random)
 
 
 def _dots(pools: Pools, live: Sequence[Sample], tasks: list[str]) -> list[tuple[float, float, int | None, str]]:

@@ -8,7 +8,7 @@ from ...core.models import CallFailed, Postponed, Vlm
 from ...core.models.prompting import Prompts
 from ...core.project import OpenProject
 from ...core.samples.tasks import Task
-from .bundles import Bundle
+from .experience import Bundle
 
 
 def passed_over(project: OpenProject, task: Task) -> list[str]:

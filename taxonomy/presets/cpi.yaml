@@ -1,6 +1,7 @@
 # Modelled on CPI-Bench: its three subsets, their sizes and its rubric protocol. Its task names are not public, so
 # the tasks are ours. Each practical task stands for one of its 13 types, and each intelligent task for one of its 8
 # domains. Drafting these tasks needs an endpoint under [vlm].
+# `pool` and `roles` say which images fit. If picks are wrong, change them and run `editwright picks redo TASK`.
 format: 1
 subsets:
   - name: general
@@ -12,6 +13,9 @@ subsets:
             name: Insert an object
             quota: 85
             suitable: A scene with free space on a surface or in the air.
+            pool:
+              prompts: [a scene, a laid table]
+              avoid: [an illustration, clip art]
             guidance: Name one absent thing and anchor it to something visible. Choose a place where it must cast
               a shadow or be partly hidden.
             examples:
@@ -30,6 +34,9 @@ subsets:
             name: Erase an object
             quota: 85
             suitable: A photo in which one object covers a textured background.
+            pool:
+              prompts: [a subject]
+              avoid: [an illustration, clip art, a product photo]
             guidance: Single out one object, by position if it has lookalikes. Prefer one with a shadow or reflection.
             examples:
               - Erase the second chair from the left.
@@ -47,6 +54,9 @@ subsets:
             name: Substitute an object
             quota: 85
             suitable: A photo with a clearly outlined object that rests on or is held by something.
+            pool:
+              prompts: [an object]
+              avoid: [an illustration, clip art]
             guidance: Ask for a replacement of a different shape, so that its contact with the scene must be rebuilt.
             examples:
               - Swap the mug in her hand for a folded fan.
@@ -64,6 +74,9 @@ subsets:
             name: Change an attribute
             quota: 85
             suitable: A colour photo with an object that has several parts.
+            pool:
+              prompts: [a product, a vehicle, furniture, a garment, a musical instrument]
+              avoid: [an illustration, clip art, a black and white photo]
             guidance: Change the colour, pattern or finish of one part, and leave the neighbouring parts alone.
             examples:
               - Give only the bicycle's frame a matt olive finish.
@@ -80,6 +93,11 @@ subsets:
             name: Change a count
             quota: 85
             suitable: A photo with two to eight similar objects.
+            pool:
+              prompts: [fruit, vegetables, a drink, a dessert, a ball, a bottle, a candle, coins and banknotes,
+                a herd of animals, a row of objects]
+              avoid: [an illustration, clip art, a crowd]
+              needs: [countable]
             guidance: State the number that there should be. It must differ from the present one and be easy to count.
             examples:
               - Leave exactly three eggs in the carton.
@@ -96,6 +114,10 @@ subsets:
             name: Rearrange
             quota: 85
             suitable: A photo with two or more separate, movable objects.
+            pool:
+              prompts: [a laid table, a cluttered desk, a room at home, food, a drink, kitchenware, stationery]
+              avoid: [an illustration, clip art]
+              needs: [several-objects]
             guidance: Move, turn or exchange objects, and name the final layout from the viewer's side.
             examples:
               - Let the lamp and the clock trade places.
@@ -113,6 +135,9 @@ subsets:
             name: Change a pose
             quota: 85
             suitable: A photo that shows most of a person's or an animal's body.
+            pool:
+              prompts: [a full-length person, a person at work, a mammal, a bird]
+              avoid: [an illustration, clip art, a close-up of a face]
             guidance: Ask for one new posture or gesture that this body could take in this place.
             examples:
               - Have the man fold his arms.
@@ -131,6 +156,10 @@ subsets:
             name: Change an expression
             quota: 85
             suitable: A portrait with a large, unobstructed face.
+            pool:
+              prompts: [a portrait]
+              avoid: [an illustration, clip art, an animal, several people]
+              needs: [face]
             guidance: Name an expression that the face does not have, and its strength. Do not describe who the person
               is.
             examples:
@@ -149,6 +178,9 @@ subsets:
             name: Change the backdrop
             quota: 85
             suitable: A subject with a complex outline, such as hair, fur or spokes.
+            pool:
+              prompts: [a person, a mammal, a bird, a plant, a bicycle]
+              avoid: [an illustration, clip art, a texture, a crowd]
             guidance: Describe a new setting with its light. The subject must stay as it is.
             examples:
               - Put the cyclist on a misty pine road at dawn.
@@ -165,6 +197,9 @@ subsets:
             name: Relight
             quota: 85
             suitable: A scene with clear shadows or a visible light source.
+            pool:
+              prompts: [a room, a street, a building, a portrait]
+              avoid: [an illustration, clip art]
             guidance: Give the new light's direction, colour and hardness, or a time of day.
             examples:
               - Light the room from a low sun on the right.
@@ -181,6 +216,9 @@ subsets:
             name: Restyle
             quota: 85
             suitable: A photo with a clear subject and some background.
+            pool:
+              prompts: [a subject, a person, a building]
+              avoid: [an illustration, clip art]
             guidance: Name a medium or period and two visible traits of it. Never name a living artist.
             examples:
               - Make this a two-colour risograph print with coarse grain.
@@ -198,6 +236,10 @@ subsets:
             name: Rewrite text
             quota: 85
             suitable: A photo with a sign, label or cover that can be read.
+            pool:
+              prompts: [a sign with words, a book cover, an advertising poster, a menu, graffiti]
+              avoid: [a chart]
+              needs: [text]
             guidance: Quote the old words and the new. Let their lengths differ, so that the layout must adapt.
             examples:
               - Change “OPEN” on the door to “BACK AT NOON”.
@@ -215,6 +257,9 @@ subsets:
             name: Change the viewpoint
             quota: 85
             suitable: An object or building whose shape is clear from one view.
+            pool:
+              prompts: [a product, a vehicle, furniture, a statue, a building]
+              avoid: [an illustration, clip art]
             guidance: Give a direction and a rough angle or distance for the camera.
             examples:
               - Show the kettle from directly above.
@@ -231,6 +276,9 @@ subsets:
             name: Extend the frame
             quota: 84
             suitable: A photo whose subject or scenery is cut by the frame.
+            pool:
+              prompts: [a scene, a subject]
+              avoid: [an illustration, clip art]
             guidance: Name the sides to extend and by how much, and optionally one thing to reveal.
             examples:
               - Extend the picture to the left by half, showing the end of the pier.
@@ -249,6 +297,17 @@ subsets:
             name: Compose a scene
             quota: 85
             suitable: A scene, or one distinct subject.
+            roles:
+              - name: scene
+                prompts: [a scene]
+                avoid: [an illustration, clip art]
+              - name: object
+                prompts: [an object]
+                avoid: [an illustration, clip art, people]
+                needs: [isolated]
+              - name: second subject
+                prompts: [a person, a mammal, a bird]
+                avoid: [an illustration, clip art, several people]
             guidance: Ask for the subjects of images 2 and 3 in the scene of image 1, and say how they relate.
             examples:
               - In image 1, let the dog from image 3 sniff the bag from image 2.
@@ -262,16 +321,20 @@ subsets:
               realism: Anatomy, materials and scale are believable.
               coherence: All parts share one light and one perspective.
             images: 3
-            roles:
-              - {name: scene, prompts: ['a photo of a room, a street or a landscape']}
-              - {name: object, prompts: [a photo of one object on its own]}
-              - {name: second subject, prompts: [a photo of one person or animal]}
             protocol: rubric
           - id: add-by-reference
             edit: reference
             name: Add by reference
             quota: 85
             suitable: A scene, or one distinct object.
+            roles:
+              - name: scene
+                prompts: [a scene]
+                avoid: [an illustration, clip art]
+              - name: object
+                prompts: [an object]
+                avoid: [an illustration, clip art, people]
+                needs: [isolated]
             guidance: Say where in image 1 the object of image 2 goes. Do not describe the object's looks.
             examples:
               - Put the lamp from image 2 on the desk in image 1.
@@ -285,15 +348,21 @@ subsets:
               realism: Anatomy, materials and scale are believable.
               coherence: All parts share one light and one perspective.
             images: 2
-            roles:
-              - {name: scene, prompts: ['a photo of a room, a street or a landscape']}
-              - {name: object, prompts: [a photo of one object on its own]}
             protocol: rubric
           - id: remove-by-reference
             edit: remove
             name: Remove by reference
             quota: 85
             suitable: A photo with several objects, or one object of the same kind.
+            roles:
+              - name: photo
+                prompts: [a laid table, a cluttered desk, a room at home, food, a drink, kitchenware, stationery]
+                avoid: [an illustration, clip art]
+                needs: [several-objects]
+              - name: object
+                prompts: [an object]
+                avoid: [an illustration, clip art, people]
+                needs: [isolated]
             guidance: Use image 2 only to point out what to remove from image 1, without naming it.
             examples:
               - Remove from image 1 whatever is of the kind shown in image 2.
@@ -306,14 +375,19 @@ subsets:
               naturalness: The result looks like one photograph, with no seams, smears or impossible light.
               consistency: Everything that the instruction does not touch keeps its shape, place and fine detail.
             images: 2
-            roles:
-              - {name: photo}
-              - {name: object, prompts: [a photo of one object on its own]}
             protocol: rubric
           - id: change-by-reference
             name: Change by reference
             quota: 85
             suitable: An object, or a close view of a material or pattern.
+            roles:
+              - name: photo
+                prompts: [a product, furniture, a vehicle, a garment]
+                avoid: [an illustration, clip art]
+              - name: material
+                relation: contrast
+                prompts: [a texture]
+                avoid: [a chart, a page of text]
             guidance: Take one property, such as colour, pattern or material, from image 2 for an object in image
               1.
             examples:
@@ -327,15 +401,20 @@ subsets:
               naturalness: The result looks like one photograph, with no seams, smears or impossible light.
               consistency: Everything that the instruction does not touch keeps its shape, place and fine detail.
             images: 2
-            roles:
-              - {name: photo}
-              - {name: material, prompts: [a close-up of a material or pattern], relation: contrast}
             protocol: rubric
           - id: replace-by-reference
             edit: reference
             name: Replace by reference
             quota: 85
             suitable: A photo with a main object, or one distinct object.
+            roles:
+              - name: photo
+                prompts: [an object]
+                avoid: [an illustration, clip art]
+              - name: object
+                prompts: [an object]
+                avoid: [an illustration, clip art, people]
+                needs: [isolated]
             guidance: Name what to replace in image 1; the replacement is the subject of image 2.
             examples:
               - Replace the bottle in image 1 with the one in image 2.
@@ -349,14 +428,22 @@ subsets:
               realism: Anatomy, materials and scale are believable.
               coherence: All parts share one light and one perspective.
             images: 2
-            roles:
-              - {name: photo}
-              - {name: object, prompts: [a photo of one object on its own]}
             protocol: rubric
           - id: several-subjects
             name: Bring subjects together
             quota: 85
             suitable: One person or animal, seen clearly.
+            roles:
+              - name: person
+                prompts: [a person]
+                avoid: [an illustration, clip art, several people]
+                needs: [one-person]
+              - name: second subject
+                prompts: [a person, a mammal, a bird]
+                avoid: [an illustration, clip art, several people]
+              - name: third subject
+                prompts: [a person, a mammal, a bird]
+                avoid: [an illustration, clip art, several people]
             guidance: Describe a new scene in which the subjects of all three images do something together.
             examples:
               - Show the subjects of image 1, image 2 and image 3 sharing a picnic.
@@ -370,15 +457,18 @@ subsets:
               realism: Anatomy, materials and scale are believable.
               coherence: All parts share one light and one perspective.
             images: 3
-            roles:
-              - {name: person, prompts: [a photo of one person]}
-              - {name: second subject, prompts: [a photo of one person or animal]}
-              - {name: third subject, prompts: [a photo of one person or animal]}
             protocol: rubric
           - id: viewpoint-by-reference
             name: Viewpoint by reference
             quota: 85
             suitable: An object, or a photo taken from a marked angle.
+            roles:
+              - name: object
+                prompts: [a product, furniture, a vehicle, a statue, fruit, a musical instrument]
+                avoid: [an illustration, clip art, people]
+              - name: viewpoint reference
+                prompts: [a product, a vehicle, a building, an aerial view]
+                avoid: [an illustration, clip art]
             guidance: Ask for the subject of image 1 as the camera of image 2 would see it. Do not state the angle.
             examples:
               - Show the car in image 1 from the angle of image 2.
@@ -392,14 +482,20 @@ subsets:
               realism: Anatomy, materials and scale are believable.
               coherence: All parts share one light and one perspective.
             images: 2
-            roles:
-              - {name: object, prompts: [a photo of one object on its own]}
-              - {name: viewpoint reference}
             protocol: rubric
           - id: pose-by-reference
             name: Pose by reference
             quota: 85
             suitable: One person, seen from head to knees or more.
+            roles:
+              - name: person
+                prompts: [a full-length person]
+                avoid: [an illustration, clip art, several people]
+                needs: [one-person]
+              - name: pose reference
+                prompts: [a full-length person]
+                avoid: [an illustration, clip art, several people]
+                needs: [one-person]
             guidance: Ask for the person in image 1 to take the pose of image 2, keeping their clothes and place.
             examples:
               - Give the woman in image 1 the pose in image 2.
@@ -413,14 +509,19 @@ subsets:
               realism: Anatomy, materials and scale are believable.
               coherence: All parts share one light and one perspective.
             images: 2
-            roles:
-              - {name: person, prompts: [a photo of one person]}
-              - {name: pose reference, prompts: [a person in a distinct pose]}
             protocol: rubric
           - id: style-by-reference
             name: Style by reference
             quota: 85
             suitable: A photo, or an artwork with a marked style.
+            roles:
+              - name: photo
+                prompts: [a subject, a scene, a person]
+                avoid: [an illustration, clip art]
+              - name: style reference
+                relation: contrast
+                prompts: [an artwork]
+                avoid: [a chart, a screenshot]
             guidance: Ask for image 1 in the manner of image 2, without naming the style.
             examples:
               - Repaint image 1 as image 2 is painted.
@@ -433,14 +534,19 @@ subsets:
               content kept: The same subjects stand in the same places and can be recognised.
               rendering: The style is even across the image, with no patches of the original photo.
             images: 2
-            roles:
-              - {name: photo}
-              - {name: style reference, prompts: [a painting or an illustration], relation: contrast}
             protocol: rubric
           - id: wear-by-reference
             name: Wear by reference
             quota: 85
             suitable: A person, or one garment or accessory.
+            roles:
+              - name: person
+                prompts: [a full-length person]
+                avoid: [an illustration, clip art, several people]
+                needs: [one-person]
+              - name: garment
+                prompts: [a garment, an accessory, shoes]
+                avoid: [an illustration, clip art, a close-up of a face]
             guidance: Have the person in image 1 wear the item in image 2, and say what it replaces.
             examples:
               - Dress the man in image 1 in the jacket from image 2.
@@ -454,9 +560,6 @@ subsets:
               realism: Anatomy, materials and scale are believable.
               coherence: All parts share one light and one perspective.
             images: 2
-            roles:
-              - {name: person, prompts: [a photo of one person]}
-              - {name: garment, prompts: [a piece of clothing or an accessory]}
             protocol: rubric
   - name: practical
     categories:
@@ -466,6 +569,10 @@ subsets:
             name: ID photo
             quota: 43
             suitable: A head-and-shoulders photo that faces the camera.
+            pool:
+              prompts: [a portrait]
+              avoid: [an illustration, clip art, an animal, several people]
+              needs: [face]
             guidance: Give a background colour, framing and dress, as an office would require.
             examples:
               - Make this an ID photo on pale blue, in a white shirt.
@@ -484,6 +591,10 @@ subsets:
             name: Retouch
             quota: 43
             suitable: A close portrait that shows the skin's texture.
+            pool:
+              prompts: [a portrait]
+              avoid: [an illustration, clip art, an animal, several people]
+              needs: [face]
             guidance: Ask for one or two restrained corrections, and say what must remain.
             examples:
               - Soften the shine on the forehead and keep the freckles.
@@ -502,6 +613,10 @@ subsets:
             name: Hair and make-up
             quota: 43
             suitable: A portrait that shows the hairline.
+            pool:
+              prompts: [a portrait]
+              avoid: [an illustration, clip art, an animal, a hat]
+              needs: [face]
             guidance: Describe a haircut, colour or make-up as a customer would.
             examples:
               - Give her a chin-length bob with a fringe.
@@ -521,6 +636,9 @@ subsets:
             name: Packshot
             quota: 43
             suitable: A product among clutter.
+            pool:
+              prompts: [a product, a drink]
+              avoid: [an illustration, clip art, an object on a white background]
             guidance: Ask for the product alone on a catalogue background, with a stated shadow.
             examples:
               - Show only the blender, on white, with a soft shadow.
@@ -537,6 +655,10 @@ subsets:
             name: Product in a scene
             quota: 43
             suitable: One product, seen whole.
+            pool:
+              prompts: [a product, a drink]
+              avoid: [an illustration, clip art, people]
+              needs: [isolated]
             guidance: Describe a setting that sells the product, with two props.
             examples:
               - Stand the flask on a mossy rock beside a map and a compass.
@@ -554,6 +676,10 @@ subsets:
             name: Promotional poster
             quota: 43
             suitable: A product with empty space around it.
+            pool:
+              prompts: [a product, a drink]
+              avoid: [an illustration, clip art, people]
+              needs: [isolated]
             guidance: Quote a headline and a price or date, and say where each goes.
             examples:
               - Add “Spring Sale” at the top and “€19” in a round badge.
@@ -571,6 +697,10 @@ subsets:
             name: Localise an advertisement
             quota: 43
             suitable: Packaging or an advertisement with readable text.
+            pool:
+              prompts: [product packaging, a label with text, an advertising poster, a book cover]
+              avoid: [a chart]
+              needs: [text]
             guidance: Name the target language and which text, such as a brand, must stay.
             examples:
               - Translate the box into German and keep the brand name.
@@ -590,6 +720,14 @@ subsets:
             name: Place furniture
             quota: 43
             suitable: A room with free floor, or one piece of furniture.
+            roles:
+              - name: room
+                prompts: [a room at home, an office, a lobby]
+                avoid: [an illustration, clip art, people, a bathroom]
+              - name: piece of furniture
+                prompts: [furniture]
+                avoid: [an illustration, clip art, people, a room]
+                needs: [isolated]
             guidance: Say where in the room of image 1 the piece from image 2 should stand.
             examples:
               - Put the sideboard from image 2 under the window in image 1.
@@ -603,14 +741,14 @@ subsets:
               realism: Anatomy, materials and scale are believable.
               coherence: All parts share one light and one perspective.
             images: 2
-            roles:
-              - {name: room, prompts: [the inside of a room]}
-              - {name: piece of furniture, prompts: [a piece of furniture]}
             protocol: rubric
           - id: refinish
             name: Refinish surfaces
             quota: 43
             suitable: A room that shows its floor and walls.
+            pool:
+              prompts: [a room]
+              avoid: [an illustration, clip art, a crowd]
             guidance: Name a surface and a new finish, with its colour and laying pattern.
             examples:
               - Lay a pale oak herringbone floor.
@@ -627,6 +765,9 @@ subsets:
             name: Restage a room
             quota: 43
             suitable: A furnished or an empty room.
+            pool:
+              prompts: [a room at home, an office]
+              avoid: [an illustration, clip art, people]
             guidance: Name a use or style for the room. Walls, doors and windows must stay.
             examples:
               - Turn this spare room into a small, bright study.
@@ -645,6 +786,9 @@ subsets:
             name: Cover image
             quota: 43
             suitable: A photo with a strong subject and a calm area.
+            pool:
+              prompts: [a subject, a person, a building]
+              avoid: [an illustration, clip art, a picture with text]
             guidance: Ask for a video or magazine cover with a quoted title and a subtitle.
             examples:
               - Make a video cover titled “48 Hours in Porto”.
@@ -662,6 +806,9 @@ subsets:
             name: Story in panels
             quota: 43
             suitable: One person or animal, seen clearly.
+            pool:
+              prompts: [a person, a mammal, a bird]
+              avoid: [an illustration, clip art, several people]
             guidance: Give the number of panels and one event for each.
             examples:
               - 'Make three panels: the cat sees a box, climbs in, falls asleep.'
@@ -679,6 +826,9 @@ subsets:
             name: Sticker set
             quota: 42
             suitable: One person, animal or mascot.
+            pool:
+              prompts: [a person, a mammal, a bird, a toy, a cartoon]
+              avoid: [several people]
             guidance: Ask for a grid of stickers, and name each one's mood or action.
             examples:
               - 'Make four stickers of the dog: happy, cross, asleep and waving.'
@@ -700,6 +850,9 @@ subsets:
             name: Physics
             quota: 148
             suitable: A scene with something about to fall, melt, float or reflect.
+            pool:
+              prompts: [a drink, a candle, a ball, ice, a balloon, a lake, a snowy landscape]
+              avoid: [an illustration, clip art]
             guidance: State a cause, and leave its effect to be worked out.
             examples:
               - Show the glass after an hour in the sun with the ice in it.
@@ -718,6 +871,9 @@ subsets:
             name: Chemistry and materials
             quota: 148
             suitable: Metal, food, a flame or laboratory glassware.
+            pool:
+              prompts: [food, fire, a candle, laboratory glassware, rusty metal]
+              avoid: [an illustration, clip art]
             guidance: Name a treatment or an exposure, and not its result.
             examples:
               - Show this copper roof after fifty years.
@@ -736,6 +892,9 @@ subsets:
             name: Life sciences
             quota: 148
             suitable: A plant or an animal whose species can be told.
+            pool:
+              prompts: [an animal, a plant]
+              avoid: [an illustration, clip art]
             guidance: Ask for another stage, season or sex of the same species.
             examples:
               - Show this caterpillar as an adult.
@@ -754,6 +913,9 @@ subsets:
             name: Earth and sky
             quota: 148
             suitable: A landscape, a coast or the night sky.
+            pool:
+              prompts: [a landscape, the night sky]
+              avoid: [an illustration, clip art, people]
             guidance: Change the time, tide or climate, and leave the signs of it unsaid.
             examples:
               - Show this harbour six hours after high tide.
@@ -772,6 +934,10 @@ subsets:
             name: Mathematics and logic
             quota: 148
             suitable: A puzzle, a game board, a clock or a sum.
+            pool:
+              prompts: [a puzzle, a clock, an equation]
+              avoid: [a crowd]
+              screen: {max_white: 1.0, min_side: 200}
             guidance: Ask for the solution or the next step. There must be just one.
             examples:
               - Fill in the missing tile of the pattern.
@@ -783,7 +949,6 @@ subsets:
               knowledge: The solution is correct.
               quality: Lines, labels and surfaces are clean and can be read without guessing.
               consistency: Whatever the reasoning does not change stays as it was.
-            pool: {screen: {max_white: 1.0, min_side: 200}}
             implicit: true
             rubric_weights: {knowledge: 0.45, quality: 0.3, consistency: 0.25}
             protocol: rubric
@@ -791,6 +956,9 @@ subsets:
             name: Engineering
             quota: 147
             suitable: A tool, a mechanism or a structure.
+            pool:
+              prompts: [a mechanism, a bridge, a household appliance, a bicycle]
+              avoid: [an illustration, clip art]
             guidance: Name an action on one part, whose effect on the others must be inferred.
             examples:
               - Show the corkscrew with its arms pressed down.
@@ -809,6 +977,9 @@ subsets:
             name: History and culture
             quota: 147
             suitable: A street, a costume, a table or a vehicle.
+            pool:
+              prompts: [a street, a vehicle, a laid table, a fashion model]
+              avoid: [an illustration, clip art]
             guidance: Name a period, a place or a festival, and none of its objects.
             examples:
               - Show this desk as it would be in 1955.
@@ -827,6 +998,9 @@ subsets:
             name: Rules and conventions
             quota: 147
             suitable: A road, a pitch, a kitchen or a workplace.
+            pool:
+              prompts: [a road, a city street, a sports field, a kitchen, an office, a factory]
+              avoid: [an illustration, clip art]
             guidance: Ask for what a rule or good practice requires, without saying what that is.
             examples:
               - Equip this worker properly for welding.

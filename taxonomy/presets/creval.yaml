@@ -1,5 +1,6 @@
 # The nine creative tasks of CREval, with its size and its checklist protocol. The wording is ours. Drafting these
 # tasks needs an endpoint under [vlm].
+# `pool` and `roles` say which images fit. If picks are wrong, change them and run `editwright picks redo TASK`.
 format: 1
 subsets:
   - name: customization
@@ -10,6 +11,9 @@ subsets:
             name: Derivative character
             quota: 97
             suitable: A person, an animal or an object with several distinctive traits.
+            pool:
+              prompts: [a person, a mammal, a bird, a toy]
+              avoid: [several people]
             guidance: Turn the subject into a collectable or a mascot. Give its proportions, material and base, and
               the traits to keep.
             examples:
@@ -27,6 +31,9 @@ subsets:
             name: Reimagined representation
             quota: 97
             suitable: A landmark, a portrait or a still life.
+            pool:
+              prompts: [a historic building, a tower, a statue, a portrait, a still life]
+              avoid: [a chart]
             guidance: Carry the picture onto a printed object, and specify its border, lettering and setting.
             examples:
               - Make the bridge an engraved postage stamp with a perforated edge and the value “40”.
@@ -43,6 +50,9 @@ subsets:
             name: Surreal fantasy
             quota: 97
             suitable: A subject with a clear silhouette.
+            pool:
+              prompts: [a subject, a person]
+              avoid: [an illustration, clip art, a texture, a crowd]
             guidance: Merge the subject with something impossible, and say which part becomes what.
             examples:
               - Give the stag antlers of coral, with small fish swimming among them.
@@ -63,6 +73,9 @@ subsets:
             name: Containerized scenario
             quota: 97
             suitable: A building, a landscape or a figure.
+            pool:
+              prompts: [a building, a landscape, a statue, a full-length person]
+              avoid: [an illustration, clip art]
             guidance: Put a miniature of the scene in a container, and describe the container, the light and what
               it stands on.
             examples:
@@ -80,6 +93,9 @@ subsets:
             name: Commercial design
             quota: 97
             suitable: A subject that could front a brand.
+            pool:
+              prompts: [a mammal, a bird, a product, food, a historic building]
+              avoid: [an illustration, clip art]
             guidance: Ask for packaging or merchandise, with a quoted name, a palette and a layout.
             examples:
               - Design a tea tin with this fox, the name “Ember” and an orange and cream palette.
@@ -96,6 +112,9 @@ subsets:
             name: Information and narrative
             quota: 98
             suitable: A subject with parts, steps or a story.
+            pool:
+              prompts: [food, a mechanism, a vehicle, an animal, a plant, a historic building]
+              avoid: [an illustration, clip art]
             guidance: Ask for a labelled diagram, a poster or a comic, and list its parts in order.
             examples:
               - Make an exploded view of the burger with five labelled layers.
@@ -116,6 +135,9 @@ subsets:
             name: Artistic style
             quota: 97
             suitable: A scene with a clear composition.
+            pool:
+              prompts: [a scene, a subject]
+              avoid: [an illustration, clip art]
             guidance: Name a tradition, three of its traits, and perhaps the surface that it is on.
             examples:
               - Make this a woodblock print with flat colour, bold outlines and patterned waves.
@@ -132,6 +154,9 @@ subsets:
             name: Identity and culture
             quota: 97
             suitable: A person or an animal, seen from the waist up or more.
+            pool:
+              prompts: [a full-length person, a person at work, a mammal]
+              avoid: [an illustration, clip art, several people, a close-up of a face]
             guidance: Give the subject a role from a named time and place, with dress, prop and setting. Avoid caricature.
             examples:
               - Show her as a Tang dynasty musician with a pipa, in a palace garden.
@@ -148,6 +173,9 @@ subsets:
             name: Material transformation
             quota: 97
             suitable: A subject with a simple, solid form.
+            pool:
+              prompts: [a product, furniture, a vehicle, a statue, fruit, a mammal]
+              avoid: [an illustration, clip art, a texture]
             guidance: Rebuild the subject in a craft material, naming the marks of its making and a plain setting.
             examples:
               - Knit the owl in chunky wool, with button eyes, on a shelf.

@@ -1,5 +1,6 @@
 # The 23 tasks of GEditBench v2, with its quotas and its pairwise protocol. The wording is ours. `editwright
 # taxonomy mine` can supply real requests for the open set. Drafting these tasks needs an endpoint under [vlm].
+# `pool` and `roles` say which images fit. If picks are wrong, change them and run `editwright picks redo TASK`.
 format: 1
 subsets:
   - name: local
@@ -11,6 +12,9 @@ subsets:
             name: Subject addition
             quota: 40
             suitable: A scene with room for one more thing.
+            pool:
+              prompts: [a scene, a laid table]
+              avoid: [an illustration, clip art]
             guidance: Add one subject, at a place that is tied to something visible.
             examples:
               - Add a heron at the edge of the pond.
@@ -28,6 +32,9 @@ subsets:
             name: Subject removal
             quota: 40
             suitable: A scene with a subject that can be named without doubt.
+            pool:
+              prompts: [a subject, a person]
+              avoid: [an illustration, clip art]
             guidance: Remove one subject and keep those like it.
             examples:
               - Remove the cyclist in yellow.
@@ -45,6 +52,9 @@ subsets:
             name: Subject replacement
             quota: 40
             suitable: A scene with one prominent subject.
+            pool:
+              prompts: [a subject]
+              avoid: [an illustration, clip art]
             guidance: Exchange one subject for another kind of about its size.
             examples:
               - Replace the pigeon with a squirrel.
@@ -62,6 +72,10 @@ subsets:
             name: Size adjustment
             quota: 40
             suitable: An object with others near it for scale.
+            pool:
+              prompts: [a laid table, a cluttered desk, a room at home, food, a drink, kitchenware, stationery]
+              avoid: [an illustration, clip art]
+              needs: [several-objects]
             guidance: Enlarge or shrink one object by a stated amount, without zooming the picture.
             examples:
               - Make the pumpkin twice as large.
@@ -79,6 +93,9 @@ subsets:
             name: Colour alteration
             quota: 40
             suitable: A colour photo with a well-bounded object.
+            pool:
+              prompts: [a subject, a garment]
+              avoid: [an illustration, clip art, a black and white photo]
             guidance: Give one object a precise colour that it does not have.
             examples:
               - Make the kayak mustard yellow.
@@ -96,6 +113,9 @@ subsets:
             name: Material modification
             quota: 40
             suitable: An object with a clear three-dimensional form.
+            pool:
+              prompts: [a product, furniture, a vehicle, a statue, fruit, a musical instrument]
+              avoid: [an illustration, clip art, people]
             guidance: Name a material that reflects or passes light differently from the present one.
             examples:
               - Make the chair out of clear glass.
@@ -115,6 +135,10 @@ subsets:
             name: Portrait beautification
             quota: 62
             suitable: A portrait with a large, sharp face.
+            pool:
+              prompts: [a portrait]
+              avoid: [an illustration, clip art, an animal, several people]
+              needs: [face]
             guidance: Ask for a specific cosmetic change, as a client would.
             examples:
               - Even out the skin tone and brighten the eyes a little.
@@ -132,6 +156,9 @@ subsets:
             name: Motion change
             quota: 46
             suitable: A person or an animal with visible limbs.
+            pool:
+              prompts: [a full-length person, a person at work, a mammal, a bird]
+              avoid: [an illustration, clip art, a close-up of a face]
             guidance: Name a new action that the body can do where it is.
             examples:
               - Have her wave with her right hand.
@@ -149,6 +176,9 @@ subsets:
             name: Relation change
             quota: 41
             suitable: Two subjects that are apart.
+            pool:
+              prompts: [two people, two animals, a person with an animal, two objects side by side]
+              avoid: [an illustration, clip art, a crowd]
             guidance: State a new spatial relation or an interaction between two visible subjects.
             examples:
               - Put the cat inside the basket.
@@ -168,6 +198,11 @@ subsets:
             name: Text editing
             quota: 87
             suitable: An image with legible text.
+            pool:
+              prompts: [a picture with text]
+              avoid: [an abstract image]
+              needs: [text]
+              screen: {max_white: 1.0, min_side: 200}
             guidance: Quote exactly what to add, change or delete.
             examples:
               - Change “Bakery” to “Book Shop”.
@@ -179,13 +214,17 @@ subsets:
               instruction following: Prefer the image with fewer wrong characters.
               visual quality: Prefer the image with fewer artefacts and more believable light and anatomy.
               visual consistency: Prefer the image that changes less of what it was not asked to change.
-            pool: {screen: {max_white: 1.0, min_side: 200}}
             protocol: pairwise
           - id: in-image-translation
             edit: local
             name: In-image translation
             quota: 60
             suitable: A sign, menu or page in one language.
+            pool:
+              prompts: [a sign with words, a page of text, a poster]
+              avoid: [handwriting]
+              needs: [text]
+              screen: {max_white: 1.0, min_side: 200}
             guidance: Name the target language, and do not give the translation.
             examples:
               - Translate the menu into English.
@@ -197,12 +236,16 @@ subsets:
               instruction following: Prefer the more accurate and complete translation.
               visual quality: Prefer the image with fewer artefacts and more believable light and anatomy.
               visual consistency: Prefer the image that changes less of what it was not asked to change.
-            pool: {screen: {max_white: 1.0, min_side: 200}}
             protocol: pairwise
           - id: chart-editing
             name: Chart editing
             quota: 45
             suitable: A chart with readable values.
+            pool:
+              prompts: [a chart]
+              avoid: [a printed document]
+              needs: [text]
+              screen: {max_white: 1.0, min_side: 200}
             guidance: Change the chart's type, order or one value, so that the data must be read.
             examples:
               - Turn this bar chart into a pie chart.
@@ -214,7 +257,6 @@ subsets:
               instruction following: Prefer the chart that is true to the data.
               visual quality: Prefer the image with fewer artefacts and more believable light and anatomy.
               visual consistency: Prefer the image that changes less of what it was not asked to change.
-            pool: {screen: {max_white: 1.0, min_side: 200}}
             protocol: pairwise
   - name: global
     categories:
@@ -224,6 +266,9 @@ subsets:
             name: Background change
             quota: 40
             suitable: A subject that stands apart from its background.
+            pool:
+              prompts: [a subject, a person]
+              avoid: [an illustration, clip art, a texture, a crowd]
             guidance: Describe a new place in a few concrete words.
             examples:
               - Move the couple to a rooftop at dusk.
@@ -240,6 +285,9 @@ subsets:
             name: Style transfer
             quota: 51
             suitable: A photo with a recognisable subject.
+            pool:
+              prompts: [a subject, a person, a scene]
+              avoid: [an illustration, clip art]
             guidance: Name an art form or a movement, never a living artist.
             examples:
               - Make it a linocut.
@@ -256,6 +304,9 @@ subsets:
             name: Tone transfer
             quota: 48
             suitable: A photo with a wide range of light and colour.
+            pool:
+              prompts: [a scene, a person]
+              avoid: [an illustration, clip art, a black and white photo]
             guidance: Ask for a colour grade, a season's mood or a time of day, with no new objects.
             examples:
               - Give it the cold cast of a winter morning.
@@ -272,6 +323,10 @@ subsets:
             name: Enhancement
             quota: 60
             suitable: A photo that is noisy, hazy, soft, faded or badly exposed.
+            pool:
+              prompts: [a blurry photo, a noisy dark photo, a faded old photo, a hazy photo]
+              avoid: [an illustration, clip art]
+              screen: {min_sharpness: 0, min_highlight: 10}
             guidance: Name the visible fault and ask for its repair.
             examples:
               - Remove the haze.
@@ -283,12 +338,14 @@ subsets:
               instruction following: Prefer the cleaner image that shows the same things.
               visual quality: Prefer the image with fewer artefacts and more believable light and anatomy.
               visual consistency: Prefer the image that changes less of what it was not asked to change.
-            pool: {screen: {min_sharpness: 0, min_highlight: 10}}
             protocol: pairwise
           - id: camera-motion
             name: Camera motion
             quota: 60
             suitable: A scene with both near and far things.
+            pool:
+              prompts: [a room, a street, a building, a garden, a forest]
+              avoid: [an illustration, clip art, an aerial view]
             guidance: Ask for one pan, tilt, orbit or zoom, and its direction.
             examples:
               - Pan to the right, towards the fountain.
@@ -305,6 +362,10 @@ subsets:
             name: Line to image
             quota: 40
             suitable: A line drawing or a sketch.
+            pool:
+              prompts: [a line drawing]
+              avoid: [a chart, a page of text]
+              screen: {max_white: 1.0, min_side: 200}
             guidance: Ask for a finished picture, and give its materials or colours.
             examples:
               - Render this sketch as a photo of a brick cottage.
@@ -316,7 +377,6 @@ subsets:
               instruction following: Prefer the finished image that follows the drawing.
               visual quality: Prefer the image with fewer artefacts and more believable light and anatomy.
               visual consistency: Prefer the image that changes less of what it was not asked to change.
-            pool: {screen: {max_white: 1.0, min_side: 200}}
             protocol: pairwise
   - name: reference
     categories:
@@ -326,6 +386,9 @@ subsets:
             name: Character reference
             quota: 40
             suitable: One person or character, seen clearly.
+            pool:
+              prompts: [a person, a cartoon character]
+              avoid: [several people]
             guidance: Put the character into a new scene and action. Do not describe their looks.
             examples:
               - Show this person repairing a bicycle in a yard.
@@ -343,6 +406,10 @@ subsets:
             name: Object reference
             quota: 40
             suitable: One object with distinctive details.
+            pool:
+              prompts: [a product, a vehicle, furniture, a musical instrument, a statue]
+              avoid: [an illustration, clip art, people]
+              needs: [isolated]
             guidance: Show this very object in a new use or place.
             examples:
               - Show this watch on a climber's wrist.
@@ -359,6 +426,9 @@ subsets:
             name: Style reference
             quota: 40
             suitable: An artwork with a marked style.
+            pool:
+              prompts: [an artwork]
+              avoid: [a chart, a screenshot]
             guidance: Ask for a new subject in the style of the image.
             examples:
               - Draw a lighthouse in this style.
@@ -379,6 +449,10 @@ subsets:
             name: Hybrid
             quota: 100
             suitable: A rich scene with several objects.
+            pool:
+              prompts: [a room, a street, a laid table, a cluttered desk, a market stall]
+              avoid: [an illustration, clip art]
+              needs: [several-objects]
             guidance: Join three to five edits of different kinds that do not depend on one another.
             examples:
               - Remove the bin, paint the door blue and make it snow.
@@ -399,6 +473,9 @@ subsets:
             name: Open set
             quota: 100
             suitable: Any photo that someone might want changed.
+            pool:
+              prompts: [a photo]
+              avoid: [a chart, a texture]
             guidance: 'Write as a member of the public would: a goal, loosely put, that is none of the standard edits.'
             examples:
               - Make my shop look like it has been here for a century.

@@ -1,6 +1,7 @@
 # The ten disciplines of GRADE, with its quotas and its reasoning protocol. The wording is ours. Give each figure
 # its solution in the metadata column `target`, and name experts under [review]. Drafting these tasks needs an
 # endpoint under [vlm].
+# `pool` and `roles` say which images fit. If picks are wrong, change them and run `editwright picks redo TASK`.
 format: 1
 subsets:
   - name: sciences
@@ -11,6 +12,10 @@ subsets:
             name: Mathematics
             quota: 112
             suitable: A geometric figure, a solid, a function's graph or a statistical chart.
+            pool:
+              prompts: [a geometry diagram, a graph of a function, a chart]
+              avoid: [a landscape, people]
+              screen: {max_white: 1.0, min_side: 200}
             guidance: Ask for a construction or a transformation by its name, with one right result.
             examples:
               - Draw the circle that touches all three sides.
@@ -23,13 +28,16 @@ subsets:
               consistency: Parts that the answer does not touch keep their place and style.
               readability: Labels, symbols and lines are distinct and do not overlap.
             implicit: true
-            pool: {screen: {max_white: 1.0, min_side: 200}}
             aliases: [math, plane geometry, solid geometry, functions, graphs and statistics]
             protocol: reasoning
           - id: chemistry
             name: Chemistry
             quota: 75
             suitable: A structural formula, a reaction scheme or apparatus.
+            pool:
+              prompts: [a chemical structure, a chemical equation, laboratory glassware]
+              avoid: [a landscape, people]
+              screen: {max_white: 1.0, min_side: 200}
             guidance: Give reagents or conditions, and ask for the product or the observation.
             examples:
               - Draw the main product with hydrogen bromide.
@@ -42,13 +50,16 @@ subsets:
               consistency: Parts that the answer does not touch keep their place and style.
               readability: Labels, symbols and lines are distinct and do not overlap.
             implicit: true
-            pool: {screen: {max_white: 1.0, min_side: 200}}
             aliases: [chem]
             protocol: reasoning
           - id: physics
             name: Physics
             quota: 64
             suitable: A diagram of forces, rays, fields or a circuit.
+            pool:
+              prompts: [a force diagram, a ray diagram, a circuit diagram, magnetic field lines]
+              avoid: [a landscape, people]
+              screen: {max_white: 1.0, min_side: 200}
             guidance: Ask for what a law implies in this very set-up.
             examples:
               - Complete the ray's path through the prism.
@@ -61,13 +72,16 @@ subsets:
               consistency: Parts that the answer does not touch keep their place and style.
               readability: Labels, symbols and lines are distinct and do not overlap.
             implicit: true
-            pool: {screen: {max_white: 1.0, min_side: 200}}
             aliases: [phy]
             protocol: reasoning
           - id: biology
             name: Biology
             quota: 54
             suitable: A diagram of a cell, an organ, a pedigree or a food web.
+            pool:
+              prompts: [a diagram of a cell, an anatomical drawing, a pedigree chart, a food web]
+              avoid: [a landscape, people]
+              screen: {max_white: 1.0, min_side: 200}
             guidance: Ask for the next stage, or to mark a part that is given only by its function.
             examples:
               - Show this cell in the next phase of division.
@@ -80,13 +94,16 @@ subsets:
               consistency: Parts that the answer does not touch keep their place and style.
               readability: Labels, symbols and lines are distinct and do not overlap.
             implicit: true
-            pool: {screen: {max_white: 1.0, min_side: 200}}
             aliases: [bio]
             protocol: reasoning
           - id: computer-science
             name: Computer science
             quota: 28
             suitable: A tree, a graph, an automaton or a logic circuit.
+            pool:
+              prompts: [a binary tree diagram, a graph with nodes and edges, a state diagram, logic gates]
+              avoid: [a landscape, people]
+              screen: {max_white: 1.0, min_side: 200}
             guidance: Name an operation or an algorithm, and ask for the state after it.
             examples:
               - Insert 14 into this search tree.
@@ -99,13 +116,16 @@ subsets:
               consistency: Parts that the answer does not touch keep their place and style.
               readability: Labels, symbols and lines are distinct and do not overlap.
             implicit: true
-            pool: {screen: {max_white: 1.0, min_side: 200}}
             aliases: [cs]
             protocol: reasoning
           - id: geography
             name: Geography
             quota: 32
             suitable: A map, a contour plan or a climate diagram.
+            pool:
+              prompts: [a map, a contour map, a climate graph]
+              avoid: [people]
+              screen: {max_white: 1.0, min_side: 200}
             guidance: Ask to mark what follows from the relief, the latitude or the season.
             examples:
               - Draw where a stream would run from the saddle.
@@ -118,7 +138,6 @@ subsets:
               consistency: Parts that the answer does not touch keep their place and style.
               readability: Labels, symbols and lines are distinct and do not overlap.
             implicit: true
-            pool: {screen: {max_white: 1.0, min_side: 200}}
             aliases: [geo]
             protocol: reasoning
   - name: humanities
@@ -129,6 +148,10 @@ subsets:
             name: Economics
             quota: 60
             suitable: A diagram of curves with labelled axes.
+            pool:
+              prompts: [a supply and demand graph, an economics diagram with curves]
+              avoid: [a landscape, people]
+              screen: {max_white: 1.0, min_side: 200}
             guidance: Describe an event or a policy, and ask for its effect on the diagram.
             examples:
               - Show what a poor harvest does to this market.
@@ -141,13 +164,16 @@ subsets:
               consistency: Parts that the answer does not touch keep their place and style.
               readability: Labels, symbols and lines are distinct and do not overlap.
             implicit: true
-            pool: {screen: {max_white: 1.0, min_side: 200}}
             aliases: [eco, econ]
             protocol: reasoning
           - id: history
             name: History
             quota: 27
             suitable: A historical map, a timeline or a family tree.
+            pool:
+              prompts: [a historical map, a timeline, a family tree]
+              avoid: [people]
+              screen: {max_white: 1.0, min_side: 200}
             guidance: Ask for a fact by its date or its event, with one accepted answer.
             examples:
               - Put the missing dynasty on the timeline.
@@ -160,13 +186,16 @@ subsets:
               consistency: Parts that the answer does not touch keep their place and style.
               readability: Labels, symbols and lines are distinct and do not overlap.
             implicit: true
-            pool: {screen: {max_white: 1.0, min_side: 200}}
             aliases: [his]
             protocol: reasoning
           - id: sports
             name: Sports
             quota: 44
             suitable: A pitch diagram, a game position or a scoreboard.
+            pool:
+              prompts: [a tactics diagram of a pitch, a chess position, a scoreboard, a tournament bracket]
+              avoid: [an athlete]
+              screen: {max_white: 1.0, min_side: 200}
             guidance: Ask for what the rules or a named tactic require.
             examples:
               - Draw the offside line at this moment.
@@ -179,13 +208,16 @@ subsets:
               consistency: Parts that the answer does not touch keep their place and style.
               readability: Labels, symbols and lines are distinct and do not overlap.
             implicit: true
-            pool: {screen: {max_white: 1.0, min_side: 200}}
             aliases: [sport]
             protocol: reasoning
           - id: music
             name: Music
             quota: 24
             suitable: A short passage of notation, a keyboard or a chord chart.
+            pool:
+              prompts: [sheet music, piano keys, a chord chart]
+              avoid: [a musician]
+              screen: {max_white: 1.0, min_side: 200}
             guidance: Ask for a transposition, a chord or a completion by its name.
             examples:
               - Transpose this bar up a perfect fifth.
@@ -198,5 +230,4 @@ subsets:
               consistency: Parts that the answer does not touch keep their place and style.
               readability: Labels, symbols and lines are distinct and do not overlap.
             implicit: true
-            pool: {screen: {max_white: 1.0, min_side: 200}}
             protocol: reasoning

@@ -2,6 +2,7 @@
 # Samples belong to a task's `id`, so keep the id when you rename or move a task.
 # `guidance` and `examples` steer a hosted model and the reviewers. `template` is for the embedded model,
 # which answers the short questions in it and fills the {slots}.
+# `pool` and `roles` say which images fit. If picks are wrong, change them and run `editwright picks redo TASK`.
 format: 1
 subsets:
   - name: local
@@ -14,6 +15,9 @@ subsets:
             quota: 10
             protocol: atomic
             suitable: A photo of an object or a place, with room for one more small thing.
+            pool:
+              prompts: [a subject, a room, a street]
+              avoid: [an illustration, clip art]
             guidance: >-
               Name one thing that is not in the picture and say where it goes, in relation to something
               that is. Its size, light and shadow should have to fit the scene.
@@ -55,6 +59,9 @@ subsets:
             quota: 10
             protocol: atomic
             suitable: A photo with a distinct object in front of a visible background.
+            pool:
+              prompts: [a subject]
+              avoid: [an illustration, clip art, a texture]
             guidance: >-
               Name one object so that no other could be meant. Prefer one whose shadow or reflection has
               to go too, or behind which the background must be rebuilt.
@@ -84,6 +91,9 @@ subsets:
             quota: 10
             protocol: atomic
             suitable: A photo with one clearly outlined main object.
+            pool:
+              prompts: [a subject]
+              avoid: [an illustration, clip art]
             guidance: >-
               Name the object and a replacement of another shape, so that repainting the surface is not
               enough. The replacement should be able to stand in the same place.
@@ -114,6 +124,9 @@ subsets:
             quota: 10
             protocol: atomic
             suitable: A colour photo with one clearly outlined main object.
+            pool:
+              prompts: [a subject, a garment]
+              avoid: [an illustration, clip art, a black and white photo]
             guidance: >-
               Name one object or part and a colour that it does not have. Its texture, shading and
               markings should survive, and the colour must not spill.
@@ -149,14 +162,16 @@ subsets:
             quota: 10
             protocol: atomic
             suitable: A portrait of one person whose face is clearly visible.
+            pool:
+              prompts: [a portrait]
+              avoid: [an illustration, clip art, an animal, several people]
+              needs: [face]
             guidance: >-
               Name one thing for the person to wear. Their face, expression and pose must stay. Do not
               describe the face, since stage 5 replaces it.
             examples:
               - Give the man on the left round tortoiseshell glasses.
               - Put a knitted green hat on the child.
-            pool:
-              prompts: [a portrait of a person]
             template:
               require:
                 - *photograph
@@ -184,6 +199,9 @@ subsets:
             quota: 10
             protocol: atomic
             suitable: A photo whose main subject stands out from its background.
+            pool:
+              prompts: [a subject]
+              avoid: [an illustration, clip art, a texture]
             guidance: >-
               Name the subject to keep and describe a new setting in a few concrete words. The subject's
               pose and outline must stay, while its light adapts.
@@ -212,6 +230,9 @@ subsets:
             quota: 10
             protocol: atomic
             suitable: An outdoor photo of a landscape, street or building.
+            pool:
+              prompts: [an outdoor scene]
+              avoid: [an illustration, clip art, a black and white photo, a room, the night sky]
             guidance: >-
               Ask for weather that the picture does not have. It should change the sky, the light and the
               ground together, while everything stays in its place.
@@ -246,6 +267,9 @@ subsets:
             quota: 10
             protocol: atomic
             suitable: A photo with a recognisable subject.
+            pool:
+              prompts: [a subject, a building, a landscape]
+              avoid: [an illustration, clip art]
             guidance: >-
               Name a medium or technique, never a living artist, and one visible trait of it. The content
               and the composition must remain recognisable.
@@ -278,10 +302,15 @@ subsets:
             quota: 10
             protocol: atomic
             images: 2
-            roles:
-              - {name: scene, prompts: ["a photo of a room, a street or a landscape"]}
-              - {name: subject, prompts: [a photo of one object or animal]}
             suitable: A photo of a scene or of one distinct object.
+            roles:
+              - name: scene
+                prompts: [a scene]
+                avoid: [an illustration, clip art]
+              - name: subject
+                prompts: [an object, an animal]
+                avoid: [an illustration, clip art, people]
+                needs: [isolated]
             guidance: >-
               Image 1 is the scene and image 2 supplies a subject. Refer to both by number, and say where
               the subject goes. It must remain that very object, not just one of its kind.

@@ -1,5 +1,6 @@
 # Modelled on WeGenEditBench: its three groups, its size and its atomic protocol. Its 148 task types are not public,
 # so these 15 tasks and their quotas are ours. Drafting these tasks needs an endpoint under [vlm].
+# `pool` and `roles` say which images fit. If picks are wrong, change them and run `editwright picks redo TASK`.
 format: 1
 subsets:
   - name: single-image
@@ -11,6 +12,11 @@ subsets:
             name: One among many
             quota: 200
             suitable: Several objects of one kind.
+            pool:
+              prompts: [fruit, vegetables, a drink, a dessert, a ball, a bottle, a candle, coins and banknotes,
+                a herd of animals, a row of objects]
+              avoid: [an illustration, clip art, a crowd]
+              needs: [countable]
             guidance: Pick out one by order, size or neighbour, and change only that.
             examples:
               - Open the third umbrella from the right.
@@ -29,6 +35,9 @@ subsets:
             name: Change of state
             quota: 200
             suitable: Something that can open, fill, burn, break or fold.
+            pool:
+              prompts: [a door, a window, a box, a bottle, a drink, a candle, a book, an umbrella, a laptop]
+              avoid: [an illustration, clip art]
             guidance: Ask for another state of the same object.
             examples:
               - Open the suitcase and show that it is empty.
@@ -46,6 +55,10 @@ subsets:
             name: Edit with constraints
             quota: 200
             suitable: A subject that overlaps or touches other things.
+            pool:
+              prompts: [a subject, a person at work, a laid table]
+              avoid: [an illustration, clip art, a product photo]
+              needs: [several-objects]
             guidance: Ask for one change, and name two nearby things that must not change.
             examples:
               - Make the sofa green, but not its cushions or its legs.
@@ -63,6 +76,10 @@ subsets:
             name: Chained edits
             quota: 200
             suitable: A scene with several movable things.
+            pool:
+              prompts: [a laid table, a cluttered desk, a room at home, food, a drink, kitchenware, stationery]
+              avoid: [an illustration, clip art]
+              needs: [several-objects]
             guidance: Give two or three steps, each of which builds on the last.
             examples:
               - Add a plate, move the pear onto it, then cut the pear in half.
@@ -80,6 +97,9 @@ subsets:
             name: Repair
             quota: 200
             suitable: A photo with damage, glare, an obstruction or a tilt.
+            pool:
+              prompts: [a damaged old photo, a photo with glare, a tilted photo, a photo through a fence]
+              avoid: [an illustration, clip art]
             guidance: Name the fault and its place.
             examples:
               - Remove the glare from the shop window.
@@ -97,6 +117,9 @@ subsets:
             name: Extract
             quota: 200
             suitable: A distinct object that is partly hidden or worn.
+            pool:
+              prompts: [a fashion model, a person at work, an accessory, a hand holding an object]
+              avoid: [an illustration, clip art]
             guidance: Ask for the object alone, whole and in a stated view.
             examples:
               - Show her cardigan laid flat on white.
@@ -118,6 +141,11 @@ subsets:
             name: Edit dense text
             quota: 190
             suitable: A page, menu or label with many lines.
+            pool:
+              prompts: [a page of text, a label with text]
+              avoid: [a chart]
+              needs: [text]
+              screen: {max_white: 1.0, min_side: 200}
             guidance: Change one or two short pieces among much text, and quote them.
             examples:
               - On the menu, change the price of soup to “6.50”.
@@ -130,12 +158,16 @@ subsets:
               edit execution: Each requested change is made, fully and in the right place.
               preservation: Nothing else is added, lost or moved.
               visual quality: No seams, distortion or loss of sharpness.
-            pool: {screen: {max_white: 1.0, min_side: 200}}
             protocol: atomic
           - id: table-edit
             name: Edit a table
             quota: 190
             suitable: A table, a timetable or a receipt.
+            pool:
+              prompts: [a table of numbers, a timetable, a receipt]
+              avoid: [a chart]
+              needs: [text]
+              screen: {max_white: 1.0, min_side: 200}
             guidance: Add, delete or reorder a row or a column, giving all new cells.
             examples:
               - Add a last row with “Total” and “128”.
@@ -148,12 +180,16 @@ subsets:
               edit execution: Each requested change is made, fully and in the right place.
               preservation: Nothing else is added, lost or moved.
               visual quality: No seams, distortion or loss of sharpness.
-            pool: {screen: {max_white: 1.0, min_side: 200}}
             protocol: atomic
           - id: poster-layout
             name: Rework a layout
             quota: 190
             suitable: A poster or a slide with several blocks of text.
+            pool:
+              prompts: [a poster]
+              avoid: [a screenshot]
+              needs: [text]
+              screen: {max_white: 1.0, min_side: 200}
             guidance: Move or resize blocks, and keep their words.
             examples:
               - Move the date under the title and double its size.
@@ -166,12 +202,16 @@ subsets:
               edit execution: Each requested change is made, fully and in the right place.
               preservation: Nothing else is added, lost or moved.
               visual quality: No seams, distortion or loss of sharpness.
-            pool: {screen: {max_white: 1.0, min_side: 200}}
             protocol: atomic
           - id: interface-edit
             name: Edit an interface
             quota: 190
             suitable: A screenshot of an application or a site.
+            pool:
+              prompts: [a screenshot]
+              avoid: [a video game, a chart]
+              needs: [text]
+              screen: {max_white: 1.0, min_side: 200}
             guidance: Change the state or label of one control, as a user or a designer would.
             examples:
               - Switch on “Dark mode” and leave the theme as it is.
@@ -184,7 +224,6 @@ subsets:
               edit execution: Each requested change is made, fully and in the right place.
               preservation: Nothing else is added, lost or moved.
               visual quality: No seams, distortion or loss of sharpness.
-            pool: {screen: {max_white: 1.0, min_side: 200}}
             protocol: atomic
   - name: multi-reference
     categories:
@@ -194,6 +233,18 @@ subsets:
             name: Two objects into a scene
             quota: 160
             suitable: A scene, or one distinct object.
+            roles:
+              - name: scene
+                prompts: [a scene]
+                avoid: [an illustration, clip art]
+              - name: object
+                prompts: [an object]
+                avoid: [an illustration, clip art, people]
+                needs: [isolated]
+              - name: second object
+                prompts: [an object]
+                avoid: [an illustration, clip art, people]
+                needs: [isolated]
             guidance: Give each object of images 2 and 3 its own place in image 1.
             examples:
               - In image 1, put the clock from image 2 on the wall and the plant from image 3 below it.
@@ -207,15 +258,25 @@ subsets:
               preservation: Nothing else is added, lost or moved.
               visual quality: No seams, distortion or loss of sharpness.
             images: 3
-            roles:
-              - {name: scene, prompts: ['a photo of a room, a street or a landscape']}
-              - {name: object, prompts: [a photo of one object on its own]}
-              - {name: second object, prompts: [a photo of one object on its own]}
             protocol: atomic
           - id: outfit
             name: Assemble an outfit
             quota: 160
             suitable: A person, or one garment or accessory.
+            roles:
+              - name: person
+                prompts: [a full-length person]
+                avoid: [an illustration, clip art, several people]
+                needs: [one-person]
+              - name: garment
+                prompts: [a garment]
+                avoid: [an illustration, clip art, a close-up of a face]
+              - name: pair of shoes
+                prompts: [shoes]
+                avoid: [an illustration, clip art, people]
+              - name: accessory
+                prompts: [a bag, a hat]
+                avoid: [an illustration, clip art, people]
             guidance: Dress the person of image 1 in the items of images 2, 3 and 4.
             examples:
               - Dress the woman in image 1 in the coat from image 2, the boots from image 3 and the bag from image
@@ -230,16 +291,23 @@ subsets:
               preservation: Nothing else is added, lost or moved.
               visual quality: No seams, distortion or loss of sharpness.
             images: 4
-            roles:
-              - {name: person, prompts: [a photo of one person]}
-              - {name: garment, prompts: [a piece of clothing]}
-              - {name: pair of shoes, prompts: [shoes]}
-              - {name: accessory, prompts: [a bag or a hat]}
             protocol: atomic
           - id: split-references
             name: One trait from each
             quota: 160
             suitable: An object, a pattern or an artwork.
+            roles:
+              - name: photo
+                prompts: [a subject]
+                avoid: [an illustration, clip art]
+              - name: first reference
+                relation: contrast
+                prompts: [a texture]
+                avoid: [a chart, a page of text]
+              - name: second reference
+                relation: contrast
+                prompts: [an artwork]
+                avoid: [a chart, a screenshot]
             guidance: Take the subject from image 1, and a different named trait from each of images 2 and 3.
             examples:
               - Give the vase in image 1 the pattern of image 2 and the lighting of image 3.
@@ -253,15 +321,19 @@ subsets:
               preservation: Nothing else is added, lost or moved.
               visual quality: No seams, distortion or loss of sharpness.
             images: 3
-            roles:
-              - {name: photo}
-              - {name: first reference, relation: contrast}
-              - {name: second reference, relation: contrast}
             protocol: atomic
           - id: same-subject
             name: A subject from two views
             quota: 150
             suitable: One of several photos of the same subject.
+            roles:
+              - name: first view
+                prompts: [a subject, a person, a building]
+                avoid: [an illustration, clip art]
+              - name: second view
+                relation: same
+                prompts: [a subject, a person, a building]
+                avoid: [an illustration, clip art]
             guidance: Ask for a new scene that needs what both views show.
             examples:
               - Show the toy in image 1 and image 2 from behind, on a beach.
@@ -275,15 +347,20 @@ subsets:
               preservation: Nothing else is added, lost or moved.
               visual quality: No seams, distortion or loss of sharpness.
             images: 2
-            roles:
-              - {name: first view}
-              - {name: second view, relation: same}
             protocol: atomic
           - id: apply-graphic
             edit: local
             name: Apply a graphic
             quota: 150
             suitable: An object with a plain surface, or a logo or drawing.
+            roles:
+              - name: photo
+                prompts: [a mug, a shirt, a bag, a bottle, a box, a laptop, a lorry]
+                avoid: [an illustration, clip art]
+              - name: graphic
+                relation: contrast
+                prompts: [a graphic, a line drawing]
+                avoid: [a chart, a page of text]
             guidance: Print the graphic of image 2 on a named surface in image 1, at a stated size.
             examples:
               - Print the drawing in image 2 across the tote bag in image 1.
@@ -297,7 +374,4 @@ subsets:
               preservation: Nothing else is added, lost or moved.
               visual quality: No seams, distortion or loss of sharpness.
             images: 2
-            roles:
-              - {name: photo}
-              - {name: graphic, prompts: [a logo or a drawing], relation: contrast}
             protocol: atomic

@@ -9,7 +9,8 @@ from ...core.formats.licenses import spdx_id
 from ...core.project import OpenProject
 from ...core.samples.records import Picture
 from ...curation.screening.similarity import copies_of
-from ...curation.selection.picks import copy_in, current_pools
+from ...curation.selection.copies import copy_in
+from ...curation.selection.pools import Pools
 from ...curation.withdrawal import index_of_picks
 from ...release.building.licensing import conflict
 
@@ -21,7 +22,7 @@ def retrieve(
 
     Every image that any sample has ever used counts as the benchmark's, the held-out part's too.
     """
-    pools = current_pools(project)
+    pools = Pools(project)
     tasks = project.tasks()
     image_index = index_of_picks(project)
     embeddings = image_index.embeddings
@@ -30,7 +31,8 @@ def retrieve(
     used = {picture.image for sample in samples.values() for picture in sample.pictures}
     ranked = {}
     for task, sample_ids in failed.items():
-        unused = [image for image in pools.of(tasks[task], whole=True) if image not in used]
+        allowed = [pools.stock.images[row] for row in pools.allowed(tasks[task]).nonzero()[0]]
+        unused = [image for image in allowed if image not in used]
         queries = [samples[id].sources[0].image for id in sample_ids if id in samples]
         queries = [image for image in queries if image in embeddings]
         if queries and unused:

@@ -6,13 +6,17 @@ from typing import TYPE_CHECKING, Literal
 
 from ...core.errors import EditwrightError
 from ...core.formats.words import count
+from ...core.models.spending import Budget
+from ...core.project import OpenProject
 from ...curation import collect as stage
 from ...curation import scan as screening
+from ...curation.embedding.store import Embeddings
 from ...curation.importing import intake
 from ...curation.screening.executors import EXECUTORS
 from ..arguments import AnyPath, as_path, check_at_least, check_choice, public
 from ..opening import working
 from ..tables import frame_of
+from .cautions import check_queries, warn_of_unchecked_needs
 from .drafting import drafter_of
 
 if TYPE_CHECKING:
@@ -54,10 +58,16 @@ class Scanned:
         return table_html(self.files)
 
 
-def collect(root: Path, executor: Executor = "local") -> stage.Collected:
+def collect(root: Path, executor: Executor = "local", budget: float | None = None) -> stage.Collected:
     check_choice("executor", executor, EXECUTORS)
     with working(root) as project:
-        return stage.collect(project, drafter_of(project), executor)
+        return collect_in(project, executor, budget)
+
+
+def collect_in(project: OpenProject, executor: Executor = "local", budget: float | None = None) -> stage.Collected:
+    check_queries(project, Embeddings(project))
+    warn_of_unchecked_needs(project)
+    return stage.collect(project, drafter_of(project, Budget.of(budget, [project.settings.vlm])), executor)
 
 
 @public

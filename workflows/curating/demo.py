@@ -13,13 +13,14 @@ from ...core.formats.folders import METADATA_NAMES
 from ...core.formats.tables import read_table
 from ...core.progress import notice
 from ...core.project import settings_in
-from ...curation.collect import Collected, collect
+from ...curation.collect import Collected
 from ...release.building.build import Released
 from ...release.gallery import write_gallery
 from ...taxonomy.tree import preset_text
 from ..opening import working
 from .anonymizing import write_face_audit
-from .drafting import Drafted, drafter_of, fill_quotas
+from .collecting import collect_in
+from .drafting import Drafted, fill_quotas
 from .releasing import write_release
 from .scaffold import FirstSource, write_project
 
@@ -44,7 +45,7 @@ def run_demo(
     _prepare(root, images, license)
     with working(root) as project:
         notice(f"Stage 1: {len(project.tasks())} tasks.")
-        on_stage(collect(project, drafter_of(project)))
+        on_stage(collect_in(project))
         on_stage(fill_quotas(project))
         notice("Stage 4: nobody has reviewed these samples, so the release is a preview.")
         on_stage(anonymize(project))

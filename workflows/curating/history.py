@@ -13,11 +13,23 @@ from ...core.project import OpenProject
 from ...core.project.status import SampleStatus, sample_statuses
 from ...core.samples.records import Content
 from ...core.workspace.catalog import SourceFile
+from ...core.workspace.steering import steer_history
+from ...curation.fitting.descriptions import Descriptions
 from ...curation.selection.suitability import reasons_passed_over
 from ...release.building.gates import closed_gates
 from ...release.contents.manifest import read_manifest
 from ..opening import reading
 from .history_lines import history_lines
+
+
+@dataclass(frozen=True)
+class PastSteer:
+    """A pin or a veto of a file, or the undoing of one."""
+
+    action: str  # pin, unpin, veto or unveto
+    task: str | None  # None for all tasks
+    person: str
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -32,6 +44,8 @@ class FileHistory:
     license: str
     author: str
     passed_over: dict[str, str]  # why, for each task that turned it down
+    steers: list[PastSteer]
+    description: dict[str, object] | None  # what the VLM saw in it
 
 
 @dataclass(frozen=True)
@@ -95,7 +109,7 @@ class History:
     """The files that have the name asked for, and the samples that have that id or use those files."""
 
     files: list[FileHistory]
-    """Each with its `path`, `status`, `reason`, `license` and `author`."""
+    """Each with its `path`, `status`, `reason`, `license`, `author`, and its pins and vetoes as `steers`."""
     samples: list[SampleHistory]
     """Each with its `state`, `reason`, `events`, `revisions`, `decisions` and `releases`."""
 
@@ -159,6 +173,8 @@ def _one_spelling(path: str) -> str:
 
 
 def _file_history(project: OpenProject, file: SourceFile) -> FileHistory:
+    steers = [steer for steer in steer_history(project.db) if file.image and file.image in steer.images]
+    description = Descriptions(project).known.get(file.image or "")
     return FileHistory(
         source=file.source,
         path=file.path,
@@ -168,6 +184,8 @@ def _file_history(project: OpenProject, file: SourceFile) -> FileHistory:
         license=file.license,
         author=file.author,
         passed_over=reasons_passed_over(project, file.image) if file.image else {},
+        steers=[PastSteer(steer.action, steer.task or None, steer.person, steer.reason) for steer in steers],
+        description=description.model_dump() if description else None,
     )
 
 

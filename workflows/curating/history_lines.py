@@ -1,5 +1,6 @@
 """A history in words."""
 
+import json
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -8,10 +9,18 @@ from ...core.samples.checklist_lines import to_line
 if TYPE_CHECKING:
     from .history import History, SampleHistory
 
+_STEERS = {"pin": "pinned", "unpin": "unpinned", "veto": "vetoed", "unveto": "veto undone"}
+
 
 def history_lines(history: "History") -> Iterator[str]:
     for file in history.files:
         yield _with_reason(f"{file.path} in {file.source}: {file.status}", file.reason)
+        for steer in file.steers:
+            yield _with_reason(
+                f"  {_STEERS[steer.action]} for {steer.task or 'all tasks'} by {steer.person}", steer.reason
+            )
+        if file.description:
+            yield f"  described by the model: {json.dumps(file.description, ensure_ascii=False)}"
         if file.status == "ok":
             by = f", by {file.author}" if file.author else ""
             yield f"  licence {file.license or 'unknown'}{by}"

@@ -10,6 +10,7 @@ from ...evaluation.protocols import PROTOCOLS
 from ...taxonomy.tree import load_taxonomy, preset_file, presets
 from ..opening import working
 from ..tables import frame_of
+from .cautions import unfillable
 
 if TYPE_CHECKING:
     import polars as pl
@@ -40,6 +41,8 @@ class Taxonomy:
     rows: list[TaskProgress] = field(repr=False)
     resolved: dict[str, Task] = field(repr=False)
     """Each task by its id, with every key as `extends` left it."""
+    warnings: list[str]
+    """Of tasks that cannot fill as the project stands."""
 
     @property
     def tasks(self) -> "pl.DataFrame":
@@ -85,6 +88,7 @@ def check_taxonomy(root: Path) -> Taxonomy:
     with working(root) as project:
         tasks = project.tasks()
         live = [status for status in sample_statuses(project) if status.live]
+        warnings = list(unfillable(project))
     rows = []
     for task in tasks.values():
         statuses = [status for status in live if status.sample.task == task.id]
@@ -96,7 +100,7 @@ def check_taxonomy(root: Path) -> Taxonomy:
                 approved=sum(status.state == State.APPROVED for status in statuses),
             )
         )
-    return Taxonomy(rows, dict(tasks))
+    return Taxonomy(rows, dict(tasks), warnings)
 
 
 def mine_requests(

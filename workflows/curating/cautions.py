@@ -1,0 +1,124 @@
+"""Telling the curator, before anything is spent, what a taxonomy asks for that the project cannot give."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import TYPE_CHECKING
+
+from ...annotation.drafting.due import uses_templates
+from ...core.errors import EditwrightError
+from ...core.formats.words import count
+from ...core.progress import notice
+from ...core.project import OpenProject
+from ...core.project.privacy import policy_of
+from ...core.samples.tasks import Task
+from ...core.settings import DEFAULT_EMBEDDER
+from ...curation.fitting.queries import needs_of, wants_people, written_prompts
+from ...evaluation.protocols import PROTOCOLS
+from ...taxonomy.tree import load_taxonomy, presets
+
+if TYPE_CHECKING:
+    from ...curation.embedding.store import Embeddings
+
+_TASKS_NAMED = 5
+# What presets once had, and projects therefore hold copies of.
+_EARLIER_PROMPTS = frozenset(
+    {
+        "a bag or a hat",
+        "a close-up of a material or pattern",
+        "a logo or a drawing",
+        "a painting or an illustration",
+        "a person in a distinct pose",
+        "a photo of a room, a street or a landscape",
+        "a photo of one object on its own",
+        "a photo of one object or animal",
+        "a photo of one person",
+        "a photo of one person or animal",
+        "a piece of clothing",
+        "a piece of clothing or an accessory",
+        "a piece of furniture",
+        "a portrait of a person",
+        "shoes",
+        "the inside of a room",
+    }
+)
+
+
+def check_queries(project: OpenProject, embeddings: "Embeddings", *, warn: bool = True) -> None:
+    """With an embedder that reads no text, the curator's own prompts are an error, and a preset's get a warning."""
+    tasks = [task for task in project.tasks().values() if task.quota and written_prompts(task)]
+    if not tasks or embeddings.reads_text:
+        return
+    name = embeddings.pinned.name
+    fix = f'Set `embedder = "{DEFAULT_EMBEDDER}"` under [collect]'
+    for task in tasks:
+        own = [text for text in written_prompts(task) if text not in _EARLIER_PROMPTS]
+        if own and not any(set(own) <= prompts for prompts in _preset_prompts().get(task.suitable, [])):
+            raise EditwrightError(
+                f'Task "{task.id}" has the query "{own[0]}", but the embedder {name} reads no text. {fix}, '
+                "or give the task `examples` in place of `prompts` and `avoid`."
+            )
+    if warn:
+        notice(
+            f"Warning: the embedder {name} reads no text, so the presets' queries are not followed, and picks for "
+            f"{_named(tasks)} may not suit. {fix}, then run `editwright collect` and `editwright picks redo TASK`."
+        )
+
+
+def warn_of_unchecked_needs(project: OpenProject) -> None:
+    tasks = [
+        task
+        for task in project.tasks().values()
+        if task.quota and any(needs_of(task, slot) for slot in range(task.images))
+    ]
+    if tasks and not project.settings.vlm.url and project.settings.collect.describe_factor:
+        notice(f"With no endpoint under [vlm], the `needs` of {_named(tasks)} go unchecked, and queries alone decide.")
+
+
+def unfillable(project: OpenProject) -> Iterator[str]:
+    """Warnings of tasks that cannot fill, as far as settings and the last run of stage 2 show."""
+    settings = project.settings
+    tasks = [task for task in project.tasks().values() if task.quota]
+    imported = {sample.task for sample in project.ledger.samples() if sample.imported}
+    tasks = [task for task in tasks if task.id not in imported]
+    of_people = [task for task in tasks if wants_people(task)]
+    if of_people and policy_of(project) == "exclude":
+        cause = (
+            '`policy = "exclude"` holds'
+            if settings.anonymize.policy == "exclude"
+            else "with no face weights, stage 5 holds"
+        )
+        yield (
+            f"{_named(of_people)} cannot fill: {cause} back every image of a person. Remove or change them, or let "
+            "stage 5 swap faces (`editwright models list`)."
+        )
+    without_template = [task for task in tasks if not task.template and task.by_hand < task.quota]
+    if without_template and uses_templates(settings):
+        yield f"{_named(without_template)} cannot be drafted without a `template`. Name an endpoint under [vlm]."
+    usable = project.catalog.counts()["ok"]
+    if not usable:
+        return
+    too_large = [task for task in tasks if task.quota * task.images > usable]
+    wanted = sum(task.quota * task.images for task in tasks)
+    if too_large:
+        yield f"{_named(too_large)} cannot fill from {count(usable, 'usable image')}. Add photos, or lower the quotas."
+    elif wanted > usable * settings.collect.max_uses:
+        yield (
+            f"The tasks want {count(wanted, 'image')}, and {usable:,} can each be used "
+            f"{count(settings.collect.max_uses, 'time')}. "
+            "Add photos, lower the quotas, or raise `max_uses` under [collect]."
+        )
+
+
+@cache
+def _preset_prompts() -> dict[str, list[set[str]]]:
+    """The queries of every preset's tasks, by their `suitable`, which a renamed task keeps."""
+    prompts: dict[str, list[set[str]]] = {}
+    for path in presets().values():
+        for task in load_taxonomy(path, PROTOCOLS):
+            prompts.setdefault(task.suitable, []).append(set(written_prompts(task)))
+    return prompts
+
+
+def _named(tasks: Sequence[Task]) -> str:
+    names = ", ".join(task.id for task in tasks[:_TASKS_NAMED])
+    return f"{names} and {len(tasks) - _TASKS_NAMED:,} more" if len(tasks) > _TASKS_NAMED else names
