@@ -15,7 +15,7 @@ subsets:
             suitable: A scene with free space on a surface or in the air.
             pool:
               prompts: [a scene, a laid table]
-              avoid: [an illustration, clip art]
+              avoid: [an illustration, a painting]
             guidance: Name one absent thing and anchor it to something visible. Choose a place where it must cast
               a shadow or be partly hidden.
             examples:
@@ -36,7 +36,7 @@ subsets:
             suitable: A photo in which one object covers a textured background.
             pool:
               prompts: [a subject]
-              avoid: [an illustration, clip art, a product photo]
+              avoid: [an illustration, a painting, a product photo, a close-up of an animal's face]
             guidance: Single out one object, by position if it has lookalikes. Prefer one with a shadow or reflection.
             examples:
               - Erase the second chair from the left.
@@ -56,7 +56,7 @@ subsets:
             suitable: A photo with a clearly outlined object that rests on or is held by something.
             pool:
               prompts: [an object]
-              avoid: [an illustration, clip art]
+              avoid: [an illustration, a painting]
             guidance: Ask for a replacement of a different shape, so that its contact with the scene must be rebuilt.
             examples:
               - Swap the mug in her hand for a folded fan.
@@ -76,7 +76,7 @@ subsets:
             suitable: A colour photo with an object that has several parts.
             pool:
               prompts: [a product, a vehicle, furniture, a garment, a musical instrument]
-              avoid: [an illustration, clip art, a black and white photo]
+              avoid: [an illustration, a painting, a black and white photo]
             guidance: Change the colour, pattern or finish of one part, and leave the neighbouring parts alone.
             examples:
               - Give only the bicycle's frame a matt olive finish.
@@ -94,9 +94,9 @@ subsets:
             quota: 85
             suitable: A photo with two to eight similar objects.
             pool:
-              prompts: [fruit, vegetables, a drink, a dessert, a ball, a bottle, a candle, coins and banknotes,
-                a herd of animals, a row of objects]
-              avoid: [an illustration, clip art, a crowd]
+              prompts: [several pieces of fruit, three glasses, a few bottles, several balls, a group of animals,
+                a row of objects]
+              avoid: [an illustration, a painting, a crowd]
               needs: [countable]
             guidance: State the number that there should be. It must differ from the present one and be easy to count.
             examples:
@@ -115,8 +115,8 @@ subsets:
             quota: 85
             suitable: A photo with two or more separate, movable objects.
             pool:
-              prompts: [a laid table, a cluttered desk, a room at home, food, a drink, kitchenware, stationery]
-              avoid: [an illustration, clip art]
+              prompts: [a laid table, a cluttered desk, a living room, a kitchen, a still life, objects on a table]
+              avoid: [an illustration, a painting]
               needs: [several-objects]
             guidance: Move, turn or exchange objects, and name the final layout from the viewer's side.
             examples:
@@ -137,7 +137,7 @@ subsets:
             suitable: A photo that shows most of a person's or an animal's body.
             pool:
               prompts: [a full-length person, a person at work, a mammal, a bird]
-              avoid: [an illustration, clip art, a close-up of a face]
+              avoid: [an illustration, a painting, a close-up of an animal's face]
             guidance: Ask for one new posture or gesture that this body could take in this place.
             examples:
               - Have the man fold his arms.
@@ -158,7 +158,7 @@ subsets:
             suitable: A portrait with a large, unobstructed face.
             pool:
               prompts: [a portrait]
-              avoid: [an illustration, clip art, an animal, several people]
+              avoid: [an illustration, a painting, an animal, several people]
               needs: [face]
             guidance: Name an expression that the face does not have, and its strength. Do not describe who the person
               is.
@@ -180,7 +180,7 @@ subsets:
             suitable: A subject with a complex outline, such as hair, fur or spokes.
             pool:
               prompts: [a person, a mammal, a bird, a plant, a bicycle]
-              avoid: [an illustration, clip art, a texture, a crowd]
+              avoid: [an illustration, a painting, a texture, a crowd]
             guidance: Describe a new setting with its light. The subject must stay as it is.
             examples:
               - Put the cyclist on a misty pine road at dawn.
@@ -199,7 +199,7 @@ subsets:
             suitable: A scene with clear shadows or a visible light source.
             pool:
               prompts: [a room, a street, a building, a portrait]
-              avoid: [an illustration, clip art]
+              avoid: [an illustration, a painting]
             guidance: Give the new light's direction, colour and hardness, or a time of day.
             examples:
               - Light the room from a low sun on the right.
@@ -218,7 +218,7 @@ subsets:
             suitable: A photo with a clear subject and some background.
             pool:
               prompts: [a subject, a person, a building]
-              avoid: [an illustration, clip art]
+              avoid: [an illustration, a painting]
             guidance: Name a medium or period and two visible traits of it. Never name a living artist.
             examples:
               - Make this a two-colour risograph print with coarse grain.
@@ -259,7 +259,7 @@ subsets:
             suitable: An object or building whose shape is clear from one view.
             pool:
               prompts: [a product, a vehicle, furniture, a statue, a building]
-              avoid: [an illustration, clip art]
+              avoid: [an illustration, a painting]
             guidance: Give a direction and a rough angle or distance for the camera.
             examples:
               - Show the kettle from directly above.
@@ -278,7 +278,7 @@ subsets:
             suitable: A photo whose subject or scenery is cut by the frame.
             pool:
               prompts: [a scene, a subject]
-              avoid: [an illustration, clip art]
+              avoid: [an illustration, a painting]
             guidance: Name the sides to extend and by how much, and optionally one thing to reveal.
             examples:
               - Extend the picture to the left by half, showing the end of the pier.
@@ -300,14 +300,14 @@ subsets:
             roles:
               - name: scene
                 prompts: [a scene]
-                avoid: [an illustration, clip art]
+                avoid: [an illustration, a painting]
               - name: object
                 prompts: [an object]
-                avoid: [an illustration, clip art, people]
+                avoid: [an illustration, a painting, people]
                 needs: [isolated]
               - name: second subject
                 prompts: [a person, a mammal, a bird]
-                avoid: [an illustration, clip art, several people]
+                avoid: [an illustration, a painting, several people]
             guidance: Ask for the subjects of images 2 and 3 in the scene of image 1, and say how they relate.
             examples:
               - In image 1, let the dog from image 3 sniff the bag from image 2.
@@ -330,10 +330,10 @@ subsets:
             roles:
               - name: scene
                 prompts: [a scene]
-                avoid: [an illustration, clip art]
+                avoid: [an illustration, a painting]
               - name: object
                 prompts: [an object]
-                avoid: [an illustration, clip art, people]
+                avoid: [an illustration, a painting, people]
                 needs: [isolated]
             guidance: Say where in image 1 the object of image 2 goes. Do not describe the object's looks.
             examples:
@@ -356,12 +356,12 @@ subsets:
             suitable: A photo with several objects, or one object of the same kind.
             roles:
               - name: photo
-                prompts: [a laid table, a cluttered desk, a room at home, food, a drink, kitchenware, stationery]
-                avoid: [an illustration, clip art]
+                prompts: [a laid table, a cluttered desk, a living room, a kitchen, a still life, objects on a table]
+                avoid: [an illustration, a painting]
                 needs: [several-objects]
               - name: object
                 prompts: [an object]
-                avoid: [an illustration, clip art, people]
+                avoid: [an illustration, a painting, people]
                 needs: [isolated]
             guidance: Use image 2 only to point out what to remove from image 1, without naming it.
             examples:
@@ -383,7 +383,7 @@ subsets:
             roles:
               - name: photo
                 prompts: [a product, furniture, a vehicle, a garment]
-                avoid: [an illustration, clip art]
+                avoid: [an illustration, a painting]
               - name: material
                 relation: contrast
                 prompts: [a texture]
@@ -410,10 +410,10 @@ subsets:
             roles:
               - name: photo
                 prompts: [an object]
-                avoid: [an illustration, clip art]
+                avoid: [an illustration, a painting]
               - name: object
                 prompts: [an object]
-                avoid: [an illustration, clip art, people]
+                avoid: [an illustration, a painting, people]
                 needs: [isolated]
             guidance: Name what to replace in image 1; the replacement is the subject of image 2.
             examples:
@@ -436,14 +436,14 @@ subsets:
             roles:
               - name: person
                 prompts: [a person]
-                avoid: [an illustration, clip art, several people]
+                avoid: [an illustration, a painting, several people]
                 needs: [one-person]
               - name: second subject
                 prompts: [a person, a mammal, a bird]
-                avoid: [an illustration, clip art, several people]
+                avoid: [an illustration, a painting, several people]
               - name: third subject
                 prompts: [a person, a mammal, a bird]
-                avoid: [an illustration, clip art, several people]
+                avoid: [an illustration, a painting, several people]
             guidance: Describe a new scene in which the subjects of all three images do something together.
             examples:
               - Show the subjects of image 1, image 2 and image 3 sharing a picnic.
@@ -465,10 +465,10 @@ subsets:
             roles:
               - name: object
                 prompts: [a product, furniture, a vehicle, a statue, fruit, a musical instrument]
-                avoid: [an illustration, clip art, people]
+                avoid: [an illustration, a painting, people]
               - name: viewpoint reference
                 prompts: [a product, a vehicle, a building, an aerial view]
-                avoid: [an illustration, clip art]
+                avoid: [an illustration, a painting]
             guidance: Ask for the subject of image 1 as the camera of image 2 would see it. Do not state the angle.
             examples:
               - Show the car in image 1 from the angle of image 2.
@@ -490,11 +490,11 @@ subsets:
             roles:
               - name: person
                 prompts: [a full-length person]
-                avoid: [an illustration, clip art, several people]
+                avoid: [an illustration, a painting, several people]
                 needs: [one-person]
               - name: pose reference
                 prompts: [a full-length person]
-                avoid: [an illustration, clip art, several people]
+                avoid: [an illustration, a painting, several people]
                 needs: [one-person]
             guidance: Ask for the person in image 1 to take the pose of image 2, keeping their clothes and place.
             examples:
@@ -517,7 +517,7 @@ subsets:
             roles:
               - name: photo
                 prompts: [a subject, a scene, a person]
-                avoid: [an illustration, clip art]
+                avoid: [an illustration, a painting]
               - name: style reference
                 relation: contrast
                 prompts: [an artwork]
@@ -542,11 +542,11 @@ subsets:
             roles:
               - name: person
                 prompts: [a full-length person]
-                avoid: [an illustration, clip art, several people]
+                avoid: [an illustration, a painting, several people]
                 needs: [one-person]
               - name: garment
                 prompts: [a garment, an accessory, shoes]
-                avoid: [an illustration, clip art, a close-up of a face]
+                avoid: [an illustration, a painting, a portrait]
             guidance: Have the person in image 1 wear the item in image 2, and say what it replaces.
             examples:
               - Dress the man in image 1 in the jacket from image 2.
@@ -571,7 +571,7 @@ subsets:
             suitable: A head-and-shoulders photo that faces the camera.
             pool:
               prompts: [a portrait]
-              avoid: [an illustration, clip art, an animal, several people]
+              avoid: [an illustration, a painting, an animal, several people]
               needs: [face]
             guidance: Give a background colour, framing and dress, as an office would require.
             examples:
@@ -593,7 +593,7 @@ subsets:
             suitable: A close portrait that shows the skin's texture.
             pool:
               prompts: [a portrait]
-              avoid: [an illustration, clip art, an animal, several people]
+              avoid: [an illustration, a painting, an animal, several people]
               needs: [face]
             guidance: Ask for one or two restrained corrections, and say what must remain.
             examples:
@@ -615,7 +615,7 @@ subsets:
             suitable: A portrait that shows the hairline.
             pool:
               prompts: [a portrait]
-              avoid: [an illustration, clip art, an animal, a hat]
+              avoid: [an illustration, a painting, an animal, a hat]
               needs: [face]
             guidance: Describe a haircut, colour or make-up as a customer would.
             examples:
@@ -638,7 +638,7 @@ subsets:
             suitable: A product among clutter.
             pool:
               prompts: [a product, a drink]
-              avoid: [an illustration, clip art, an object on a white background]
+              avoid: [an illustration, a painting, an object on a white background]
             guidance: Ask for the product alone on a catalogue background, with a stated shadow.
             examples:
               - Show only the blender, on white, with a soft shadow.
@@ -657,7 +657,7 @@ subsets:
             suitable: One product, seen whole.
             pool:
               prompts: [a product, a drink]
-              avoid: [an illustration, clip art, people]
+              avoid: [an illustration, a painting, people]
               needs: [isolated]
             guidance: Describe a setting that sells the product, with two props.
             examples:
@@ -678,7 +678,7 @@ subsets:
             suitable: A product with empty space around it.
             pool:
               prompts: [a product, a drink]
-              avoid: [an illustration, clip art, people]
+              avoid: [an illustration, a painting, people]
               needs: [isolated]
             guidance: Quote a headline and a price or date, and say where each goes.
             examples:
@@ -723,10 +723,10 @@ subsets:
             roles:
               - name: room
                 prompts: [a room at home, an office, a lobby]
-                avoid: [an illustration, clip art, people, a bathroom]
+                avoid: [an illustration, a painting, people, a bathroom]
               - name: piece of furniture
                 prompts: [furniture]
-                avoid: [an illustration, clip art, people, a room]
+                avoid: [an illustration, a painting, people, a room]
                 needs: [isolated]
             guidance: Say where in the room of image 1 the piece from image 2 should stand.
             examples:
@@ -748,7 +748,7 @@ subsets:
             suitable: A room that shows its floor and walls.
             pool:
               prompts: [a room]
-              avoid: [an illustration, clip art, a crowd]
+              avoid: [an illustration, a painting, a crowd]
             guidance: Name a surface and a new finish, with its colour and laying pattern.
             examples:
               - Lay a pale oak herringbone floor.
@@ -767,7 +767,7 @@ subsets:
             suitable: A furnished or an empty room.
             pool:
               prompts: [a room at home, an office]
-              avoid: [an illustration, clip art, people]
+              avoid: [an illustration, a painting, people]
             guidance: Name a use or style for the room. Walls, doors and windows must stay.
             examples:
               - Turn this spare room into a small, bright study.
@@ -788,7 +788,7 @@ subsets:
             suitable: A photo with a strong subject and a calm area.
             pool:
               prompts: [a subject, a person, a building]
-              avoid: [an illustration, clip art, a picture with text]
+              avoid: [an illustration, a painting, a picture with text]
             guidance: Ask for a video or magazine cover with a quoted title and a subtitle.
             examples:
               - Make a video cover titled “48 Hours in Porto”.
@@ -808,7 +808,7 @@ subsets:
             suitable: One person or animal, seen clearly.
             pool:
               prompts: [a person, a mammal, a bird]
-              avoid: [an illustration, clip art, several people]
+              avoid: [an illustration, a painting, several people]
             guidance: Give the number of panels and one event for each.
             examples:
               - 'Make three panels: the cat sees a box, climbs in, falls asleep.'
@@ -852,7 +852,7 @@ subsets:
             suitable: A scene with something about to fall, melt, float or reflect.
             pool:
               prompts: [a drink, a candle, a ball, ice, a balloon, a lake, a snowy landscape]
-              avoid: [an illustration, clip art]
+              avoid: [an illustration, a painting]
             guidance: State a cause, and leave its effect to be worked out.
             examples:
               - Show the glass after an hour in the sun with the ice in it.
@@ -873,7 +873,7 @@ subsets:
             suitable: Metal, food, a flame or laboratory glassware.
             pool:
               prompts: [food, fire, a candle, laboratory glassware, rusty metal]
-              avoid: [an illustration, clip art]
+              avoid: [an illustration, a painting]
             guidance: Name a treatment or an exposure, and not its result.
             examples:
               - Show this copper roof after fifty years.
@@ -894,7 +894,7 @@ subsets:
             suitable: A plant or an animal whose species can be told.
             pool:
               prompts: [an animal, a plant]
-              avoid: [an illustration, clip art]
+              avoid: [an illustration, a painting]
             guidance: Ask for another stage, season or sex of the same species.
             examples:
               - Show this caterpillar as an adult.
@@ -915,7 +915,7 @@ subsets:
             suitable: A landscape, a coast or the night sky.
             pool:
               prompts: [a landscape, the night sky]
-              avoid: [an illustration, clip art, people]
+              avoid: [an illustration, a painting, people]
             guidance: Change the time, tide or climate, and leave the signs of it unsaid.
             examples:
               - Show this harbour six hours after high tide.
@@ -958,7 +958,7 @@ subsets:
             suitable: A tool, a mechanism or a structure.
             pool:
               prompts: [a mechanism, a bridge, a household appliance, a bicycle]
-              avoid: [an illustration, clip art]
+              avoid: [an illustration, a painting]
             guidance: Name an action on one part, whose effect on the others must be inferred.
             examples:
               - Show the corkscrew with its arms pressed down.
@@ -979,7 +979,7 @@ subsets:
             suitable: A street, a costume, a table or a vehicle.
             pool:
               prompts: [a street, a vehicle, a laid table, a fashion model]
-              avoid: [an illustration, clip art]
+              avoid: [an illustration, a painting]
             guidance: Name a period, a place or a festival, and none of its objects.
             examples:
               - Show this desk as it would be in 1955.
@@ -1000,7 +1000,7 @@ subsets:
             suitable: A road, a pitch, a kitchen or a workplace.
             pool:
               prompts: [a road, a city street, a sports field, a kitchen, an office, a factory]
-              avoid: [an illustration, clip art]
+              avoid: [an illustration, a painting]
             guidance: Ask for what a rule or good practice requires, without saying what that is.
             examples:
               - Equip this worker properly for welding.

@@ -52,7 +52,7 @@ subsets:
             suitable: A subject with a clear silhouette.
             pool:
               prompts: [a subject, a person]
-              avoid: [an illustration, clip art, a texture, a crowd]
+              avoid: [an illustration, a painting, a texture, a crowd]
             guidance: Merge the subject with something impossible, and say which part becomes what.
             examples:
               - Give the stag antlers of coral, with small fish swimming among them.
@@ -75,7 +75,7 @@ subsets:
             suitable: A building, a landscape or a figure.
             pool:
               prompts: [a building, a landscape, a statue, a full-length person]
-              avoid: [an illustration, clip art]
+              avoid: [an illustration, a painting]
             guidance: Put a miniature of the scene in a container, and describe the container, the light and what
               it stands on.
             examples:
@@ -95,7 +95,7 @@ subsets:
             suitable: A subject that could front a brand.
             pool:
               prompts: [a mammal, a bird, a product, food, a historic building]
-              avoid: [an illustration, clip art]
+              avoid: [an illustration, a painting]
             guidance: Ask for packaging or merchandise, with a quoted name, a palette and a layout.
             examples:
               - Design a tea tin with this fox, the name “Ember” and an orange and cream palette.
@@ -114,7 +114,7 @@ subsets:
             suitable: A subject with parts, steps or a story.
             pool:
               prompts: [food, a mechanism, a vehicle, an animal, a plant, a historic building]
-              avoid: [an illustration, clip art]
+              avoid: [an illustration, a painting]
             guidance: Ask for a labelled diagram, a poster or a comic, and list its parts in order.
             examples:
               - Make an exploded view of the burger with five labelled layers.
@@ -137,7 +137,7 @@ subsets:
             suitable: A scene with a clear composition.
             pool:
               prompts: [a scene, a subject]
-              avoid: [an illustration, clip art]
+              avoid: [an illustration, a painting]
             guidance: Name a tradition, three of its traits, and perhaps the surface that it is on.
             examples:
               - Make this a woodblock print with flat colour, bold outlines and patterned waves.
@@ -156,7 +156,7 @@ subsets:
             suitable: A person or an animal, seen from the waist up or more.
             pool:
               prompts: [a full-length person, a person at work, a mammal]
-              avoid: [an illustration, clip art, several people, a close-up of a face]
+              avoid: [an illustration, a painting, several people, a portrait]
             guidance: Give the subject a role from a named time and place, with dress, prop and setting. Avoid caricature.
             examples:
               - Show her as a Tang dynasty musician with a pipa, in a palace garden.
@@ -175,7 +175,7 @@ subsets:
             suitable: A subject with a simple, solid form.
             pool:
               prompts: [a product, furniture, a vehicle, a statue, fruit, a mammal]
-              avoid: [an illustration, clip art, a texture]
+              avoid: [an illustration, a painting, a texture]
             guidance: Rebuild the subject in a craft material, naming the marks of its making and a plain setting.
             examples:
               - Knit the owl in chunky wool, with button eyes, on a shelf.

@@ -14,7 +14,7 @@ subsets:
             suitable: A scene with room for one more thing.
             pool:
               prompts: [a scene, a laid table]
-              avoid: [an illustration, clip art]
+              avoid: [an illustration, a painting]
             guidance: Add one subject, at a place that is tied to something visible.
             examples:
               - Add a heron at the edge of the pond.
@@ -34,7 +34,7 @@ subsets:
             suitable: A scene with a subject that can be named without doubt.
             pool:
               prompts: [a subject, a person]
-              avoid: [an illustration, clip art]
+              avoid: [an illustration, a painting]
             guidance: Remove one subject and keep those like it.
             examples:
               - Remove the cyclist in yellow.
@@ -54,7 +54,7 @@ subsets:
             suitable: A scene with one prominent subject.
             pool:
               prompts: [a subject]
-              avoid: [an illustration, clip art]
+              avoid: [an illustration, a painting]
             guidance: Exchange one subject for another kind of about its size.
             examples:
               - Replace the pigeon with a squirrel.
@@ -73,8 +73,8 @@ subsets:
             quota: 40
             suitable: An object with others near it for scale.
             pool:
-              prompts: [a laid table, a cluttered desk, a room at home, food, a drink, kitchenware, stationery]
-              avoid: [an illustration, clip art]
+              prompts: [a laid table, a cluttered desk, a living room, a kitchen, a still life, objects on a table]
+              avoid: [an illustration, a painting]
               needs: [several-objects]
             guidance: Enlarge or shrink one object by a stated amount, without zooming the picture.
             examples:
@@ -95,7 +95,7 @@ subsets:
             suitable: A colour photo with a well-bounded object.
             pool:
               prompts: [a subject, a garment]
-              avoid: [an illustration, clip art, a black and white photo]
+              avoid: [an illustration, a painting, a black and white photo]
             guidance: Give one object a precise colour that it does not have.
             examples:
               - Make the kayak mustard yellow.
@@ -115,7 +115,7 @@ subsets:
             suitable: An object with a clear three-dimensional form.
             pool:
               prompts: [a product, furniture, a vehicle, a statue, fruit, a musical instrument]
-              avoid: [an illustration, clip art, people]
+              avoid: [an illustration, a painting, people]
             guidance: Name a material that reflects or passes light differently from the present one.
             examples:
               - Make the chair out of clear glass.
@@ -137,7 +137,7 @@ subsets:
             suitable: A portrait with a large, sharp face.
             pool:
               prompts: [a portrait]
-              avoid: [an illustration, clip art, an animal, several people]
+              avoid: [an illustration, a painting, an animal, several people]
               needs: [face]
             guidance: Ask for a specific cosmetic change, as a client would.
             examples:
@@ -158,7 +158,7 @@ subsets:
             suitable: A person or an animal with visible limbs.
             pool:
               prompts: [a full-length person, a person at work, a mammal, a bird]
-              avoid: [an illustration, clip art, a close-up of a face]
+              avoid: [an illustration, a painting, a close-up of an animal's face]
             guidance: Name a new action that the body can do where it is.
             examples:
               - Have her wave with her right hand.
@@ -178,7 +178,7 @@ subsets:
             suitable: Two subjects that are apart.
             pool:
               prompts: [two people, two animals, a person with an animal, two objects side by side]
-              avoid: [an illustration, clip art, a crowd]
+              avoid: [an illustration, a painting, a crowd]
             guidance: State a new spatial relation or an interaction between two visible subjects.
             examples:
               - Put the cat inside the basket.
@@ -268,7 +268,7 @@ subsets:
             suitable: A subject that stands apart from its background.
             pool:
               prompts: [a subject, a person]
-              avoid: [an illustration, clip art, a texture, a crowd]
+              avoid: [an illustration, a painting, a texture, a crowd]
             guidance: Describe a new place in a few concrete words.
             examples:
               - Move the couple to a rooftop at dusk.
@@ -287,7 +287,7 @@ subsets:
             suitable: A photo with a recognisable subject.
             pool:
               prompts: [a subject, a person, a scene]
-              avoid: [an illustration, clip art]
+              avoid: [an illustration, a painting]
             guidance: Name an art form or a movement, never a living artist.
             examples:
               - Make it a linocut.
@@ -306,7 +306,7 @@ subsets:
             suitable: A photo with a wide range of light and colour.
             pool:
               prompts: [a scene, a person]
-              avoid: [an illustration, clip art, a black and white photo]
+              avoid: [an illustration, a painting, a black and white photo]
             guidance: Ask for a colour grade, a season's mood or a time of day, with no new objects.
             examples:
               - Give it the cold cast of a winter morning.
@@ -325,7 +325,7 @@ subsets:
             suitable: A photo that is noisy, hazy, soft, faded or badly exposed.
             pool:
               prompts: [a blurry photo, a noisy dark photo, a faded old photo, a hazy photo]
-              avoid: [an illustration, clip art]
+              avoid: [an illustration, a painting]
               screen: {min_sharpness: 0, min_highlight: 10}
             guidance: Name the visible fault and ask for its repair.
             examples:
@@ -345,7 +345,7 @@ subsets:
             suitable: A scene with both near and far things.
             pool:
               prompts: [a room, a street, a building, a garden, a forest]
-              avoid: [an illustration, clip art, an aerial view]
+              avoid: [an illustration, a painting, an aerial view]
             guidance: Ask for one pan, tilt, orbit or zoom, and its direction.
             examples:
               - Pan to the right, towards the fountain.
@@ -408,7 +408,7 @@ subsets:
             suitable: One object with distinctive details.
             pool:
               prompts: [a product, a vehicle, furniture, a musical instrument, a statue]
-              avoid: [an illustration, clip art, people]
+              avoid: [an illustration, a painting, people]
               needs: [isolated]
             guidance: Show this very object in a new use or place.
             examples:
@@ -450,8 +450,8 @@ subsets:
             quota: 100
             suitable: A rich scene with several objects.
             pool:
-              prompts: [a room, a street, a laid table, a cluttered desk, a market stall]
-              avoid: [an illustration, clip art]
+              prompts: [a living room, a kitchen, an office, a street, a laid table, a cluttered desk, a market stall]
+              avoid: [an illustration, a painting]
               needs: [several-objects]
             guidance: Join three to five edits of different kinds that do not depend on one another.
             examples:

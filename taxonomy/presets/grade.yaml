@@ -79,7 +79,7 @@ subsets:
             quota: 54
             suitable: A diagram of a cell, an organ, a pedigree or a food web.
             pool:
-              prompts: [a diagram of a cell, an anatomical drawing, a pedigree chart, a food web]
+              prompts: [a diagram of a cell, an anatomical drawing, a pedigree chart, a food chain diagram]
               avoid: [a landscape, people]
               screen: {max_white: 1.0, min_side: 200}
             guidance: Ask for the next stage, or to mark a part that is given only by its function.
@@ -123,7 +123,7 @@ subsets:
             quota: 32
             suitable: A map, a contour plan or a climate diagram.
             pool:
-              prompts: [a map, a contour map, a climate graph]
+              prompts: [a map, a contour map]
               avoid: [people]
               screen: {max_white: 1.0, min_side: 200}
             guidance: Ask to mark what follows from the relief, the latitude or the season.
@@ -171,7 +171,7 @@ subsets:
             quota: 27
             suitable: A historical map, a timeline or a family tree.
             pool:
-              prompts: [a historical map, a timeline, a family tree]
+              prompts: [a historical map, a timeline, a genealogy chart]
               avoid: [people]
               screen: {max_white: 1.0, min_side: 200}
             guidance: Ask for a fact by its date or its event, with one accepted answer.
@@ -215,7 +215,7 @@ subsets:
             quota: 24
             suitable: A short passage of notation, a keyboard or a chord chart.
             pool:
-              prompts: [sheet music, piano keys, a chord chart]
+              prompts: [sheet music, a piano keyboard diagram, a chord chart]
               avoid: [a musician]
               screen: {max_white: 1.0, min_side: 200}
             guidance: Ask for a transposition, a chord or a completion by its name.

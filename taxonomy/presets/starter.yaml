@@ -17,7 +17,7 @@ subsets:
             suitable: A photo of an object or a place, with room for one more small thing.
             pool:
               prompts: [a subject, a room, a street]
-              avoid: [an illustration, clip art]
+              avoid: [an illustration, a painting]
             guidance: >-
               Name one thing that is not in the picture and say where it goes, in relation to something
               that is. Its size, light and shadow should have to fit the scene.
@@ -61,7 +61,7 @@ subsets:
             suitable: A photo with a distinct object in front of a visible background.
             pool:
               prompts: [a subject]
-              avoid: [an illustration, clip art, a texture]
+              avoid: [an illustration, a painting, a texture, a close-up of an animal's face]
             guidance: >-
               Name one object so that no other could be meant. Prefer one whose shadow or reflection has
               to go too, or behind which the background must be rebuilt.
@@ -93,7 +93,7 @@ subsets:
             suitable: A photo with one clearly outlined main object.
             pool:
               prompts: [a subject]
-              avoid: [an illustration, clip art]
+              avoid: [an illustration, a painting, a close-up of an animal's face]
             guidance: >-
               Name the object and a replacement of another shape, so that repainting the surface is not
               enough. The replacement should be able to stand in the same place.
@@ -126,7 +126,7 @@ subsets:
             suitable: A colour photo with one clearly outlined main object.
             pool:
               prompts: [a subject, a garment]
-              avoid: [an illustration, clip art, a black and white photo]
+              avoid: [an illustration, a painting, a black and white photo]
             guidance: >-
               Name one object or part and a colour that it does not have. Its texture, shading and
               markings should survive, and the colour must not spill.
@@ -164,7 +164,7 @@ subsets:
             suitable: A portrait of one person whose face is clearly visible.
             pool:
               prompts: [a portrait]
-              avoid: [an illustration, clip art, an animal, several people]
+              avoid: [an illustration, a painting, an animal, several people]
               needs: [face]
             guidance: >-
               Name one thing for the person to wear. Their face, expression and pose must stay. Do not
@@ -201,7 +201,7 @@ subsets:
             suitable: A photo whose main subject stands out from its background.
             pool:
               prompts: [a subject]
-              avoid: [an illustration, clip art, a texture]
+              avoid: [an illustration, a painting, a texture, a close-up of an animal's face]
             guidance: >-
               Name the subject to keep and describe a new setting in a few concrete words. The subject's
               pose and outline must stay, while its light adapts.
@@ -232,7 +232,7 @@ subsets:
             suitable: An outdoor photo of a landscape, street or building.
             pool:
               prompts: [an outdoor scene]
-              avoid: [an illustration, clip art, a black and white photo, a room, the night sky]
+              avoid: [an illustration, a painting, a black and white photo, a room, the night sky]
             guidance: >-
               Ask for weather that the picture does not have. It should change the sky, the light and the
               ground together, while everything stays in its place.
@@ -269,7 +269,7 @@ subsets:
             suitable: A photo with a recognisable subject.
             pool:
               prompts: [a subject, a building, a landscape]
-              avoid: [an illustration, clip art]
+              avoid: [an illustration, a painting]
             guidance: >-
               Name a medium or technique, never a living artist, and one visible trait of it. The content
               and the composition must remain recognisable.
@@ -306,10 +306,10 @@ subsets:
             roles:
               - name: scene
                 prompts: [a scene]
-                avoid: [an illustration, clip art]
+                avoid: [an illustration, a painting]
               - name: subject
                 prompts: [an object, an animal]
-                avoid: [an illustration, clip art, people]
+                avoid: [an illustration, a painting, people]
                 needs: [isolated]
             guidance: >-
               Image 1 is the scene and image 2 supplies a subject. Refer to both by number, and say where

@@ -13,9 +13,9 @@ subsets:
             quota: 200
             suitable: Several objects of one kind.
             pool:
-              prompts: [fruit, vegetables, a drink, a dessert, a ball, a bottle, a candle, coins and banknotes,
-                a herd of animals, a row of objects]
-              avoid: [an illustration, clip art, a crowd]
+              prompts: [several pieces of fruit, three glasses, a few bottles, several balls, a group of animals,
+                a row of objects]
+              avoid: [an illustration, a painting, a crowd]
               needs: [countable]
             guidance: Pick out one by order, size or neighbour, and change only that.
             examples:
@@ -37,7 +37,7 @@ subsets:
             suitable: Something that can open, fill, burn, break or fold.
             pool:
               prompts: [a door, a window, a box, a bottle, a drink, a candle, a book, an umbrella, a laptop]
-              avoid: [an illustration, clip art]
+              avoid: [an illustration, a painting]
             guidance: Ask for another state of the same object.
             examples:
               - Open the suitcase and show that it is empty.
@@ -56,8 +56,8 @@ subsets:
             quota: 200
             suitable: A subject that overlaps or touches other things.
             pool:
-              prompts: [a subject, a person at work, a laid table]
-              avoid: [an illustration, clip art, a product photo]
+              prompts: [a person at work, a laid table, a cluttered desk, a still life, a hand holding an object]
+              avoid: [an illustration, a painting, a product photo]
               needs: [several-objects]
             guidance: Ask for one change, and name two nearby things that must not change.
             examples:
@@ -77,8 +77,8 @@ subsets:
             quota: 200
             suitable: A scene with several movable things.
             pool:
-              prompts: [a laid table, a cluttered desk, a room at home, food, a drink, kitchenware, stationery]
-              avoid: [an illustration, clip art]
+              prompts: [a laid table, a cluttered desk, a living room, a kitchen, a still life, objects on a table]
+              avoid: [an illustration, a painting]
               needs: [several-objects]
             guidance: Give two or three steps, each of which builds on the last.
             examples:
@@ -99,7 +99,7 @@ subsets:
             suitable: A photo with damage, glare, an obstruction or a tilt.
             pool:
               prompts: [a damaged old photo, a photo with glare, a tilted photo, a photo through a fence]
-              avoid: [an illustration, clip art]
+              avoid: [an illustration, a painting]
             guidance: Name the fault and its place.
             examples:
               - Remove the glare from the shop window.
@@ -118,8 +118,8 @@ subsets:
             quota: 200
             suitable: A distinct object that is partly hidden or worn.
             pool:
-              prompts: [a fashion model, a person at work, an accessory, a hand holding an object]
-              avoid: [an illustration, clip art]
+              prompts: [a fashion model, a person at work, a hand holding an object]
+              avoid: [an illustration, a painting]
             guidance: Ask for the object alone, whole and in a stated view.
             examples:
               - Show her cardigan laid flat on white.
@@ -236,14 +236,14 @@ subsets:
             roles:
               - name: scene
                 prompts: [a scene]
-                avoid: [an illustration, clip art]
+                avoid: [an illustration, a painting]
               - name: object
                 prompts: [an object]
-                avoid: [an illustration, clip art, people]
+                avoid: [an illustration, a painting, people]
                 needs: [isolated]
               - name: second object
                 prompts: [an object]
-                avoid: [an illustration, clip art, people]
+                avoid: [an illustration, a painting, people]
                 needs: [isolated]
             guidance: Give each object of images 2 and 3 its own place in image 1.
             examples:
@@ -266,17 +266,17 @@ subsets:
             roles:
               - name: person
                 prompts: [a full-length person]
-                avoid: [an illustration, clip art, several people]
+                avoid: [an illustration, a painting, several people]
                 needs: [one-person]
               - name: garment
                 prompts: [a garment]
-                avoid: [an illustration, clip art, a close-up of a face]
+                avoid: [an illustration, a painting, a portrait]
               - name: pair of shoes
                 prompts: [shoes]
-                avoid: [an illustration, clip art, people]
+                avoid: [an illustration, a painting, people]
               - name: accessory
                 prompts: [a bag, a hat]
-                avoid: [an illustration, clip art, people]
+                avoid: [an illustration, a painting, people]
             guidance: Dress the person of image 1 in the items of images 2, 3 and 4.
             examples:
               - Dress the woman in image 1 in the coat from image 2, the boots from image 3 and the bag from image
@@ -299,7 +299,7 @@ subsets:
             roles:
               - name: photo
                 prompts: [a subject]
-                avoid: [an illustration, clip art]
+                avoid: [an illustration, a painting]
               - name: first reference
                 relation: contrast
                 prompts: [a texture]
@@ -329,11 +329,11 @@ subsets:
             roles:
               - name: first view
                 prompts: [a subject, a person, a building]
-                avoid: [an illustration, clip art]
+                avoid: [an illustration, a painting]
               - name: second view
                 relation: same
                 prompts: [a subject, a person, a building]
-                avoid: [an illustration, clip art]
+                avoid: [an illustration, a painting]
             guidance: Ask for a new scene that needs what both views show.
             examples:
               - Show the toy in image 1 and image 2 from behind, on a beach.
@@ -356,7 +356,7 @@ subsets:
             roles:
               - name: photo
                 prompts: [a mug, a shirt, a bag, a bottle, a box, a laptop, a lorry]
-                avoid: [an illustration, clip art]
+                avoid: [an illustration, a painting]
               - name: graphic
                 relation: contrast
                 prompts: [a graphic, a line drawing]
