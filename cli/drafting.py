@@ -98,14 +98,28 @@ def drafted_lines(result: "Drafted") -> Iterator[str]:
         )
     if result.short and not (result.over_budget or result.in_batches):
         yield short_line(result.short)
-        yield "To fill them, add photos, or raise `max_uses` or `max_picks_factor` under [collect]."
+        yield "`editwright picks` says why, and what images to add."
 
 
 def _forecast_lines(forecast: "Forecast") -> Iterator[str]:
     yield f"{count(forecast.samples, 'sample')} to draft, in about {usage_words(forecast.usage)}."
-    yield "Redrafts and replacements come on top; --budget sets a limit."
+    if forecast.most_replacements:
+        yield _replacements_line(forecast)
+    yield "Redrafts come on top; --budget sets a limit."
     if forecast.usage.cost is None:
         yield "For the cost, set `input_price` and `output_price` under [vlm]."
+
+
+def _replacements_line(forecast: "Forecast") -> str:
+    most = forecast.most_replacements
+    if forecast.replacements is None:
+        return f"Picks that do not suit are replaced, up to {most:,} times. With no fit to go by, expect many."
+    line = (
+        f"Expect about {count(forecast.replacements, 'replacement')} for picks that do not suit, and {most:,} at most"
+    )
+    if not (forecast.replacements and forecast.samples):
+        return f"{line}."
+    return f"{line}: about {forecast.replacements / forecast.samples:.0%} more calls."
 
 
 def _imported_lines(result: "Imported") -> Iterator[str]:

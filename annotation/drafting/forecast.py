@@ -27,6 +27,10 @@ class Forecast:
     samples: int
     usage: Usage
     """If every first draft passes. Replies that are stored already are counted too."""
+    replacements: int | None = 0
+    """Further picks that are likely, for those that drafting drops. None if there is nothing to go by."""
+    most_replacements: int = 0
+    """The most that the spare images and `max_picks_factor` allow."""
 
 
 def forecast(project: OpenProject, vlm: Vlm, *, batch: bool) -> Forecast:

@@ -65,7 +65,7 @@ def closeness(vectors: Vectors, others: Vectors, usual: float) -> Scores:
 
 
 def score_by_examples(close: Scores) -> Scores:
-    return (_EXAMPLE_WEIGHT * (close - ALIKE) + 1).astype(np.float32)
+    return (_EXAMPLE_WEIGHT * (close - ALIKE)).astype(np.float32)
 
 
 def feedback(to_pinned: Scores, to_refused: Scores, to_kept: Scores) -> Scores:

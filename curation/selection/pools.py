@@ -86,8 +86,9 @@ class Pools:
         rows = rows[np.argsort(-scores[rows], kind="stable")]
         moved = np.zeros(len(rows), np.float32)
         moved[:_FEEDBACK_REACHES] = self._feedback(rows[:_FEEDBACK_REACHES], slot, experience)
+        least = -np.inf if given is None else score_at(task.pool.min_fit)
+        fitting = np.flatnonzero(scores[rows] + moved >= least)
         standing = np.minimum(scores[rows] + moved, SURE)
-        fitting = np.flatnonzero(standing >= (-np.inf if given is None else score_at(task.pool.min_fit)))
         standing[moved <= _DOUBTED] -= 2 * SURE
         fitting = fitting[np.lexsort((rows[fitting], -standing[fitting]))]
         ranked = dict(zip((stock.images[row] for row in rows[fitting]), standing[fitting].tolist(), strict=True))

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...annotation.drafting import stage
@@ -17,6 +17,7 @@ from ...core.project.status import State, sample_statuses, vacancies
 from ...core.samples.records import Drafting
 from ...curation.selection.picks import select
 from ..opening import working
+from ..picks.replacements import replacements
 
 _STOPPED = "drafting stopped at its budget"
 
@@ -63,7 +64,9 @@ def draft(
 def forecast_draft(root: Path, *, batch: bool = False) -> Forecast:
     with working(root, dry_run=True) as project:
         _require_samples(project)
-        return forecast(project, drafter_of(project), batch=batch)
+        likely, most = replacements(project)
+        first_drafts = forecast(project, drafter_of(project), batch=batch)
+        return replace(first_drafts, replacements=likely, most_replacements=most)
 
 
 def drafter_of(project: OpenProject, budget: Budget | None = None, batch: bool = False) -> Vlm:

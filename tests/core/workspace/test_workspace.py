@@ -1,5 +1,6 @@
 import re
 import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -25,3 +26,15 @@ def test_replies_and_decisions_cannot_be_deleted(curator, table):
     curator.accept_all()
     with curator.open(write=True) as project, pytest.raises(sqlite3.IntegrityError, match="append-only"):
         project.db.run(f"DELETE FROM {table}")
+
+
+def test_format_1_is_read_as_it_is_and_upgraded_by_the_first_writer(curator):
+    curator.draft()
+    picks = curator.run("picks")["picks"]
+    with closing(sqlite3.connect(curator.root / "work/state.db")) as db:
+        db.executescript("DROP TABLE steers; DROP TABLE retired; DROP TABLE descriptions; PRAGMA user_version = 1")
+        assert curator.run("picks")["picks"] == picks and "(recolour)" in curator.why(picks[0]["id"])
+        assert db.execute("PRAGMA user_version").fetchone() == (1,)
+        curator.run("picks", "veto", picks[0]["files"][0])
+        assert db.execute("PRAGMA user_version").fetchone() == (2,)
+    assert curator.run("picks")["picks"][:2] == picks[1:]
