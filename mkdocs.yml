@@ -47,6 +47,7 @@ nav:
       - curating.md
       - tasks.md
       - collecting.md
+      - picking.md
       - drafting.md
       - importing.md
       - reviewing.md

@@ -113,13 +113,11 @@ def _forecast_lines(forecast: "Forecast") -> Iterator[str]:
 def _replacements_line(forecast: "Forecast") -> str:
     most = forecast.most_replacements
     if forecast.replacements is None:
-        return f"Picks that do not suit are replaced, up to {most:,} times. With no fit to go by, expect many."
-    line = (
-        f"Expect about {count(forecast.replacements, 'replacement')} for picks that do not suit, and {most:,} at most"
-    )
-    if not (forecast.replacements and forecast.samples):
-        return f"{line}."
-    return f"{line}: about {forecast.replacements / forecast.samples:.0%} more calls."
+        return f"Picks that do not suit are replaced, {most:,} at most. With no fit to go by, expect many."
+    if not forecast.replacements:
+        return f"Picks that do not suit are replaced: probably none, and {most:,} at most."
+    more = f" ({forecast.replacements / forecast.samples:.0%} more calls)" if forecast.samples else ""
+    return f"Picks that do not suit are replaced: about {forecast.replacements:,}{more}, and {most:,} at most."
 
 
 def _imported_lines(result: "Imported") -> Iterator[str]:

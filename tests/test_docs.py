@@ -16,6 +16,7 @@ import typer
 import editwright
 from editwright.cli.app import app
 from editwright.cli.overview import JOBS
+from editwright.curation.fitting.kinds import headings
 from support import curator
 from support.curator import CHECKOUT
 from support.endpoint import says
@@ -118,3 +119,9 @@ def accept_every_row(sheet):
         writer = csv.DictWriter(stream, rows[0])
         writer.writeheader()
         writer.writerows(rows)
+
+
+def test_the_prompts_that_the_page_on_picking_lists_are_headings():
+    page = (DOCS / "picking.md").read_text()
+    listed = re.findall(r"`(.*?)`", page[page.index("| Of | Prompts |") :].partition("\n\n")[0])
+    assert listed and set(listed) <= headings().keys()

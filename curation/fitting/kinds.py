@@ -13,7 +13,8 @@ _CLAUSE = re.compile(r",? (?:with|without|that|whose|which|in which|where|seen|a
 
 
 @cache
-def _headings() -> dict[str, list[str]]:
+def headings() -> dict[str, list[str]]:
+    """What is listed directly under each heading."""
     import yaml
 
     return yaml.safe_load((Path(__file__).with_name("presets") / "kinds.yaml").read_text(encoding="utf-8"))
@@ -22,11 +23,7 @@ def _headings() -> dict[str, list[str]]:
 @cache
 def common_phrases() -> tuple[str, ...]:
     """Every phrase under a heading. Together they say what pictures usually show."""
-    return _under(_headings())
-
-
-def headings() -> list[str]:
-    return list(_headings())
+    return _under(headings())
 
 
 def phrases_of(prompts: Iterable[str]) -> tuple[str, ...]:
@@ -50,7 +47,7 @@ def prompts_in(sentence: str) -> tuple[str, ...]:
 def _under(names: Iterable[str]) -> tuple[str, ...]:
     phrases: list[str] = []
     for name in names:
-        phrases += _under(_headings()[name]) if name in _headings() else [name]
+        phrases += _under(headings()[name]) if name in headings() else [name]
     return tuple(dict.fromkeys(phrases))
 
 
@@ -64,7 +61,7 @@ def _known(words: str) -> str | None:
 
 @cache
 def _names_by_stem() -> dict[str, str]:
-    return {_stem(name): name for name in (*common_phrases(), *_headings())}
+    return {_stem(name): name for name in (*common_phrases(), *headings())}
 
 
 def _plain(text: str) -> str:

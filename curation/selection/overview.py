@@ -11,6 +11,7 @@ from ...core.project import OpenProject
 from ...core.project.status import SampleStatus, State, sample_statuses
 from ...core.samples.tasks import Task
 from ...core.workspace.steering import Steering
+from ..fitting.kinds import headings
 from ..fitting.queries import needs_of, prompts_of, role_of, wants_people
 from .experience import Experience, bundle_of
 from .filling import descriptions_left, past_of, picks_left
@@ -112,8 +113,10 @@ def wanted_images(task: Task, slot: int) -> str:
     if role is None:
         return task.suitable.rstrip(".")
     prompts = prompts_of(task, slot)
+    if len(prompts) == 1:  # "A room or an outdoor scene" says more than "a scene".
+        prompts = headings().get(prompts[0], prompts)
     words = role.suitable.rstrip(".") if role.suitable else " or ".join(prompts[:_PROMPTS_NAMED])
-    return f"{words or 'any image'} (as its {role.name})"
+    return f'{words or "any image"} (for the role "{role.name}")'
 
 
 def _why_short(

@@ -1,10 +1,12 @@
 # What pictures show, in short phrases. An image fits a prompt that describes it about as well as the best of these.
 # A prompt that is one of the headings stands for all that is listed under it, other headings included.
 
-a portrait: [a portrait of a man, a portrait of a woman, a close-up of a person's face, a portrait of a child, a selfie]
+a portrait:
+  [a portrait of a man, a portrait of a woman, a portrait of a child, a close-up of a person's face, a selfie,
+   a headshot, an official portrait]
 a full-length person:
   [a man standing, a woman standing, a person sitting, a person posing, a person walking, a person dancing, an athlete,
-   a fashion model]
+   a fashion model, a person playing a sport, a full-length photo of a man, a full-length photo of a woman]
 several people: [two people, a group of people, a team playing a sport, a family, a wedding]
 a part of the body: [a hand, feet and legs, an eye, a torso, the back of a head]
 a person: [a portrait, a full-length person, a person at work, a child playing, a baby]
@@ -21,7 +23,7 @@ a plant: [a flower, leaves, a tree, a potted plant, a cactus, a mushroom]
 
 food: [a plate of food, fruit, vegetables, bread, a sandwich, a pizza, a dessert, cheese, raw meat]
 a drink: [a glass with a drink, a cup of coffee, a cocktail]
-a vehicle: [a car, a lorry, a bus, a train, a tractor, a bicycle, a motorcycle, a boat, an aeroplane]
+a vehicle: [a car, a lorry, a bus, a train, a tractor, a bicycle, a motorcycle, a boat, an aeroplane, a rocket]
 furniture: [a chair, a sofa, a table, a cabinet, a lamp, a bench]
 a garment: [a shirt, a dress, a jacket, trousers, a skirt, a sweater, clothes on a hanger]
 an accessory: [a bag, a hat, sunglasses, jewellery, a wristwatch, a scarf]
