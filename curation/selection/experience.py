@@ -29,7 +29,8 @@ class Experience:
 
     @classmethod
     def none(cls, task: Task) -> "Experience":
-        return cls(*([set() for _ in range(task.images)] for _ in ("pinned", "refused", "kept")))
+        slots = range(task.images)
+        return cls(pinned=[set() for _ in slots], refused=[set() for _ in slots], kept=[set() for _ in slots])
 
 
 def bundle_of(sample: Sample) -> Bundle:
