@@ -31,7 +31,7 @@ class FitScorer:
         phrases = [
             phrase for query in queries if query not in self._scores for phrase in (*query.wanted, *query.avoided)
         ]
-        if phrases:
+        if phrases and self._images:
             self.embeddings.of_texts(list(dict.fromkeys([*common_phrases(), *phrases])))
 
     def scores(self, query: Query, examples: Callable[[], Vectors]) -> Scores | None:
@@ -50,6 +50,8 @@ class FitScorer:
         return float(np.quantile(sample @ sample.T, 0.25))
 
     def _score(self, query: Query, examples: Callable[[], Vectors]) -> Scores | None:
+        if not self._images:
+            return None
         reads_text = self.embeddings.reads_text
         reasons = []
         if query.wanted and reads_text:

@@ -128,6 +128,8 @@ def _why_short(
     uses: Counter[str],
 ) -> str:
     settings = project.settings.collect
+    if not pools.files:
+        return "No image has been read with the present embedder. Run `editwright collect`."
     if pools.without_people and wants_people(task):
         return 'It needs people, whom `policy = "exclude"` keeps out. See `editwright models list`, or remove the task.'
     if picks_left(project, task, statuses) <= 0:

@@ -43,16 +43,20 @@ class Stock:
         self._screened: dict[Collect, Mask] = {}
 
     @classmethod
-    def of(cls, project: OpenProject) -> "Stock":
-        """From the catalogue as stage 2 left it. Images are embedded anew if the embedder has changed since."""
+    def of(cls, project: OpenProject, *, only: str | None = None) -> "Stock":
+        """From the catalogue as stage 2 left it. If the embedder has changed since, images are embedded anew.
+
+        A dry run would throw that work away, so there the stock lacks them. `only` names a single image to hold.
+        """
         embeddings = Embeddings(project)
         withdrawn = project.catalog.withdrawn()
         files = [file for file in project.catalog.files() if file.source != IMPORTED and file.image not in withdrawn]
         image_index = ImageIndex(project, embeddings)
         limits = all_limits(project.tasks().values(), project.settings.collect)
-        image_index.examine([file for file in files if not is_target(file)], limits)
+        if project.scratch is None:
+            image_index.examine([file for file in files if not is_target(file)], limits)
         usable = [file for file in files if is_target(file) or (file.image and file.image in embeddings)]
-        return cls(project, image_index, usable)
+        return cls(project, image_index, [file for file in usable if only in (None, file.image)])
 
     def mask(self, images: Sequence[str] | set[str]) -> Mask:
         mask = np.zeros(len(self.images), bool)

@@ -9,13 +9,14 @@ from pathlib import Path
 
 from ...core.errors import EditwrightError
 from ...core.formats.versions import released_versions
-from ...core.project import OpenProject
+from ...core.project import OpenProject, open_project
 from ...core.project.status import SampleStatus, sample_statuses
 from ...core.samples.records import Content
-from ...core.workspace.catalog import SourceFile
+from ...core.workspace.catalog import IMPORTED, SourceFile
 from ...core.workspace.steering import steer_history
 from ...curation.fitting.descriptions import Descriptions
 from ...curation.selection.suitability import reasons_passed_over
+from ...evaluation.protocols import PROTOCOLS
 from ...release.building.gates import closed_gates
 from ...release.contents.manifest import read_manifest
 from ..opening import reading
@@ -46,6 +47,7 @@ class FileHistory:
     passed_over: dict[str, str]  # why, for each task that turned it down
     steers: list[PastSteer]
     description: dict[str, object] | None  # what the VLM saw in it
+    fits: dict[str, float]  # for each task, in its best role; given only for an image that no task has picked
 
 
 @dataclass(frozen=True)
@@ -136,7 +138,7 @@ def history_of(root: Path, subject: str) -> History:
             )
         released = {_label(project, release): samples_in(release) for release in written_releases(project)}
         return History(
-            [_file_history(project, file) for file in files],
+            [_file_history(project, file, {} if chosen else _fits(root, file)) for file in files],
             [_sample_history(project, status, released) for status in chosen],
         )
 
@@ -172,7 +174,24 @@ def _one_spelling(path: str) -> str:
     return unicodedata.normalize("NFC", path.replace("\\", "/"))
 
 
-def _file_history(project: OpenProject, file: SourceFile) -> FileHistory:
+def _fits(root: Path, file: SourceFile) -> dict[str, float]:
+    """The image's fit for each task, the best first."""
+    if file.status != "ok" or not file.image or file.source == IMPORTED:
+        return {}
+    from ...curation.selection.pools import Pools
+    from ...curation.selection.stock import Stock
+
+    with open_project(root, "dry-run", protocols=PROTOCOLS) as project:
+        pools = Pools(project, Stock.of(project, only=file.image))
+        fits = {}
+        for task in project.tasks().values():
+            by_role = [pools.fit(task, slot, file.image) for slot in range(task.images)]
+            if None not in by_role:
+                fits[task.id] = max(fit or 0.0 for fit in by_role)
+    return dict(sorted(fits.items(), key=lambda item: -item[1]))
+
+
+def _file_history(project: OpenProject, file: SourceFile, fits: dict[str, float]) -> FileHistory:
     steers = [steer for steer in steer_history(project.db) if file.image and file.image in steer.images]
     description = Descriptions(project).known.get(file.image or "")
     return FileHistory(
@@ -186,6 +205,7 @@ def _file_history(project: OpenProject, file: SourceFile) -> FileHistory:
         passed_over=reasons_passed_over(project, file.image) if file.image else {},
         steers=[PastSteer(steer.action, steer.task or None, steer.person, steer.reason) for steer in steers],
         description=description.model_dump() if description else None,
+        fits=fits,
     )
 
 

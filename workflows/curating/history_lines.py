@@ -9,6 +9,7 @@ from ...core.samples.checklist_lines import to_line
 if TYPE_CHECKING:
     from .history import History, SampleHistory
 
+_FITS_SHOWN = 3
 _STEERS = {"pin": "pinned", "unpin": "unpinned", "veto": "vetoed", "unveto": "veto undone"}
 
 
@@ -27,6 +28,9 @@ def history_lines(history: "History") -> Iterator[str]:
             yield from (f"  passed over for {task}: {reason}" for task, reason in file.passed_over.items())
             if not history.samples:
                 yield "  No task has picked it."
+            if file.fits:
+                best = list(file.fits.items())[:_FITS_SHOWN]
+                yield f"  Its best fit: {', '.join(f'{fit:.2f} for {task}' for task, fit in best)}."
     for sample in history.samples:
         yield from _sample_lines(sample)
 

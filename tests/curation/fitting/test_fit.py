@@ -160,3 +160,20 @@ def test_siglip_finds_each_presets_images_in_any_language_and_leaves_a_hopeless_
         ("erase", "coffee.png"),
         ("refinish", "271619.jpg"),
     ]
+
+
+def test_why_gives_the_fit_of_an_image_that_was_not_picked(curator):
+    plant(curator, showing("a dog", [1]) | showing("a bridge", [2]))
+    curator.set_tasks(task(pool=DOGS), task("spans", 0, pool={"prompts": ["a building"]}))
+    curator.run("collect")
+    assert "Its best fit: 1.00 for spans, 0.00 for recolour." in curator.why("photo-2.jpg")
+
+
+def test_looking_at_picks_after_a_change_of_embedder_embeds_nothing(curator, monkeypatch):
+    curator.set_tasks(task(quota=9))
+    curator.run("collect")
+    shutil.rmtree(curator.root / "work/embeddings")
+    monkeypatch.setattr("editwright.curation.screening.image_index.ImageIndex.examine", None)
+    result = curator.run("picks")
+    assert len(result["picks"]) == 6 and "Run `editwright collect`" in advice(result)["recolour"]
+    assert curator.run("draft", "--dry-run")["samples"] == 6
