@@ -1,5 +1,6 @@
 """Finding all pairs of very similar rows, without comparing every pair."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -26,12 +27,24 @@ def similar_pairs(rows: Vectors, threshold: float) -> Pairs:
     Each row joins the lists of its few nearest centroids, and is compared only within them. Two close rows
     may differ on which centroid is nearest, but seldom on all of them.
     """
-    if len(rows) <= _EXACT_UP_TO:
-        return _unique([_within(rows, np.arange(len(rows)), threshold)])
-    lists = _nearest_lists(rows).ravel() + 1  # 0 is for none
-    members = np.argsort(lists, kind="stable") // _LISTS_PER_ROW
-    groups = np.split(members, np.cumsum(np.bincount(lists))[:-1])[1:]
-    return _unique([_within(rows[group], group, threshold) for group in groups])
+    return _unique([_within(members, numbers, threshold) for members, numbers in _groups(rows)])
+
+
+def nearest_earlier(rows: Vectors, threshold: float, count: int) -> Pairs:
+    """Of the pairs that `similar_pairs` looks for, the `count` nearest for each later row."""
+    pairs = _unique([_nearest_within(members, numbers, threshold, count) for members, numbers in _groups(rows)])
+    cosines = np.empty(len(pairs), np.float32)
+    for start in range(0, len(pairs), _BLOCK):
+        later, earlier = pairs[start : start + _BLOCK].T
+        cosines[start : start + _BLOCK] = np.einsum("ij,ij->i", rows[later], rows[earlier])
+    return best_per_row(pairs, cosines, count)
+
+
+def best_per_row(pairs: Pairs, scores: NDArray[np.float32], count: int) -> Pairs:
+    """For each later row, its `count` pairs with the highest scores. Of equal ones, the first given."""
+    pairs = pairs[np.lexsort((-scores, pairs[:, 0]))]
+    nth_of_its_row = np.arange(len(pairs)) - np.searchsorted(pairs[:, 0], pairs[:, 0])
+    return pairs[nth_of_its_row < count]
 
 
 def similar_hashes(hashes: NDArray[np.uint64], bits: int) -> Pairs:
@@ -50,6 +63,17 @@ def similar_hashes(hashes: NDArray[np.uint64], bits: int) -> Pairs:
         queries = start + np.repeat(np.arange(len(limits) - 1), np.diff(limits).astype(int))
         parts.append(np.column_stack([queries, first[others]]))
     return _unique([pairs[pairs[:, 0] > pairs[:, 1]] for pairs in parts])
+
+
+def _groups(rows: Vectors) -> Iterator[tuple[Vectors, NDArray[np.int64]]]:
+    """The sets of rows within which all pairs are compared, each with its rows' numbers in rising order."""
+    if len(rows) <= _EXACT_UP_TO:
+        yield rows, np.arange(len(rows))
+        return
+    lists = _nearest_lists(rows).ravel() + 1  # 0 is for none
+    members = np.argsort(lists, kind="stable") // _LISTS_PER_ROW
+    for numbers in np.split(members, np.cumsum(np.bincount(lists))[:-1])[1:]:
+        yield rows[numbers], numbers
 
 
 def _nearest_lists(rows: Vectors) -> NDArray[np.int64]:
@@ -82,6 +106,18 @@ def _within(rows: Vectors, numbers: NDArray[np.int64], threshold: float) -> Pair
         nth_of_its_row = np.arange(len(later)) - np.searchsorted(later, later)
         keep = (earlier < later + start) & (nth_of_its_row < _MOST_PER_ROW)
         parts.append(np.column_stack([numbers[later[keep] + start], numbers[earlier[keep]]]))
+    return np.concatenate(parts)
+
+
+def _nearest_within(rows: Vectors, numbers: NDArray[np.int64], threshold: float, count: int) -> Pairs:
+    """Compare all these rows, and pair each with the `count` nearest of the similar ones before it."""
+    parts = [np.empty((0, 2), np.int64)]
+    step = max(64, _BLOCK**2 // max(len(rows), 1))
+    for start in range(0, len(rows), step):
+        cosines = np.tril(rows[start : start + step] @ rows[: start + step].T, start - 1)
+        nearest = np.argpartition(-cosines, min(count, cosines.shape[1] - 1), axis=1)[:, :count]
+        later, nth = np.nonzero(np.take_along_axis(cosines, nearest, axis=1) >= threshold)
+        parts.append(np.column_stack([numbers[later + start], numbers[nearest[later, nth]]]))
     return np.concatenate(parts)
 
 

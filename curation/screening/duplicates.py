@@ -93,8 +93,8 @@ def _matches(
             # Only a match with a kept image counts, or a chain of slightly different photos would merge.
             choices = [other for other in near if other not in matches]
         if choices:
-            best = max(choices, key=lambda other: near[other][0])
-            matches[row] = best, *near[best]
+            best = max(choices, key=lambda other: near[other].score)
+            matches[row] = best, near[best].score, near[best].evidence
     return {
         images[row]: Match(images[best], round(min(score, 0.9999), 4), evidence)
         for row, (best, score, evidence) in matches.items()

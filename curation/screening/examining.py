@@ -12,6 +12,7 @@ from ...core.settings import Collect
 from ..embedding.networks import Model, Network, Vectors, unit
 from ..sources.items import Address
 from ..sources.reading import Reader, read_file
+from .alignment import Thumbnail, thumbnail_of
 from .measures import MEASURED_SIDE, Measures, measure, passes_any
 
 
@@ -24,6 +25,7 @@ class Recipe:
     unsafe_labels: tuple[str, ...]
     limits: Sequence[Collect] | None  # only images that pass one of these go through the networks
     finished: frozenset[str]  # images about which all is known
+    thumbnails: bool = False  # whether the embedded images get one
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Examined:
     error: str | None = None
     vector: Vectors | None = None
     unsafe: float | None = None
+    thumbnail: Thumbnail | None = None
 
 
 class Loaded(NamedTuple):
@@ -83,9 +86,12 @@ class Examiner:
                 results.append(Examined(image, error=error.reason))
                 continue
             measures = measure(decoded, len(data))
+            thumbnail = None
             if recipe.limits is None or passes_any(measures, recipe.limits):
                 prepared[len(results)] = [self.network(model).prepare(decoded.image) for model in models]
-            results.append(Examined(image, measures))
+                if recipe.thumbnails:
+                    thumbnail = thumbnail_of(decoded.image)
+            results.append(Examined(image, measures, thumbnail=thumbnail))
         if not prepared:
             return results
         for column, model in enumerate(models):

@@ -5,6 +5,8 @@ import time
 from collections.abc import Sequence
 from contextlib import closing
 
+import numpy as np
+
 from ...core.formats.hashing import digest
 from ...core.models.hub import pin
 from ...core.progress import progress
@@ -12,9 +14,11 @@ from ...core.project import OpenProject
 from ...core.settings import Collect, Source
 from ...core.workspace.catalog import SourceFile
 from ..embedding.networks import Model
+from ..embedding.rows import RowFile
 from ..embedding.store import Embeddings
 from ..sources.listing import addresser, list_source
 from ..sources.reading import order
+from .confirming import PROPOSING_COSINES
 from .examining import Examined, Recipe
 from .executors import Executor, in_threads
 from .measures import Measures, passes_any
@@ -27,11 +31,14 @@ _OUT_OF_MEMORY = "the image data is damaged ()"
 
 
 class ImageIndex:
-    """Each image's measures, read error, unsafe score and embedding, by the hash of its file."""
+    """Each image's measures, read error, unsafe score, embedding and thumbnail, by the hash of its file."""
 
     def __init__(self, project: OpenProject, embeddings: Embeddings | None, executor: Executor = in_threads) -> None:
         self._project = project
         self.embeddings = embeddings
+        self.thumbnails: RowFile | None = None  # only for an embedder whose matches they confirm
+        if embeddings is not None and embeddings.pinned.name in PROPOSING_COSINES:
+            self.thumbnails = RowFile(project, "thumbnails", "u8", np.uint8)
         self._executor = executor
         settings = project.settings.collect
         db = project.db
@@ -103,7 +110,8 @@ class ImageIndex:
         if pinned and limits is not None:
             classifier = Model("unsafe_model", pinned.name, pinned.revision, pinned.folder())
         embedder = None if self.embeddings is None else self.embeddings.model()
-        return Recipe(embedder, classifier, self._project.settings.collect.unsafe_labels, limits, finished)
+        labels = self._project.settings.collect.unsafe_labels
+        return Recipe(embedder, classifier, labels, limits, finished, thumbnails=self.thumbnails is not None)
 
     def _save(self, results: Sequence[tuple[SourceFile, Examined]]) -> None:
         db = self._project.db
@@ -111,6 +119,10 @@ class ImageIndex:
         measures = {image: result.measures for image, result in examined.items() if result.measures}
         errors = {image: result.error for image, result in examined.items() if result.error}
         unsafe = {image: result.unsafe for image, result in examined.items() if result.unsafe is not None}
+        if self.thumbnails is not None:  # These go first, since an image with an embedding is not read again.
+            self.thumbnails.add(
+                {image: result.thumbnail for image, result in examined.items() if result.thumbnail is not None}
+            )
         if self.embeddings is not None:
             self.embeddings.add(
                 {image: result.vector for image, result in examined.items() if result.vector is not None}

@@ -49,4 +49,8 @@ COPIES = {
     "cropped": lambda image: image.crop([round(share * side) for share in (0.1, 0.9) for side in image.size]),
     "mirrored": ImageOps.mirror,
     "banner": _with_banner,
+    "contrast": lambda image: ImageEnhance.Contrast(image).enhance(1.5),
+    "border": lambda image: ImageOps.expand(image, round(0.08 * min(image.size)), "white"),
+    "letterbox": lambda image: ImageOps.expand(image, (0, round(0.14 * image.height)), "black"),
+    "corner": lambda image: image.crop((0, 0, round(0.85 * image.width), round(0.75 * image.height))),
 }

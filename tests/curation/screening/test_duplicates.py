@@ -69,8 +69,8 @@ def test_images_like_a_training_set_or_another_release_are_dropped(curator, tmp_
 def test_a_real_embedder_finds_crops_and_mirrors_and_keeps_distinct_photos(shared, tmp_path):
     for number, path in enumerate(sorted((shared / "corpus/photos").glob("*.jpg"))[:3]):
         (image := load_image(path)).save(tmp_path / f"{number}-original.png")
-        for name, change in COPIES.items():
-            change(image).save(tmp_path / f"{number}-{name}.jpg", quality=30 if name == "recompressed" else 90)
+        for name in ("recompressed", "halved", "brighter", "cropped", "mirrored", "banner"):
+            COPIES[name](image).save(tmp_path / f"{number}-{name}.jpg", quality=30 if name == "recompressed" else 90)
     Image.new("RGB", (300, 300)).save(tmp_path / "black.png")
     files = json.loads(editwright("scan", tmp_path, "--embedder", "facebook/dinov2-small", "--json").out)["files"]
     assert [file["path"] for file in files if file["status"] == "ok"] == [f"{n}-original.png" for n in range(3)]
