@@ -136,7 +136,7 @@ def test_images_embedded_before_thumbnails_keep_their_matches(charts, confirm):
 
 @pytest.mark.real
 def test_the_default_embedder_finds_altered_copies_and_merges_no_lookalikes(shared, tmp_path):
-    for number, path in enumerate(sorted((shared / "corpus/photos").glob("*.jpg"))[1:6:2]):
+    for number, path in enumerate(sorted((shared / "corpus/photos").glob("*.jpg"))[7:12:2]):
         image = load_image(path)
         image.save(tmp_path / f"{number}-original.png")
         for kind in ("mirrored", "cropped", "halved", "contrast", "border"):
