@@ -166,6 +166,7 @@ subsets:
               prompts: [a portrait]
               avoid: [an illustration, a painting, an animal, several people]
               needs: [face]
+              min_fit: 0.4  # A person seen from the waist up will do.
             guidance: >-
               Name one thing for the person to wear. Their face, expression and pose must stay. Do not
               describe the face, since stage 5 replaces it.
@@ -200,7 +201,7 @@ subsets:
             protocol: atomic
             suitable: A photo whose main subject stands out from its background.
             pool:
-              prompts: [a subject]
+              prompts: [a subject, a person]
               avoid: [an illustration, a painting, a texture, a close-up of an animal's face]
             guidance: >-
               Name the subject to keep and describe a new setting in a few concrete words. The subject's
@@ -268,7 +269,7 @@ subsets:
             protocol: atomic
             suitable: A photo with a recognisable subject.
             pool:
-              prompts: [a subject, a building, a landscape]
+              prompts: [a subject, a person, a building, a landscape]
               avoid: [an illustration, a painting]
             guidance: >-
               Name a medium or technique, never a living artist, and one visible trait of it. The content

@@ -6,7 +6,7 @@ a portrait:
    a headshot, an official portrait]
 a full-length person:
   [a man standing, a woman standing, a person sitting, a person posing, a person walking, a person dancing, an athlete,
-   a fashion model, a person playing a sport, a full-length photo of a man, a full-length photo of a woman]
+   a fashion model, a person playing a sport]
 several people: [two people, a group of people, a team playing a sport, a family, a wedding]
 a part of the body: [a hand, feet and legs, an eye, a torso, the back of a head]
 a person: [a portrait, a full-length person, a person at work, a child playing, a baby]
