@@ -1,6 +1,7 @@
-"""The commands that show and steer stage 2's picks: picks, and its pin, veto and redo."""
+"""The commands that show and steer stage 2's picks: picks, and its pin, veto, redo and board."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -82,6 +83,24 @@ def redo(task: TaskId, as_json: AsJson = False) -> None:
     if not (result.added or result.removed):
         lines.append("For other picks, veto some or change the task's `pool` first.")
     show(as_json, result, lines)
+
+
+@picks.command()
+def board(
+    port: Annotated[
+        int, typer.Option(metavar="N", min=0, max=65535, help="On 127.0.0.1. 0 takes any free port.")
+    ] = 8340,
+    browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
+) -> None:
+    """Look at the picks, search the images, and pin, veto and pick again, in a browser."""
+    from ..workflows.picks.server import open_board
+
+    with suppress(KeyboardInterrupt), open_board(HERE, port) as server:
+        print(f"The board is at {server.url}\nCtrl-C stops it.", flush=True)
+        if browser:
+            server.show_in_browser()
+        server.run()
+    print("The board is stopped. Its pins and vetoes are saved.")
 
 
 def supply_lines(tasks: Sequence["Supply"]) -> Iterator[str]:

@@ -12,6 +12,7 @@ from ...core.samples.tasks import Task
 from ...core.settings import person
 from ...core.workspace.catalog import IMPORTED, SourceFile
 from ...core.workspace.steering import PartBundle
+from ...curation.embedding.store import Embeddings
 from ...curation.selection.overview import Overview, overview
 from ...curation.selection.pools import Pools
 from ...curation.selection.steering import PickControls, Steered
@@ -58,16 +59,16 @@ def task_named(project: OpenProject, id: str) -> Task:
     return tasks[id]
 
 
-def pools_of(project: OpenProject, stock: Stock | None = None) -> Pools:
+def pools_of(project: OpenProject, stock: Stock | None = None, embeddings: Embeddings | None = None) -> Pools:
     if not project.ledger.samples() and not project.catalog.counts()["ok"]:
         raise EditwrightError("There are no picks yet. Run `make stage-2` first.")
-    pools = Pools(project, stock)
+    pools = Pools(project, stock, embeddings)
     check_queries(project, pools.embeddings, warn=False)
     return pools
 
 
-def controls_of(project: OpenProject, stock: Stock | None = None) -> PickControls:
-    return PickControls(project, drafter_of(project), pools_of(project, stock), person(getpass.getuser()))
+def controls_of(project: OpenProject, stock: Stock | None = None, embeddings: Embeddings | None = None) -> PickControls:
+    return PickControls(project, drafter_of(project), pools_of(project, stock, embeddings), person(getpass.getuser()))
 
 
 @contextmanager
