@@ -48,6 +48,7 @@ nav:
       - tasks.md
       - collecting.md
       - picking.md
+      - board.md
       - drafting.md
       - importing.md
       - reviewing.md

@@ -6,6 +6,7 @@ from typing import Generic, TypeVar
 from ...core.formats.licenses import spdx_id
 from ...core.samples.tasks import Task
 from ...core.workspace.catalog import SourceFile
+from ...core.workspace.steering import EVERY_TASK
 from .following import Snapshot
 
 Item = TypeVar("Item")
@@ -23,7 +24,7 @@ class Card:
     licensed: bool
     picked_by: list[str]
     note: str = ""
-    # The rest is about one task.
+    # The rest is about the task that is open. With none, `vetoed` is about all tasks.
     slot: int = 0
     fit: float | None = None
     pinned: bool = False
@@ -64,6 +65,7 @@ def file_card(snapshot: Snapshot, file: SourceFile, note: str = "") -> Card:
         licensed=bool(spdx_id(file.license)),
         picked_by=snapshot.users_of(file.image or "") if file.status == "ok" else [],
         note=note,
+        vetoed=snapshot.steering.veto_of(EVERY_TASK, file.image or "") is not None,
     )
 
 

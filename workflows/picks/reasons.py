@@ -22,6 +22,7 @@ class Verdict:
     """What one task makes of an image."""
 
     task: str
+    slot: int
     fit: float | None
     outcome: Literal["picked", "candidate", "out"]
     reason: str
@@ -120,16 +121,18 @@ def _verdict(snapshot: Snapshot, task: Task, image: str) -> Verdict:
         for status in snapshot.samples_with.get(image, ()):
             if status.live and status.sample.task == task.id:
                 how = "Pinned" if status.pinned else "Picked"
-                return Verdict(task.id, fit, "picked", f"{how}: {status.sample.id}, {status.state.replace('_', ' ')}")
+                return Verdict(
+                    task.id, slot, fit, "picked", f"{how}: {status.sample.id}, {status.state.replace('_', ' ')}"
+                )
         for role in dict.fromkeys([slot, *range(task.images)]):
             ranked = snapshot.ranking(task, role).images
             if image in ranked:
                 place = f"Candidate {ranked.index(image) + 1:,} of {len(ranked):,}"
                 named = f"{place} as {task.roles[role].name}" if task.roles else place
-                return Verdict(task.id, snapshot.pools.fit(task, role, image), "candidate", named)
-        return Verdict(task.id, fit, "out", why_not_candidate(snapshot, task, slot, image))
+                return Verdict(task.id, role, snapshot.pools.fit(task, role, image), "candidate", named)
+        return Verdict(task.id, slot, fit, "out", why_not_candidate(snapshot, task, slot, image))
     except EditwrightError as error:  # One task's faulty pool should not hide what the others say.
-        return Verdict(task.id, None, "out", str(error))
+        return Verdict(task.id, 0, None, "out", str(error))
 
 
 def _sentence(reason: str) -> str:

@@ -3,12 +3,13 @@
 import threading
 from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
 from ...core.errors import EditwrightError
 from ...core.images import decode
+from ...core.progress import cores
 from ...core.samples.tasks import Task
 from ...core.settings import DEFAULT_EMBEDDER
 from ...curation.embedding.networks import Network, Vectors, unit
@@ -41,7 +42,7 @@ class Encoders:
         with self._loading:
             if revision not in self._readers:
                 reader = TextReader(library.embeddings.model())
-                self._readers = {revision: lru_cache(_TEXTS_KEPT)(lambda text: reader([text])[0])}
+                self._readers = {revision: lru_cache(_TEXTS_KEPT)(partial(_read, reader))}
             return self._readers[revision]
 
     def of_image(self, library: Library, image: str) -> Vectors:
@@ -82,3 +83,15 @@ def nearest(snapshot: Snapshot, vector: Vectors, task: Task, slot: int | None, s
         card = task_card(snapshot, image, task, best_slot(snapshot, image, task) if slot is None else slot)
         cards.append(replace(card, passed_by=card.fit is not None and card.fit < task.pool.min_fit))
     return Page(cards, len(distances))
+
+
+def _read(reader: TextReader, text: str) -> Vectors:
+    """On half the cores. With all, each step waits for whichever one the browser or a stage has taken."""
+    import torch
+
+    threads = torch.get_num_threads()
+    torch.set_num_threads(max(1, min(threads, cores() // 2)))
+    try:
+        return reader([text])[0]
+    finally:
+        torch.set_num_threads(threads)

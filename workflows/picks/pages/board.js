@@ -60,7 +60,9 @@ function keepingFocus(paint) {
   const card = document.activeElement.closest(".card");
   const list = document.activeElement.closest(".list");
   const place = list && [...list.querySelectorAll(".card")].indexOf(card);
+  const scrolled = byId("picks").parentElement.scrollTop;
   paint();
+  byId("picks").parentElement.scrollTop = scrolled;
   if (!list) return;
   const cards = [...(byId(list.id)?.querySelectorAll(".card") ?? [])];
   const same = cards.find(other => other.card.path === card?.card.path);
@@ -113,7 +115,7 @@ async function paged(id, size, load, pageOf = answer => answer) {
 }
 
 function cardWith(card, commands, more = {}) {
-  const element = cardElement(card, { commands: commands.filter(Boolean), open: () => view(element), ...more });
+  const element = cardElement(card, { commands: commands.filter(Boolean), open: () => view(element, act), ...more });
   return element;
 }
 
@@ -349,6 +351,7 @@ function followAddress() {
   if (task) openTask(task);
   document.activeElement.blur();
   document.querySelector("main").scrollTo(0, 0);
+  byId("picks").parentElement.scrollTo(0, 0);
   return draw();
 }
 

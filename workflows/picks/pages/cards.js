@@ -27,7 +27,7 @@ export function cardElement(card, { commands, open, task = null, role = "", mark
   const others = card.picked_by.filter(id => id !== task);
   const buttons = commands.map(command => Object.assign(commandButton(command), { tabIndex: -1 }));
   const element = make(
-    card.passed_by || card.vetoed ? "figure.card.passed-by" : "figure.card",
+    card.passed_by ? "figure.card.passed-by" : "figure.card",
     { tabIndex: 0, ariaLabel: card.path, card, commands },
     make(
       "div.frame",

@@ -39,14 +39,14 @@ export async function askAboutVeto(card, task) {
   return { task: scope.value === "task" ? task : null, reason: reason.value };
 }
 
-// Shows a card's element at full size. The arrows go on to the cards beside it.
-export function view(element) {
+// Shows a card's element at full size. The arrows go on to the cards beside it. `act` takes an action.
+export function view(element, act) {
   const viewer = byId("viewer");
   const { card, commands } = element;
   const all = [...document.querySelectorAll("main > :not([hidden]) .card")];
   const step = (label, key, neighbour) => {
     const button = make("button", { disabled: !neighbour, title: label, ariaLabel: label }, key === "arrowleft" ? "←" : "→");
-    button.onclick = () => view(neighbour);
+    button.onclick = () => view(neighbour, act);
     button.dataset.key = key;
     return button;
   };
@@ -74,22 +74,27 @@ export function view(element) {
   );
   viewer.showModal();
   get("file", { source: card.source, path: card.path }).then(
-    file => fill(details, aboutFile(file)),
+    file => fill(details, aboutFile(file, act)),
     error => fill(details, make("p.alert", {}, message(error.message))),
   );
 }
 
-function aboutFile({ card, size, license, author, kept_copy, verdicts, steers }) {
+function aboutFile({ card, size, license, author, kept_copy, verdicts, steers }, act) {
   const facts = [size && size.map(figure).join(" × "), license || "no licence", author && `by ${author}`, card.source];
-  const row = ({ task, fit, outcome, reason }) =>
+  const pin = (task, slot) => {
+    byId("viewer").close();
+    act({ kind: "pin", task, slot, image: card.image });
+  };
+  const row = ({ task, slot, fit, outcome, reason }) =>
     make(
       `tr.${outcome}`,
       {},
       make("td", {}, make("a", { href: `#task/${task}`, onclick: () => byId("viewer").close() }, task)),
       make("td", {}, fit === null ? "–" : fit.toFixed(2)),
       make("td", {}, message(reason)),
+      make("td", {}, outcome !== "picked" && make("button", { title: `Pin for ${task}`, onclick: () => pin(task, slot) }, "Pin")),
     );
-  const heading = make("tr", {}, ["Task", "Fit", "Verdict"].map(title => make("th", {}, title)));
+  const heading = make("tr", {}, ["Task", "Fit", "Verdict", ""].map(title => make("th", {}, title)));
   return [
     make("p.quiet", {}, facts.filter(Boolean).join(" · ")),
     card.note && make("p.advice", {}, message(card.note)),
