@@ -45,7 +45,7 @@ class Pools:
         self._project = project
         self.stock = stock or Stock.of(project)
         if stock:  # Its own embeddings may belong to a workspace that is closed by now.
-            stock.scorer.embeddings = embeddings or Embeddings(project)
+            stock.scorer.embeddings = Embeddings(project) if embeddings is None else embeddings
         self.embeddings = self.stock.scorer.embeddings
         self.files = self.stock.files
         self.descriptions = Descriptions(project)
