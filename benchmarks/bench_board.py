@@ -69,7 +69,7 @@ def timed(title: str, work: Callable[[Any], object], inputs: Sequence[Any]) -> f
     return statistics.median(times)
 
 
-def measure(client: httpx.Client, model: Model, vectors: np.ndarray) -> None:
+def measure(client: httpx.Client, board: psutil.Process, model: Model, vectors: np.ndarray) -> None:
     def get(name: str, **parameters: object) -> Any:
         return client.get(name, params=parameters).raise_for_status().json()
 
@@ -88,7 +88,10 @@ def measure(client: httpx.Client, model: Model, vectors: np.ndarray) -> None:
     print(f"The first search, with loading: {seconds(lambda: get('search', task='task-0', text='a cat')):.1f} s")
     images = [pick["cards"][0]["image"] for pick in first["picks"]["items"]]
     texts = [f"{text} {number}" for number in range(3) for text in SEARCHES]  # No text comes twice: they are cached.
+    used = sum(board.cpu_times()[:2])
     ours = timed("A search by text", lambda text: get("search", task="task-0", text=text), texts)
+    used = sum(board.cpu_times()[:2]) - used
+    print(f"  The board's CPU time for each: {1000 * used / len(texts):.0f} ms; load {psutil.getloadavg()[0]:.1f}")
     reader = TextReader(model)
     torch.set_num_threads(max(1, cores() // 2))  # as on the board
     reader(["a cat"])
@@ -113,7 +116,7 @@ with tempfile.TemporaryDirectory() as scratch:
             url = board.stdout.readline().split()[-1]
             print(f"Start: {time.perf_counter() - started:.1f} s", flush=True)
             with httpx.Client(base_url=f"{url}api/", timeout=300, trust_env=False) as client:
-                measure(client, model, vectors)
+                measure(client, psutil.Process(board.pid), model, vectors)
             print(f"The board's memory: {psutil.Process(board.pid).memory_info().rss / 1e9:.1f} GB")
         finally:
             board.terminate()
