@@ -72,10 +72,12 @@ def file_card(snapshot: Snapshot, file: SourceFile, note: str = "") -> Card:
 def task_card(snapshot: Snapshot, image: str, task: Task, slot: int, note: str = "") -> Card:
     """An image in one of a task's roles."""
     veto = snapshot.steering.veto_of(task.id, image)
+    fit = snapshot.pools.fit(task, slot, image)
     return replace(
         file_card(snapshot, snapshot.library.by_image[image], note),
         slot=slot,
-        fit=snapshot.pools.fit(task, slot, image),
+        fit=fit,
+        passed_by=fit is not None and fit < task.pool.min_fit,
         pinned=any(image in pin.images for pin in snapshot.steering.pins(task.id)),
         vetoed=veto is not None,
         vetoed_for=task.id if veto and veto.task else None,

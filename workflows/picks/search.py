@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import replace
 from functools import lru_cache, partial
 
 import numpy as np
@@ -80,8 +79,7 @@ def nearest(snapshot: Snapshot, vector: Vectors, task: Task, slot: int | None, s
     cards = []
     for row in rows[np.argsort(distances[rows], kind="stable")][stretch.slice]:
         image = library.stock.images[row]
-        card = task_card(snapshot, image, task, best_slot(snapshot, image, task) if slot is None else slot)
-        cards.append(replace(card, passed_by=card.fit is not None and card.fit < task.pool.min_fit))
+        cards.append(task_card(snapshot, image, task, best_slot(snapshot, image, task) if slot is None else slot))
     return Page(cards, len(distances))
 
 

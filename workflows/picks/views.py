@@ -106,9 +106,10 @@ def candidates(snapshot: Snapshot, task: Task, slot: int, stretch: Stretch) -> P
     images = [*fitting, *_near_misses(snapshot, task, slot)]
     cards = []
     for place, image in enumerate(images[stretch.slice], stretch.start):
-        card = task_card(snapshot, image, task, slot)
-        if place >= len(fitting):
-            card = replace(card, passed_by=True, note=why_not_candidate(snapshot, task, slot, image))
+        # Feedback may have lifted an image whose own fit is under the limit.
+        card = replace(task_card(snapshot, image, task, slot), passed_by=place >= len(fitting))
+        if card.passed_by:
+            card = replace(card, note=why_not_candidate(snapshot, task, slot, image))
         elif len(card.picked_by) >= snapshot.project.settings.collect.max_uses:
             card = replace(card, note="Used as often as `max_uses` allows. A pin overrules that.")
         cards.append(card)
