@@ -76,7 +76,8 @@ def write_report(project: OpenProject, pools: Pools, files: Sequence[SourceFile]
         for sample in samples[:_PICKS]:
             shown += [pools.files[picture.image] for picture in sample.sources]
     for kind, rejected in rejects.items():
-        if kind not in ("unsafe", "withdrawn"):
+        # What fails screening never reaches the classifier, so with one, no rejected image is known to be safe.
+        if kind not in ("unsafe", "withdrawn") and not project.settings.collect.unsafe_model:
             shown += [file for file in rejected[:_REJECTS] if file.image]
     page = render(
         _PAGE,
