@@ -102,7 +102,12 @@ def task_view(snapshot: Snapshot, task: Task, stretch: Stretch) -> TaskView:
 
 def candidates(snapshot: Snapshot, task: Task, slot: int, stretch: Stretch) -> Page[Card]:
     """The images that fit a role, the best first, and after them those that came nearest to fitting."""
-    fitting = snapshot.ranking(task, slot).images
+    ranking = snapshot.ranking(task, slot)
+    fitting = ranking.images
+    scores = snapshot.pools.scores(task, slot)
+    if scores is not None:  # The ranking takes sure images for equals, which would look unsorted.
+        rows = snapshot.library.stock.rows
+        fitting = sorted(fitting, key=lambda image: (-ranking.standing[image], -scores[rows[image]]))
     images = [*fitting, *_near_misses(snapshot, task, slot)]
     cards = []
     for place, image in enumerate(images[stretch.slice], stretch.start):
