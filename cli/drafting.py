@@ -1,14 +1,25 @@
 """The commands for stage 3: draft, prompts and import."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ..core.formats.words import count
 from .app import HERE, app
-from .options import AsJson, Batch, BatchPause, Budget, ForgetBatches, WaitForBatches
+from .options import (
+    AsJson,
+    Batch,
+    BatchPause,
+    Budget,
+    Config,
+    ForgetBatches,
+    Images,
+    Layout,
+    Mapping,
+    Split,
+    WaitForBatches,
+)
 from .printing import short_line, show, table, usage_words
 
 if TYPE_CHECKING:
@@ -61,23 +72,23 @@ def prompts(
 @app.command("import")
 def import_samples(
     source: Annotated[str, typer.Argument(help="A table, its folder, or hf:ORG/NAME.")],
-    layout: Annotated[
-        str | None, typer.Option(help="cpi, gedit, creval, grade or plain. Default: by its columns.")
-    ] = None,
-    mapping: Annotated[
-        list[str] | None, typer.Option("--map", metavar="FIELD=COLUMN", help="Where a field is.")
-    ] = None,
+    config: Config = None,
+    split: Split = None,
+    layout: Layout = None,
+    mapping: Mapping = None,
     task: Annotated[str | None, typer.Option(metavar="ID", help="The task of every row.")] = None,
-    images: Annotated[Path | None, typer.Option(metavar="DIR", help="What image paths are relative to.")] = None,
+    images: Images = None,
     license: Annotated[str, typer.Option(metavar="ID", help="The images' licence, where no column gives it.")] = "",
     select: Annotated[bool, typer.Option("--select", help="Take only a varied set that fills each quota.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Bring in existing samples. They then go through review, anonymisation and release like any other."""
     from ..curation.importing.intake import ImportOptions
+    from ..curation.importing.locating import TableOptions
     from ..workflows.curating.collecting import import_problems, import_samples
 
-    result = import_samples(HERE, ImportOptions(source, layout, mapping or [], task, images, license, select))
+    options = TableOptions(source, config, split, layout, mapping or [], images)
+    result = import_samples(HERE, ImportOptions(options, task, license, select))
     show(as_json, result, [*_imported_lines(result), *import_problems(result)])
 
 
@@ -122,6 +133,8 @@ def _replacements_line(forecast: "Forecast") -> str:
 
 def _imported_lines(result: "Imported") -> Iterator[str]:
     yield f"Imported {count(result.imported, 'sample')} ({result.layout} layout); {result.known:,} were there already."
+    if result.to_draft:
+        yield f"{result.to_draft:,} have no instruction, which `make stage-3` writes."
     if result.passed_over:
         yield f"{result.passed_over:,} were not selected."
     if result.over_quota:

@@ -1,6 +1,6 @@
 """The commands that score models: generate, evaluate, report and rank."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -14,14 +14,20 @@ from .options import (
     AsJson,
     Batch,
     BatchPause,
+    Benchmark,
     Brief,
     Budget,
+    Config,
     ForgetBatches,
+    Images,
     JudgeModel,
     Judges,
     JudgeUrl,
+    Layout,
+    Mapping,
+    Only,
     Outputs,
-    Release,
+    Split,
     WaitForBatches,
 )
 from .printing import fields_of, show, span, table, usage_words
@@ -29,6 +35,7 @@ from .printing import fields_of, show, span, table, usage_words
 if TYPE_CHECKING:
     from ..evaluation.editing.generate import Generated
     from ..evaluation.summary import Leaderboard, Summary
+    from ..workflows.scoring.benchmarks import PublishedBenchmark
     from ..workflows.scoring.evaluating import Evaluated
     from ..workflows.scoring.ranking import Ranked
 
@@ -40,10 +47,16 @@ else:
 @app.command()
 def generate(
     editor: Annotated[str, typer.Option(metavar="FILE.py:FUNCTION|MODEL", help="A function, or a model at --url.")],
-    release: Release = None,
+    benchmark: Benchmark = None,
     outputs: Annotated[Path | None, typer.Argument(help="Gets a folder for this editor. Default: outputs.")] = None,
     url: Annotated[str | None, typer.Option(help="An OpenAI-compatible endpoint with images/edits.")] = None,
     name: Annotated[str | None, typer.Option(help="The name on the leaderboard. Default: the editor's.")] = None,
+    config: Config = None,
+    split: Split = None,
+    layout: Layout = None,
+    mapping: Mapping = None,
+    images: Images = None,
+    only: Only = None,
     language: Annotated[
         str | None, typer.Option(metavar="CODE", help="Of the instructions. Default: the first.")
     ] = None,
@@ -53,15 +66,21 @@ def generate(
     api_key_env: Annotated[str, typer.Option(metavar="NAME", help="The variable with the key.")] = "OPENAI_API_KEY",
     as_json: AsJson = False,
 ) -> None:
-    """Run an editing model over a release. A second run makes only what is missing."""
+    """Run an editing model over a benchmark. A second run makes only what is missing."""
     from ..workflows.scoring.generating import generate
 
     result = generate(
-        release,
+        benchmark,
         outputs,
         editor=editor,
         url=url,
         name=name,
+        config=config,
+        split=split,
+        layout=layout,
+        columns=dict(entry.partition("=")[::2] for entry in mapping or ()),
+        images=images,
+        only=only or (),
         language=language,
         explicit=explicit,
         limit=limit,
@@ -73,9 +92,20 @@ def generate(
 
 @app.command()
 def evaluate(
-    release: Release = None,
+    benchmark: Benchmark = None,
     outputs: Outputs = None,
     out: Annotated[Path, typer.Option(metavar="DIR", help="For results and the judge's replies.")] = RESULTS,
+    config: Config = None,
+    split: Split = None,
+    layout: Layout = None,
+    mapping: Mapping = None,
+    images: Images = None,
+    only: Only = None,
+    limit: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Score N samples, spread over the tasks.")
+    ] = None,
+    language: Annotated[str | None, typer.Option(metavar="CODE", help="Of a table's instructions.")] = None,
+    prompts: Annotated[Path | None, typer.Option(metavar="DIR", help="Your wording for the judge.")] = None,
     protocol: Annotated[Protocol | None, typer.Option(help="In place of each sample's own.")] = None,
     dimension: Annotated[str | None, typer.Option(metavar="NAME", help="Compare pairs on this one alone.")] = None,
     judge_url: JudgeUrl = None,
@@ -91,13 +121,14 @@ def evaluate(
     forget_batches: ForgetBatches = False,
     as_json: AsJson = False,
 ) -> None:
-    """Stage 7: judge each model's outputs by the release's manifest, and write a leaderboard and a report."""
+    """Stage 7: score each model's outputs on a release, a published benchmark or your own table, and write a leaderboard and a report."""
+    from ..curation.importing.locating import TableOptions
     from ..evaluation.judging.panel import Spending
     from ..workflows.scoring.evaluating import EvaluateOptions, estimate, judge_outputs
     from ..workflows.scoring.judges import JudgeOptions
 
     options = EvaluateOptions(
-        release=release,
+        benchmark=benchmark,
         outputs=outputs,
         out=out,
         judges=JudgeOptions(judge_url or (), judge_model or (), judges, brief),
@@ -106,6 +137,11 @@ def evaluate(
         dimension=dimension,
         controls=controls,
         forget_batches=forget_batches,
+        table=TableOptions("", config, split, layout, mapping or (), images),
+        language=language,
+        only=only or (),
+        limit=limit,
+        prompts=prompts,
     )
     if dry_run:
         ahead = estimate(HERE, options)
@@ -114,6 +150,15 @@ def evaluate(
     result = judge_outputs(HERE, options)
     values = fields_of(result.summary) | fields_of(result, without=("summary", "budget_counts_calls"))
     show(as_json, values, _evaluated_lines(result))
+
+
+@app.command()
+def benchmarks(as_json: AsJson = False) -> None:
+    """List the published benchmarks whose layout and arithmetic `evaluate`, `generate` and `import` know."""
+    from ..workflows.scoring.benchmarks import published_benchmarks
+
+    listed = published_benchmarks()
+    show(as_json, {"benchmarks": listed}, _benchmark_lines(listed))
 
 
 @app.command()
@@ -146,6 +191,16 @@ def rank(
     result = rank(votes, ties=ties, position_bias=position_bias, prior=prior, bootstrap=bootstrap, seed=seed)
     tables = {"models": result.models.to_dicts(), "comparisons": result.comparisons.to_dicts()}
     show(as_json, tables | fields_of(result), _ranked_lines(result))
+
+
+def _benchmark_lines(listed: Sequence["PublishedBenchmark"]) -> Iterator[str]:
+    for one in listed:
+        judged = f"; official judge {' and '.join(one.judges)}" if one.judges else ""
+        yield f"{one.title} (--layout {one.layout})"
+        yield f"  samples  {one.source or f'a folder with {one.files[0]}'}"
+        yield f"  outputs  {one.outputs}"
+        yield f"  score    {one.protocol}, {one.headline}{judged}"
+    yield "Score one with `editwright evaluate SAMPLES OUTPUTS --judge-url URL --judge-model MODEL`."
 
 
 def _generated_lines(result: "Generated") -> Iterator[str]:
@@ -187,7 +242,7 @@ def _summary_lines(summary: "Summary") -> Iterator[str]:
 def _leaderboard_lines(board: "Leaderboard") -> Iterator[str]:
     from ..evaluation.reporting.report import figure
 
-    yield f"{board.protocol} ({board.scale}, {count(board.samples, 'sample')})"
+    yield f"{board.title} ({board.scale}, {count(board.samples, 'sample')})"
     rows = [
         [
             f"  {row.model} (control)" if row.control else f"  {row.model}",

@@ -22,10 +22,29 @@ WaitForBatches = Annotated[bool, typer.Option("--wait", help="Keep going until n
 BatchPause = Annotated[float, typer.Option(metavar="SECONDS", min=0.01, help="How often to look at batches.")]
 ForgetBatches = Annotated[bool, typer.Option("--forget-batches", help="Stop waiting for open batches.")]
 
+# For tables of samples.
+Config = Annotated[str | None, typer.Option(metavar="NAME", help="The data set's config, if it has several.")]
+Split = Annotated[str | None, typer.Option(metavar="NAME", help="The data set's split, if it has several.")]
+Layout = Annotated[
+    str | None, typer.Option(metavar="NAME", help="plain, or one that `benchmarks` lists. Default: by its columns.")
+]
+Mapping = Annotated[list[str] | None, typer.Option("--map", metavar="FIELD=COLUMN", help="Where a field is.")]
+Images = Annotated[Path | None, typer.Option(metavar="DIR", help="What image paths are relative to.")]
+
 # For scoring.
 RESULTS = Path("results")
 Release = Annotated[
     str | None, typer.Argument(help="A release's folder or version, or ORG/NAME@VERSION. Default: the latest.")
+]
+Benchmark = Annotated[
+    str | None,
+    typer.Argument(
+        metavar="[BENCHMARK]", help="A release, a table, a folder or hf:ORG/NAME. Default: the latest release."
+    ),
+]
+Only = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME", help="Take only these tasks, subsets or ids. Repeat it, or use commas."),
 ]
 Outputs = Annotated[
     Path | None, typer.Argument(help="A folder of MODEL/ID.png, or a JSONL index. Default: the project's outputs.")

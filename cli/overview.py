@@ -38,7 +38,8 @@ JOBS = {
         "withdraw": "Keep an image and its copies out of future releases.",
     },
     "Score models": {
-        "generate": "Run an editing model over a release.",
+        "benchmarks": "List the published benchmarks that can be scored.",
+        "generate": "Run an editing model over a release or a table.",
         "evaluate": "Stage 7: judge the outputs, and write a leaderboard.",
         "report": "Join several results into one leaderboard.",
         "rank": "Fit Elo ratings to any file of pairwise votes.",

@@ -9,6 +9,7 @@ from ..core.formats.licenses import spdx_id
 from ..core.models import Vlm
 from ..core.models.spending import Usage
 from ..core.project import OpenProject
+from ..core.workspace.catalog import IMPORTED
 from .embedding.store import Embeddings
 from .screening.executors import EXECUTORS
 from .screening.image_index import ImageIndex
@@ -53,7 +54,7 @@ def collect(project: OpenProject, vlm: Vlm, executor: str = "local") -> Collecte
     embedded = len(embeddings) - before
     licenses = Counter(file.license for file in files if file.status == "ok")
     rejections = Counter(rejection_kind(file.reason) for file in files if file.status == "rejected")
-    if not licenses and not rejections and any(sample.imported for sample in project.ledger.samples()):
+    if not licenses and not rejections and any(file.source == IMPORTED for file in project.catalog.picked().values()):
         restore_copies(project)
         return Collected(project.catalog.counts(), {}, 0, 0, 0, {}, None)
     if not licenses and not rejections:

@@ -20,7 +20,8 @@ from .protocols import PROTOCOLS
 from .protocols.sheets import Answer
 from .summary import Conditions, Summary
 
-FORMAT = 1
+# Format 2 lets a plan come from a table, with its own way of averaging.
+FORMAT = 2
 SUMMARY = "results.json"
 PLAN = "plan.json"
 SAMPLES = "samples.parquet"

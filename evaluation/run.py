@@ -7,16 +7,18 @@ from pathlib import Path
 
 from ..core import settings
 from ..core.errors import EditwrightError
+from ..core.formats.hashing import digest
 from ..core.models.spending import Usage
 from ..core.models.weights import trained_on
 from ..core.progress import notice
 from ..core.workspace.folder import open_workspace
-from ..release.contents.manifest import Manifest
+from .benchmarks.benchmark import Benchmark
 from .benchmarks.controls import add_controls
 from .benchmarks.outputs import Outputs, read_outputs
+from .benchmarks.own_prompts import with_own_prompts
+from .benchmarks.parts import named_part, spread
 from .benchmarks.pictures import Pictures
 from .benchmarks.plan import Plan
-from .benchmarks.releases import read_plan
 from .judging.forecast import forecast
 from .judging.grading import Grader
 from .judging.panel import JudgePanel, Spending
@@ -29,7 +31,7 @@ _JUDGES = "judges"  # the fact that keeps the last run's judges, for commands th
 
 @dataclass(frozen=True)
 class Run:
-    """A release and its outputs in a workspace, with the judges. Nothing has been asked yet."""
+    """A benchmark and its outputs in a workspace, with the judges. Nothing has been asked yet."""
 
     plan: Plan
     outputs: Outputs
@@ -52,8 +54,7 @@ class Run:
 
 @contextmanager
 def open_run(
-    release: Path,
-    manifest: Manifest,
+    benchmark: Benchmark,
     outputs: Path | None,
     out: Path,
     judges: Sequence[settings.Judge],
@@ -61,18 +62,26 @@ def open_run(
     *,
     protocol: str | None = None,
     dimension: str | None = None,
+    only: Sequence[str] = (),
+    limit: int | None = None,
+    prompts: Path | None = None,
     controls: bool = False,
     dry_run: bool = False,
     root: Path = Path(),
 ) -> Generator[Run]:
-    """Read a release and its outputs into the workspace under `out`. The .env in `root` has the judges' keys."""
-    check_folder(out, release)
+    """Read a benchmark and its outputs into the workspace under `out`. The .env in `root` has the judges' keys."""
+    check_folder(out, benchmark.fixed_folder)
+    part = {listing.id for listing in spread(named_part(benchmark.listings, only))[:limit]}
+    is_whole = len(part) == len(benchmark.listings)
     if outputs and out.resolve() == outputs.resolve():
         raise EditwrightError(f"{out} holds the outputs. Choose another folder for --out.")
     with open_workspace(root, out / "work", "dry-run" if dry_run else "write") as workspace:
-        pictures = Pictures(workspace, manifest.judging.images)
-        plan = read_plan(release, manifest, pictures).under(protocol, dimension)
-        handed_in = read_outputs(outputs, plan.cases, pictures, out) if outputs else Outputs()
+        pictures = Pictures(workspace, benchmark.judging.images)
+        own_plan = benchmark.plan(pictures, part)
+        plan = own_plan.under(protocol, dimension)
+        if prompts:
+            plan = with_own_prompts(plan, prompts)
+        handed_in = read_outputs(outputs, plan.cases, benchmark.names, pictures, out) if outputs else Outputs()
         notice("\n".join(handed_in.lines(plan.cases)) or "There are no outputs, so only the controls are judged.")
         if controls:
             add_controls(handed_in, plan.cases, pictures)
@@ -80,11 +89,17 @@ def open_run(
         conditions = Conditions(
             release=plan.release.hash,
             judges=_judge_conditions(panel),
-            protocol=None if plan.protocols.keys() == manifest.protocols.keys() else protocol,
+            protocol=None if plan.protocols.keys() == own_plan.protocols.keys() else protocol,
             rules=plan.rules_hash,
             dimension=dimension,
+            part=None if is_whole else digest(sorted(part))[:16],
         )
-        yield Run(plan, handed_in, pictures, panel, conditions, _overrides(plan, handed_in, panel, conditions))
+        overrides = benchmark.departures + _overrides(plan, handed_in, panel, conditions)
+        if prompts:
+            overrides.append(f"the judge gets the prompts in {prompts.resolve().name}")
+        if not is_whole:
+            overrides.insert(0, f"only a part is scored, {len(part):,} of {len(benchmark.listings):,} samples")
+        yield Run(plan, handed_in, pictures, panel, conditions, overrides)
 
 
 @contextmanager
@@ -105,9 +120,9 @@ def reopen_run(
         yield Pictures(workspace, plan.judging.images), JudgePanel(workspace, judges, plan, Spending(budget))
 
 
-def check_folder(out: Path, release: Path) -> None:
+def check_folder(out: Path, release: Path | None) -> None:
     """Refuse a folder in which results or outputs would do harm."""
-    if out.resolve().is_relative_to(release.resolve()):
+    if release and out.resolve().is_relative_to(release.resolve()):
         raise EditwrightError(f"{out} is inside the release, which must not change. Choose another folder.")
     if (out / settings.FILE_NAME).exists():
         raise EditwrightError(f"{out.resolve()} is a project, with a workspace of its own. Choose a folder inside it.")

@@ -20,11 +20,12 @@ class JudgeConditions:
 class Conditions:
     """All that a score depends on besides the output. Only results with equal conditions compare."""
 
-    release: str  # its manifest's hash
+    release: str  # its manifest's hash, or for a table a hash of its samples and rules
     judges: list[JudgeConditions]
     protocol: str | None  # in place of the samples' own
     rules: str  # a hash of the protocols' rules
     dimension: str | None  # the only one on which pairs were compared
+    part: str | None = None  # a hash of the samples that were scored, unless all were
 
     def differences(self, other: "Conditions") -> list[str]:
         """Name the fields that differ."""
@@ -60,6 +61,12 @@ class Leaderboard:
     comparisons: list[Gap]
     position_bias: float | None = None
     note: str = ""
+    language: str = ""  # of its samples, in a benchmark with several
+    measure: str = ""  # what the score is, if not the protocol's own
+
+    @property
+    def title(self) -> str:
+        return ", ".join(filter(None, [f"{self.protocol} {self.measure}".strip(), self.language]))
 
     def place(self, row: LeaderboardRow) -> int | None:
         """One more than the number of models that are really better. A control pushes no model down."""

@@ -31,9 +31,9 @@ def find_release(name: str | None, token: str | None = None, root: Path = Path()
     # A mistyped folder looks like a Hub id, and must not be sent there.
     if on_hub and (on_hub["prefix"] or on_hub["version"]):
         return _download(on_hub["repo"], on_hub["version"], token)
-    message = f"{name} is not a folder. Name a release, such as releases/v1.0.0."
+    message = f"{name} does not exist. Name a release such as releases/v1.0.0, or a table of samples."
     if on_hub:
-        message += " For a release on the Hub, write ORG/NAME@VERSION."
+        message += " On the Hub, write hf:ORG/NAME, or ORG/NAME@VERSION for a release."
     raise EditwrightError(message)
 
 

@@ -3,7 +3,7 @@
 import inspect
 import os
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from functools import wraps
 from pathlib import Path
 from types import GenericAlias
@@ -61,6 +61,11 @@ def as_path(path: AnyPath) -> Path:
 def optional_path(path: AnyPath | None) -> Path | None:
     """Absolute, so that a result which names it stays right when the caller changes folder."""
     return None if path is None else as_path(path).absolute()
+
+
+def as_mapping(columns: Mapping[str, str] | None) -> list[str]:
+    """Each field with its column, as `--map` gives them."""
+    return [f"{field}={column}" for field, column in (columns or {}).items()]
 
 
 def project_folder(project: AnyPath) -> Path:

@@ -29,8 +29,10 @@ def reading(root: Path) -> Generator[OpenProject]:
 
 def _restore_imported_copies(project: OpenProject) -> None:
     """Make deleted copies again. Stage 2 does so for photos, but a project of imports never runs it."""
+    if not project.resolve(IMPORTED).is_dir():
+        return
     assets = project.assets
-    pictures = [picture for sample in project.ledger.samples() if sample.imported for picture in sample.pictures]
+    pictures = [picture for sample in project.ledger.samples() for picture in sample.pictures]
     lost = {picture.image for picture in pictures if not assets.path(picture.asset).exists()}
     lost = {image for image in lost if (project.resolve(IMPORTED) / image).is_file()}
     if lost:

@@ -11,10 +11,11 @@ from ..annotation.drafting.forecast import Forecast
 from ..core.models.spending import BATCH_PAUSE
 from ..curation.collect import Collected
 from ..curation.importing.intake import Imported, ImportOptions
+from ..curation.importing.locating import TableOptions
 from ..curation.selection.overview import Pick
 from ..curation.selection.steering import Steered
 from ..release.building.build import Released
-from .arguments import AnyPath, as_path, check_at_least, optional_path, public
+from .arguments import AnyPath, as_mapping, as_path, check_at_least, optional_path, public
 from .curating import (
     anonymizing,
     collecting,
@@ -130,6 +131,8 @@ class Project:
         self,
         source: AnyPath,
         *,
+        config: str | None = None,
+        split: str | None = None,
         layout: str | None = None,
         columns: Mapping[str, str] | None = None,
         task: str | None = None,
@@ -141,16 +144,17 @@ class Project:
 
         Args:
             source: A table, its folder, or `hf:ORG/NAME`.
-            layout: `cpi`, `gedit`, `creval`, `grade` or `plain`. By default the columns decide.
+            config: The one config to read, of a data set that has several.
+            split: The one split to read.
+            layout: `plain`, or a name that `editwright benchmarks` lists. By default the columns decide.
             columns: The column of each field that is not where the layout has it.
             task: The task of every row.
             images: The folder that image paths are relative to.
             license: The images' licence, where no column gives it.
             select: Take only a varied set that fills each quota.
         """
-        mapping = [f"{field}={column}" for field, column in (columns or {}).items()]
-        request = ImportOptions(str(as_path(source)), layout, mapping, task, optional_path(images), license, select)
-        return collecting.import_samples(self.path, request)
+        table = TableOptions(str(as_path(source)), config, split, layout, as_mapping(columns), optional_path(images))
+        return collecting.import_samples(self.path, ImportOptions(table, task, license, select))
 
     @public
     def forecast(self, *, batch: bool = False) -> Forecast:

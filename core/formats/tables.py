@@ -15,6 +15,7 @@ from pathlib import Path
 from ..errors import EditwrightError, first_line
 from ..progress import notice
 from .files import read_bytes, read_text, write_atomically
+from .json_shapes import rows_in_object
 from .limits import MAX_CELL, TOO_DEEP
 from .nesting import TooDeep, end_of_brackets, parse_json
 from .text import as_seen, trimmed, well_formed
@@ -26,6 +27,10 @@ _NO_SEPARATOR = "\x1f"
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _ITEM_START = re.compile(r"[^\s,]")
 _FENCED = re.compile(r"(\s*+)```\w*+(.*)```\s*+", re.DOTALL)
+# How a JPEG, PNG, WebP or GIF starts in base64, alone or in a list. Such a cell may pass the limit on length.
+BASE64_IMAGE = re.compile(
+    r"""(?:\[\s*["'])?(?:data:image/[\w.+-]+;base64,)?(?:/9j/|iVBORw0KGg|UklGR|R0lGOD)[\w+/]{16}"""
+)
 _TEXT_LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+")
 
 Line = tuple[int, list[str]]  # its number, and its cells
@@ -129,8 +134,8 @@ def rows_within_limits(path: Path, rows: Iterable[Row]) -> Iterator[Row]:
 
 
 def row_within_limit(line: int, cells: dict[str, str]) -> Row:
-    """Make a row, which is faulty if a cell is too large."""
-    oversized = tuple(column for column, cell in cells.items() if len(cell) > MAX_CELL)
+    """Make a row, which is faulty if a cell that is no image is too large."""
+    oversized = tuple(column for column, cell in cells.items() if len(cell) > MAX_CELL and not BASE64_IMAGE.match(cell))
     if not oversized:
         return Row(line, cells)
     problem = f"`{oversized[0]}` has {len(cells[oversized[0]]):,} characters, and the limit for a cell is {MAX_CELL:,}"
@@ -293,6 +298,9 @@ def _json_items(path: Path, data: bytes) -> Iterator[tuple[int, object]]:
     text = _text_of(path, data)
     if re.match(r"\s*\[\s*[{\]]", text):
         return _array(path, text)
+    whole = _parsed(text) if path.suffix.lower() == ".json" else None
+    if isinstance(whole, dict):
+        return enumerate(rows_in_object(whole), 1)
     lines = enumerate(chain.from_iterable(_blocks_of_lines(text)), 1)
     return ((number, _parsed(trimmed(line).removesuffix(","))) for number, line in lines if trimmed(line))
 

@@ -41,7 +41,7 @@ class Prompts:
         return cls(own)
 
     def text(self, name: str) -> str:
-        return self.own.get(name, _default(name))
+        return self.own[name] if name in self.own else _default(name)
 
     def changed(self, *names: str) -> dict[str, str]:
         """Those of these prompts that the project has edited, for the recipe of whatever they lead to."""

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...core.errors import EditwrightError, Malformed, suggest
@@ -11,12 +11,11 @@ from ...core.formats.folders import shown
 from ...core.formats.hashing import digest
 from ...core.formats.licenses import HOW_TO_NAME, spdx_id
 from ...core.formats.proposals import slug, write_proposals
-from ...core.formats.tables import column_name
 from ...core.formats.text import as_seen
 from ...core.progress import progress
 from ...core.project import OpenProject
 from ...core.project.status import sample_statuses
-from ...core.samples.records import Drafting, Origin, Picture, Revision, Sample
+from ...core.samples.records import Content, Drafting, Origin, Picture, Revision, Sample
 from ...core.workspace.catalog import IMPORTED, SourceFile
 from ..screening.examining import Examined, Recipe
 from ..screening.executors import in_threads
@@ -24,9 +23,10 @@ from ..selection.copies import copy_in
 from ..sources.items import Address
 from ..sources.reading import Reader, order
 from ..withdrawal import spread_withdrawals
-from .layouts import columns_for
+from .entries import Entry, Table
+from .layouts import Layout, Layouts
+from .locating import HUB, HubDataset, Located, TableOptions, locate
 from .parsing import Incoming, Parser, UnknownTask
-from .rows import Record, read_records
 from .thinning import Choice, varied
 
 
@@ -34,11 +34,8 @@ from .thinning import Choice, varied
 class ImportOptions:
     """What to import, and how to read it."""
 
-    source: str
-    layout: str | None
-    mapping: Sequence[str]
+    table: TableOptions
     task: str | None
-    images: Path | None
     license: str
     select: bool
 
@@ -51,6 +48,8 @@ class Imported:
     imported: int
     known: int
     """Rows that were imported before."""
+    to_draft: int
+    """Imported rows that have no instruction, for stage 3 to write."""
     passed_over: int
     """Rows that were not selected."""
     over_quota: int
@@ -63,24 +62,18 @@ class Imported:
     """A taxonomy file with the tasks that rows named and the project lacks."""
 
 
-def import_samples(project: OpenProject, request: ImportOptions) -> Imported:
+def import_samples(project: OpenProject, request: ImportOptions, layouts: Layouts) -> Imported:
     tasks = project.tasks()
     if request.task and request.task not in tasks:
         fix = suggest(request.task, tasks) or " `make stage-1` lists them."
         raise EditwrightError(f'There is no task "{request.task}".{fix}')
     if request.license and not spdx_id(request.license):
         raise EditwrightError(f'"{request.license}" is not a licence that Editwright knows. {HOW_TO_NAME}')
-    records = read_records(project, request.source)
-    if not any(record.cells for record in records):
-        raise EditwrightError(f"{records[0].where}: {records[0].problem or 'it is empty'}. No row can be imported.")
-    layout, columns = columns_for(
-        {column_name(name) for record in records for name in record.cells}, request.layout, request.mapping
-    )
-    task = tasks.get(request.task or "")
-    parser = Parser(columns, tasks, project.settings.languages, task, request.images, project.protocols)
-    rows, problems, unknown = _parse(parser, records)
+    table = Table.read(_located(project, request.table, layouts), request.table, layouts, project.settings.languages)
+    layout = table.layout.name
+    rows, problems, unknown = _parse(Parser(table, tasks, tasks.get(request.task or ""), project.protocols))
     examined = _examine({address for row in rows for address in row.addresses})
-    readable, unusable = _usable_rows(project, rows, examined)
+    readable, unusable = _usable_rows(project, _with_languages_joined(rows, examined), examined)
     present = {sample.id for sample in project.ledger.samples()}
     new = [id for id in readable if id not in present]
     taken = new
@@ -100,22 +93,47 @@ def import_samples(project: OpenProject, request: ImportOptions) -> Imported:
         layout=layout,
         imported=len(taken),
         known=len(readable) - len(new),
+        to_draft=sum(readable[id].content is None for id in taken),
         passed_over=len(new) - len(taken),
-        over_quota=sum(status.reason == "its task's quota is full" for status in statuses),
+        over_quota=sum(status.surplus for status in statuses),
         unlicensed=sum(not is_licensed(status.sample) for status in statuses),
         problems=problems + unusable,
-        new_tasks=_propose(project, unknown, layout),
+        new_tasks=_propose(project, unknown, table.layout),
     )
 
 
-def _parse(parser: Parser, records: Sequence[Record]) -> tuple[list[Incoming], list[str], list[UnknownTask]]:
+def _located(project: OpenProject, options: TableOptions, layouts: Layouts) -> Located:
+    """A data set on the Hub stays at the commit that the project first used."""
+    if not options.source.startswith(HUB):
+        return locate(options, layouts, single=False)
+    fact = f"pin:dataset:{options.source.removeprefix(HUB)}"
+    hub = HubDataset.of(options.source, project.secret("HF_TOKEN") or None, project.db.fact(fact))
+    project.db.set_fact(fact, hub.commit)
+    return locate(options, layouts, hub, single=False)
+
+
+def _with_languages_joined(rows: Sequence[Incoming], examined: Mapping[Address, Examined]) -> list[Incoming]:
+    """Rows with one key and the same images, which a column puts in different languages, are one sample."""
+    joined: dict[object, Incoming] = {}
+    for number, row in enumerate(rows):
+        same = row.key, tuple(examined[address].image for address in row.addresses)
+        first = joined.get(same)
+        if first and first.content and row.language and row.language not in first.instructions:
+            content = first.content.model_copy(update={"instructions": first.instructions | row.instructions})
+            joined[same] = replace(first, content=content)
+        else:
+            joined[same if row.key and row.language and not first else number] = row
+    return list(joined.values())
+
+
+def _parse(parser: Parser) -> tuple[list[Incoming], list[str], list[UnknownTask]]:
     """The rows that parse, what is wrong with the others, and the tasks that they name and the project lacks."""
     rows = []
     problems = []
     unknown = []
-    for record in records:
+    for position, record in enumerate(parser.table.records):
         try:
-            rows.append(parser.parse(record))
+            rows.append(parser.parse(position))
         except Malformed as problem:
             problems.append(f"{record.where}: {problem}.")
             if isinstance(problem, UnknownTask) and problem.name:
@@ -145,7 +163,7 @@ def _usable_rows(
 
 def _choice_of(row: Incoming, examined: Mapping[Address, Examined]) -> Choice:
     first = row.addresses[0]
-    return Choice(row.task.id, examined[first].image or "", first, row.content.instruction)
+    return Choice(row.task.id, examined[first].image or "", first, next(iter(row.instructions.values()), ""))
 
 
 def _examine(addresses: set[Address]) -> dict[Address, Examined]:
@@ -161,7 +179,7 @@ def _examine(addresses: set[Address]) -> dict[Address, Examined]:
 def _id_of(project: OpenProject, row: Incoming, examined: Mapping[Address, Examined], present: Container[str]) -> str:
     """A row that was imported before keeps its id, even if a spreadsheet has changed its spaces since."""
     images = [examined[address].image for address in row.addresses]
-    texts = row.content.instructions.values()
+    texts = row.instructions.values()
     as_typed = "s" + digest(project.settings.seed, images, sorted(texts))[:12]
     tidied = "s" + digest(project.settings.seed, images, sorted(map(as_seen, texts)))[:12]
     return tidied if tidied in present and as_typed not in present else as_typed
@@ -210,7 +228,7 @@ def _add_samples(
             pictures = tuple(Picture(image, assets[image]) for image in images[id])
             _add_sample(project, id, row, pictures, ranks[row.task.id], layout)
             ranks[row.task.id] += 1
-            fields |= _text_fields(row)
+            fields |= _text_fields(row.content) if row.content else set()
         project.db.set_fact("imported-fields", sorted(fields))
 
 
@@ -221,43 +239,47 @@ def _add_sample(
     sources = pictures[: row.task.images]
     target = pictures[-1] if len(pictures) > len(sources) else None
     assets = {"sources": tuple(picture.asset for picture in sources), "target": target.asset if target else None}
-    content = row.content.model_copy(update=assets)
-    revision = ledger.add_revision(Revision(sample=id, content=content, origin=Origin.IMPORT, author=layout))
-    ledger.save(Sample(id, row.task.id, rank, sources, target, Drafting.DONE, revision=revision, imported=revision))
+    if row.content:
+        content = row.content.model_copy(update=assets)
+        revision = ledger.add_revision(Revision(sample=id, content=content, origin=Origin.IMPORT, author=layout))
+        ledger.save(Sample(id, row.task.id, rank, sources, target, Drafting.DONE, revision=revision, imported=revision))
+    else:
+        ledger.save(Sample(id, row.task.id, rank, sources, target))
     event = f"from {row.where}"
     if row.key:
         event += f", where its key is {row.key}"
     ledger.log(id, "import", event)
 
 
-def _text_fields(row: Incoming) -> set[str]:
+def _text_fields(content: Content) -> set[str]:
     """The names of the texts that a row came with."""
-    fields = {f"instruction_{code}" for code in row.content.instructions}
-    fields |= {f"explicit_{code}" for code in row.content.explicit}
-    if row.content.rationale:
+    fields = {f"instruction_{code}" for code in content.instructions}
+    fields |= {f"explicit_{code}" for code in content.explicit}
+    if content.rationale:
         fields.add("rationale")
     return fields
 
 
-def _propose(project: OpenProject, unknown: Sequence[UnknownTask], layout: str) -> Path | None:
+def _propose(project: OpenProject, unknown: Sequence[UnknownTask], layout: Layout) -> Path | None:
     """Write a taxonomy file of the tasks that rows name and the project lacks."""
-    groups: dict[tuple[str, int], list[str]] = defaultdict(list)
+    groups: dict[tuple[str, int], list[Entry]] = defaultdict(list)
     for problem in unknown:
-        groups[problem.name, problem.images].append(problem.instruction)
-    protocol = {"cpi": "rubric", "gedit": "pairwise", "grade": "reasoning"}.get(layout, "checklist")
+        groups[problem.name, len(problem.entry.sources)].append(problem.entry)
     tasks: list[dict[str, object]] = []
-    for (name, images), instructions in groups.items():
-        id = slug(name, [*project.tasks(), *(str(task["id"]) for task in tasks)])
+    for (name, images), entries in groups.items():
+        instructions = [next(iter(entry.instructions.values())) for entry in entries if entry.instructions]
+        task = {
+            "id": slug(name, [*project.tasks(), *(str(task["id"]) for task in tasks)]),
+            "name": name,
+            "quota": len(entries),
+            "images": images,
+            "protocol": layout.protocol,
+            "suitable": "An image like those that were imported.",
+            "guidance": "Ask for the same kind of change as the examples do.",
+            "examples": instructions[:3] or ["Write an example of an instruction here."],
+        }
+        rubric, weights = layout.rubric(entries[0].record)
         tasks.append(
-            {
-                "id": id,
-                "name": name,
-                "quota": len(instructions),
-                "images": images,
-                "protocol": protocol,
-                "suitable": "An image like those that were imported.",
-                "guidance": "Ask for the same kind of change as the examples do.",
-                "examples": instructions[:3],
-            }
+            task | {key: value for key, value in {"rubric": rubric, "rubric_weights": weights}.items() if value}
         )
     return write_proposals(project.root / "imported-tasks.yaml", {"imported": tasks}, "Imported") if tasks else None

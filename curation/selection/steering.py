@@ -9,6 +9,7 @@ from ...core.models import Vlm
 from ...core.project import OpenProject
 from ...core.project.status import sample_statuses
 from ...core.samples.tasks import Task
+from ...core.workspace.catalog import IMPORTED
 from ...core.workspace.steering import EVERY_TASK, PartBundle, Steer, Steering, add_steers, retire
 from .overview import Pick, Supply, overview
 from .picks import select
@@ -87,10 +88,13 @@ class PickControls:
 
     def redo(self, task: Task) -> Steered:
         """Pick afresh by the present pool. Pins, imports and whatever a person has worked on stay."""
+        imported = {file.image for file in self.project.catalog.picked().values() if file.source == IMPORTED}
         loose = [
             status.sample.id
             for status in sample_statuses(self.project)
-            if status.sample.task == task.id and not (status.touched or status.pinned or status.sample.imported)
+            if status.sample.task == task.id
+            and not (status.touched or status.pinned or status.sample.imported)
+            and status.sample.sources[0].image not in imported
         ]
         return self._after(
             [task], lambda: retire(self.project.db, dict.fromkeys(loose, f"{self.person} had its task picked again"))

@@ -32,7 +32,7 @@ def _list_images(file: Any, path: Path, wanted: str) -> list[Item]:
     target = next((name for name in images if ALIASES.get(name, name) == "target" and name != wanted), None)
     if wanted:
         images = [wanted, target] if target else [wanted]
-    labels = _class_names(file)
+    labels = class_names(file.schema_arrow)
     items = []
     for number, (group, row, values) in enumerate(_rows(file, images)):
         named = {key: names[values[key]] for key, names in labels.items() if values.get(key) in range(len(names))}
@@ -84,7 +84,7 @@ def holds_images(kind: Any) -> bool:
     return pa.types.is_binary(kind) or pa.types.is_large_binary(kind)
 
 
-def _class_names(file: Any) -> dict[str, list[str]]:
-    described = parse_json((file.schema_arrow.metadata or {}).get(b"huggingface", b"{}").decode())
+def class_names(schema: Any) -> dict[str, list[str]]:
+    described = parse_json((schema.metadata or {}).get(b"huggingface", b"{}").decode())
     features = described.get("info", {}).get("features", {})
     return {name: kind["names"] for name, kind in features.items() if isinstance(kind, dict) and "names" in kind}

@@ -1,5 +1,6 @@
 """Reading an image's bytes from wherever its source keeps them."""
 
+import base64
 import os
 import tarfile
 import zipfile
@@ -45,12 +46,16 @@ class Reader:
             return read_file(address.path)
         kind, *position = address.part.split(":", 4)
         try:
+            if kind == "base64":
+                return base64.b64decode(position[0])
             container = self._opened(address.path, kind)
             if kind == "zip":
                 return container.read(container.infolist()[int(position[0])])
             if kind == "tar":
                 container.seek(int(position[0]))
                 return container.read(int(position[1]))
+            if kind == "arrow":
+                return _image_in(container.column(position[3])[int(position[1])].as_py(), int(position[2]))
             return self._cell(container, *map(int, position[:3]), column=position[3])
         except (*DAMAGE, ValueError, IndexError, StopIteration) as error:
             if is_machines_fault(error):
@@ -67,6 +72,8 @@ class Reader:
                 self._container = self._open.enter_context(zipfile.ZipFile(path))
             elif kind == "tar":
                 self._container = self._open.enter_context(tarfile.open(path)).fileobj  # noqa: SIM115
+            elif kind == "arrow":
+                self._container = arrow_table(path)
             else:
                 import pyarrow.parquet as pq
 
@@ -84,13 +91,22 @@ class Reader:
         while cursor.row < row:
             cursor.cell = next(cursor.cells)
             cursor.row += 1
-        value = cursor.cell.as_py()
-        if isinstance(value, list):
-            value = value[index]
-        data = value["bytes"] if isinstance(value, dict) else value
-        if data is None:
-            raise ValueError("the row has a path but no embedded image")
-        return data
+        return _image_in(cursor.cell.as_py(), index)
+
+
+def arrow_table(path: str) -> Any:
+    """A file that `datasets` wrote with `save_to_disk`. It is mapped into memory, and not read."""
+    import pyarrow as pa
+
+    return pa.ipc.open_stream(pa.memory_map(path)).read_all()
+
+
+def _image_in(cell: Any, index: int) -> bytes:
+    value = cell[index] if isinstance(cell, list) else cell
+    data = value["bytes"] if isinstance(value, dict) else value
+    if data is None:
+        raise ValueError("the row has a path but no embedded image")
+    return data
 
 
 def read_file(path: str) -> bytes:
@@ -107,4 +123,6 @@ def read_file(path: str) -> bytes:
 
 def order(address: Address) -> tuple[str, list[int]]:
     """A sort key under which each container is read from its start to its end."""
+    if address.part.startswith("base64:"):
+        return address.path, []
     return address.path, [int(number) for number in address.part.split(":")[1:4]]

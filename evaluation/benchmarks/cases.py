@@ -29,6 +29,9 @@ class Case(Record):
     asked: str = ""  # a hash of what an editor is given
     faces: int = 0  # that stage 5 changed
     attribution: tuple[dict[str, str], ...] = ()
+    language: str = ""  # if the benchmark gives each sample one; each language is scored by itself
+    groups: tuple[str, ...] = ()  # subsets that it belongs to besides its task's
+    notes: dict[str, str] = Field(default_factory=dict)  # what only some protocols read, such as captions
 
     @property
     def cluster(self) -> str:

@@ -49,11 +49,21 @@ class Pictures:
         """The size that a prepared file had before it was reduced."""
         return tuple(self._db.fact(f"size:{sha}"))
 
+    def sha_of(self, path: Path, part: str = "") -> str | None:
+        """The hash of an image that was prepared from this file, or from a part of it, if it was not touched since."""
+        sha = self._db.fact(_stamp(path, part))
+        return sha if sha and self.known(sha) else None
+
+    def prepare_from(self, path: Path, part: str, data: bytes) -> str:
+        """Like `prepare`, but it returns the image's hash, which `sha_of` then knows."""
+        self.prepare(data)
+        self._db.set_fact(_stamp(path, part), digest_bytes(data))
+        return digest_bytes(data)
+
     def prepare_file(self, path: Path) -> str:
         """Like `prepare`, but a file that has not been touched is not read again."""
         try:
-            stat = path.stat()
-            stamp = "file:" + digest(str(path.absolute()), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)[:32]
+            stamp = _stamp(path)
             sha = self._db.fact(stamp)
             asset = self.known(sha) if sha else None
             if asset:
@@ -92,3 +102,9 @@ class Pictures:
 
     def _key(self, sha: str) -> str:
         return f"prepared:{sha}:{self._rules.max_side}:{self._rules.jpeg_quality}"
+
+
+def _stamp(path: Path, part: str = "") -> str:
+    stat = path.stat()
+    place = f"{path.absolute()}\0{part}" if part else str(path.absolute())
+    return "file:" + digest(place, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)[:32]

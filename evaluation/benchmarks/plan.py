@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import SerializeAsAny, field_validator
 
@@ -20,9 +20,14 @@ from ..protocols.sheets import Item, Sheet, rubric_items
 from ..protocols.wording import fill
 from .cases import Case, TaskRules
 
+# What counts alike in a model's score: every sample, every task, or every mark on a dimension.
+Averaging = Literal["samples", "tasks", "marks"]
+# What models are ranked by: their score, or the share of their outputs that pass in every respect.
+Headline = Literal["score", "accuracy"]
+
 
 class ReleaseInfo(Record):
-    """Which release a plan was taken from."""
+    """Which release or table a plan was taken from."""
 
     name: str
     version: str
@@ -42,6 +47,10 @@ class Plan(Record):
     tasks: dict[str, TaskRules]
     cases: tuple[Case, ...]
     dimension: str | None = None  # the only one on which pairs are compared
+    outside: bool = False  # the samples come from a table, and have passed none of a release's gates
+    averaging: Averaging = "samples"
+    headline: Headline = "score"
+    remarks: tuple[str, ...] = ()  # that a reader of its scores should see
 
     @field_validator("protocols", mode="before")
     @classmethod
@@ -114,8 +123,12 @@ class Plan(Record):
             "hints": [fill(protocol.wording.hint, question=q.question, expected=q.expected) for q in case.checklist],
             "items": sheet.items,
             "options": sheet.choices.options,
+            "shows_answer": sheet.with_target,
         }
-        names = [sheet.prompt] if sheet.brief else [sheet.prompt, "judge-reply"]
+        # A user's wording may be for one task or one dimension.
+        narrower = (f"{sheet.prompt}.{word}" for word in (case.task, sheet.items[0].dimension))
+        prompt = next((name for name in narrower if name in protocol.prompts), sheet.prompt)
+        names = [prompt] if sheet.brief else [prompt, "judge-reply"]
         text = "\n\n".join(Prompts(protocol.prompts).render(name, **values) for name in names)
         return Request((*sources, *targets, *sheet.outputs), (text,), short=sheet.brief)
 
@@ -128,13 +141,23 @@ class Plan(Record):
     def under(self, protocol: str | None, dimension: str | None = None) -> "Plan":
         """Put every sample under `protocol`, and compare pairs on `dimension` alone. Either may be None."""
         plan = self._with(dimension=None)
-        if protocol:
+        if protocol and self.protocols.keys() != {protocol}:
+            # Accuracy and pooled marks belong to the benchmark's own protocol.
+            plan = plan._with(headline="score", averaging="tasks" if self.averaging == "tasks" else "samples")
             cases = [case.model_copy(update={"protocol": protocol}) for case in self.cases]
             plan = plan.only(cases, {protocol: self._rules_of(protocol)})
         if not dimension:
             return plan
         plan._check_comparable(dimension)
         return plan._with(dimension=dimension)
+
+    def reworded(self, texts: Mapping[str, str]) -> "Plan":
+        """With other texts for prompts, each by a prompt's name, or by that and a task or a dimension."""
+        protocols = {}
+        for name, protocol in self.protocols.items():
+            own = {key: text for key, text in texts.items() if key.partition(".")[0] in protocol.prompts}
+            protocols[name] = protocol.model_copy(update={"prompts": protocol.prompts | own})
+        return self._with(protocols=protocols)
 
     def rated(self) -> "Plan":
         """Put samples that are compared in pairs under `rubric`, so that no output's score depends on a rival."""

@@ -1,22 +1,72 @@
-"""Reading a release into a plan."""
+"""A release as a benchmark."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from ...core.errors import EditwrightError, describe
-from ...release.contents.manifest import FILE_NAME, Manifest, ManifestSample
+from ...release.contents.manifest import FILE_NAME, Manifest, ManifestSample, trusted_manifest
 from ...release.contents.rows import Row, manifest_sample
 from ...release.reading import rows_of
 from ..protocols import protocol_named
 from ..protocols.interface import ScoringProtocol
+from .benchmark import Job, instructions_given
 from .cases import Case, NumberedQuestion, TaskRules
+from .naming import Listing, OutputNames
 from .pictures import Pictures
 from .plan import Plan, ReleaseInfo
 
 
-def read_plan(release: Path, manifest: Manifest, pictures: Pictures) -> Plan:
+class Release:
+    """One of our own releases. `language` and `explicit` choose the instructions that editors get."""
+
+    def __init__(self, folder: Path, language: str | None = None, *, explicit: bool = False) -> None:
+        self.manifest = manifest = trusted_manifest(folder)
+        self._folder = folder
+        self._language = language or manifest.languages[0]
+        self._explicit = explicit
+        for sample in manifest.samples:
+            if language and language not in sample.instructions:
+                raise EditwrightError(
+                    f'Sample {sample.id} has no instruction in "{language}". '
+                    f"The release has: {', '.join(manifest.languages)}."
+                )
+        self.fixed_folder: Path | None = folder
+        self.judging = manifest.judging
+        self.protocols: Collection[str] = manifest.protocols.keys()
+        self.departures: list[str] = []
+        self.given = instructions_given(
+            None if self._language == manifest.languages[0] else language, explicit=explicit
+        )
+        # CPI-Bench's scripts number outputs by its own rows, whose order an import does not keep.
+        renumbered = any(
+            row["drafted_by"].startswith("import:cpi") for row in rows_of(folder, manifest, ["drafted_by"])
+        )
+        self.listings: Sequence[Listing] = [
+            Listing(sample.id, sample.task, sample.subset, sample.editor_input_hash, None if renumbered else position)
+            for position, sample in enumerate(manifest.samples)
+        ]
+        self.names = OutputNames(self.listings)
+
+    def plan(self, pictures: Pictures, ids: Collection[str]) -> Plan:
+        plan = _read_plan(self._folder, self.manifest, pictures)
+        if len(ids) == len(plan.cases):
+            return plan
+        cases = [case for case in plan.cases if case.id in ids]
+        return plan.only(cases, {case.protocol: plan.protocol_of(case) for case in cases})
+
+    def jobs(self, ids: Collection[str]) -> Iterator[Job]:
+        samples = {sample.id: sample for sample in self.manifest.samples}
+        for row in rows_of(self._folder, self.manifest, ["id", "instruction", "source_images"]) if ids else ():
+            if row["id"] in ids:
+                sample = samples[row["id"]]
+                texts = sample.instructions | sample.explicit_instructions if self._explicit else sample.instructions
+                sources = [image["bytes"] for image in row["source_images"]]
+                yield Job(row["id"], sources, texts.get(self._language) or row["instruction"])
+
+
+def _read_plan(release: Path, manifest: Manifest, pictures: Pictures) -> Plan:
     """Prepare the release's images for the judge, unless an earlier run has, and check its rows on the way."""
     protocols = _protocols(release, manifest)
     hashes = {sha for sample in manifest.samples for sha in sample.image_hashes}

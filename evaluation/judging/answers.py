@@ -92,5 +92,5 @@ def _plain(value: object) -> str:
 
 def _option(text: str, options: Sequence[str]) -> str | None:
     """The option that a text names. "4.0", "4/5" and "4 out of 5" all name 4."""
-    text = re.sub(rf"^(\d)(\.0+)?( ?(/|out of) ?{re.escape(options[-1])})?$", r"\1", _SYNONYMS.get(text, text))
+    text = re.sub(rf"^(\d\d?)(\.0+)?( ?(/|out of) ?{re.escape(options[-1])})?$", r"\1", _SYNONYMS.get(text, text))
     return next((option for option in options if option.casefold() == text), None)

@@ -10,6 +10,11 @@ from ...core.samples.records import Record
 from ...core.settings import EMBEDDED_VLM, Judge, load_toml
 from ...release.contents.manifest import IntendedJudge
 
+_NO_JUDGE = (
+    "This benchmark names no judge. Give one with --judge-url and --judge-model, or try things out with the small "
+    f"embedded one: --judge-model {EMBEDDED_VLM}."
+)
+
 
 class _JudgesFile(Record):
     """A TOML file of [[judges]] blocks."""
@@ -35,9 +40,11 @@ def choose_judges(
         judges = _from_options(intended, configured, urls, models)
     elif configured:
         judges = configured
+    elif not intended:
+        raise EditwrightError(_NO_JUDGE)
     elif hosted := [judge.model for judge in intended if judge.hosted]:
         raise EditwrightError(
-            f"This release is meant to be judged by {hosted[0]}. Give its endpoint with --judge-url, or try things "
+            f"This benchmark is meant to be judged by {hosted[0]}. Give its endpoint with --judge-url, or try things "
             f"out with the small embedded judge: --judge-model {EMBEDDED_VLM}."
         )
     else:
@@ -47,6 +54,8 @@ def choose_judges(
 
 def departures(intended: Sequence[IntendedJudge], judges: Sequence[Judge]) -> list[str]:
     """Say how the judges of a run differ from those that the release names."""
+    if not (intended and judges):
+        return []
     wanted = {judge.model: judge for judge in intended}
     used = {}
     for judge in judges:
@@ -60,7 +69,7 @@ def departures(intended: Sequence[IntendedJudge], judges: Sequence[Judge]) -> li
         for key, value in settings_that_count(judge).items():
             released = getattr(wanted[name], key)
             if value != released:
-                differences.append(f"{name} has `{key}` {_words(value)}, where the release has it {_words(released)}")
+                differences.append(f"{name} has `{key}` {_words(value)}, where the benchmark has it {_words(released)}")
     return differences
 
 
@@ -81,6 +90,8 @@ def _from_options(
     intended: Sequence[IntendedJudge], configured: Sequence[Judge], urls: Sequence[str], models: Sequence[str]
 ) -> list[Judge]:
     models = models or [judge.model for judge in intended]
+    if not models:
+        raise EditwrightError(_NO_JUDGE)
     if len(urls) not in (0, 1, len(models)):
         raise EditwrightError("Give one --judge-url for all judges, or one for each --judge-model.")
     if len(urls) <= 1:

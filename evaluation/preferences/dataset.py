@@ -109,6 +109,11 @@ class Written:
 
 def check_terms(plan: Plan, outputs: str | None, license: str | None, allowed: Collection[str] = ()) -> Terms:
     """Pass the gates that need no image, and so come before any work. `allowed` is the project's `also_allow`."""
+    if plan.outside:
+        raise EditwrightError(
+            "These samples come from a table, so their licences and faces are unchecked, and their images must not be in "
+            "another data set. Bring them into a project with `editwright import`, and use its release."
+        )
     if plan.release.part != "public":
         raise EditwrightError(
             "This is a held-out part, whose images must not be in another data set. Use the public one."

@@ -50,6 +50,7 @@ class ScoringProtocol(Protocol):
     """
 
     scale: ClassVar[Scale] = PERCENT
+    needs_judge: ClassVar[bool] = True
     compares_pairs: ClassVar[bool] = False  # if so, it is a `Pairwise`, and votes take the place of steps 2 and 3
     pass_mark: ClassVar[float] = 80  # of 100; `diagnose` takes an output below it for a failure
     consistency_dimension: ClassVar[str | None] = None  # whose questions make no sense without the source

@@ -8,7 +8,7 @@ from ...core.samples.protocols import Number
 from ...core.samples.records import Question, Record
 from ..benchmarks.cases import Case, TaskRules
 from .interface import REPLY_PROMPTS, ScoringProtocol
-from .scores import Mark, Score, credit_by_dimension
+from .scores import STRICT_PASS, Mark, Score, credit_by_dimension, strict_percent
 from .sheets import YES_NO, Choices, Item, Sheet, by_dimension, question_items
 
 LEVELS = Choices.levels(0, 2)
@@ -121,7 +121,7 @@ class Reasoning(ScoringProtocol):
         return [weights[name] for name in dimensions]
 
     def extra_columns(self) -> dict[str, Callable[[Score], float | None]]:
-        return {"strict pass": lambda score: None if score.strict is None else 100 * score.strict}
+        return {STRICT_PASS: strict_percent}
 
 
 PROTOCOL = Reasoning

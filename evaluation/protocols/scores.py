@@ -64,3 +64,10 @@ def mean_over_judges(scores: Sequence[Score]) -> Score:
         {name: fmean(score.dimensions[name] for score in scores if name in score.dimensions) for name in names},
         fmean(passes) if passes else None,
     )
+
+
+STRICT_PASS = "strict pass"  # the column of a protocol that has a pass or fail
+
+
+def strict_percent(score: Score) -> float | None:
+    return None if score.strict is None else 100 * score.strict

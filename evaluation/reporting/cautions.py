@@ -35,6 +35,7 @@ def judge_cautions(judges: Sequence[str], protocols: Iterable[str]) -> Iterator[
 
 def cautions(results: Results, boards: Sequence[Leaderboard]) -> Iterator[str]:
     plan = results.plan
+    yield from plan.remarks
     if plan.release.preview:
         yield "This release is a preview, with samples that nobody has reviewed."
     yield from judge_cautions([judge.name for judge in results.conditions.judges], plan.protocols)
@@ -150,7 +151,7 @@ def _beaten_by_controls(board: Leaderboard) -> Iterator[str]:
         what = "making no edit" if control == UNCHANGED else "an unrelated image"
         behind = [model for model, score in editors.items() if score <= control_score]
         if behind:
-            yield f"Under {board.protocol}, {what} scores at least as well as {', '.join(behind)}."
+            yield f"Under {board.title}, {what} scores at least as well as {', '.join(behind)}."
         unsure = [model for model in editors if model not in behind and (model, control) not in really_ahead]
         if unsure:
-            yield f"Under {board.protocol}, the lead of {', '.join(unsure)} over {what} could be chance."
+            yield f"Under {board.title}, the lead of {', '.join(unsure)} over {what} could be chance."

@@ -10,7 +10,7 @@ import polars as pl
 from ..benchmarks.cases import Case
 from ..benchmarks.plan import Plan
 from ..protocols.pairwise import Pairwise
-from ..protocols.scores import Score
+from ..protocols.scores import STRICT_PASS, Score
 from ..results import Results, SampleResult, Status, votes_table
 from ..statistics.aggregation import Aggregator, Estimate
 from ..statistics.intervals import ROUNDS
@@ -25,9 +25,20 @@ Column = Callable[[Score], float | None]
 
 
 def leaderboards(results: Results) -> list[Leaderboard]:
-    """The headline one comes first."""
+    """The headline one comes first. Samples in different languages are never averaged, and English leads."""
+    languages = _grouped(results.plan.cases, lambda case: case.language)
+    if len(languages) == 1:
+        return _of_one_language(results, results.plan.cases)
+    return [
+        replace(board, language=language or "no language given")
+        for language in sorted(languages, key=lambda language: language != "en")
+        for board in _of_one_language(results, languages[language])
+    ]
+
+
+def _of_one_language(results: Results, cases: Sequence[Case]) -> list[Leaderboard]:
     plan = results.plan
-    groups = _grouped(plan.cases, lambda case: case.protocol)
+    groups = _grouped(cases, lambda case: case.protocol)
     compared = {name: cases for name, cases in groups.items() if plan.protocols[name].compares_pairs}
     scored = {name: cases for name, cases in groups.items() if name not in compared}
     if len(scored) > 1:
@@ -44,9 +55,10 @@ def coverage(results: Results, model: str, cases: Sequence[Case]) -> Counter[Sta
 def _by_scores(results: Results, protocol: str, cases: Sequence[Case]) -> Leaderboard:
     plan = results.plan
     is_overall = protocol == OVERALL
+    accuracy = plan.headline == "accuracy"
 
     def aggregator(part: Sequence[Case]) -> Aggregator:
-        return Aggregator(plan, part, results.by_model, as_percent=is_overall)
+        return Aggregator(plan, part, results.by_model, as_percent=is_overall, accuracy=accuracy)
 
     whole = aggregator(cases)
     subsets = {name: aggregator(part) for name, part in _by_subset(plan, cases).items()}
@@ -61,7 +73,15 @@ def _by_scores(results: Results, protocol: str, cases: Sequence[Case]) -> Leader
         )
         for model in results.by_model
     ]
-    return Leaderboard(protocol, str(whole.scale), len(cases), _best_first(rows), whole.gaps(results.controls))
+    if accuracy:  # The protocol's own score takes the place of the column that has become the headline.
+        scores = Aggregator(plan, cases, results.by_model)
+        for row in rows:
+            row.dimensions.pop(STRICT_PASS, None)
+            row.dimensions["score"] = scores.score(row.model)
+    gaps = whole.gaps(results.controls)
+    return Leaderboard(
+        protocol, str(whole.scale), len(cases), _best_first(rows), gaps, measure="accuracy" if accuracy else ""
+    )
 
 
 def _dimension_columns(results: Results, cases: Sequence[Case]) -> dict[str, Column]:
@@ -188,7 +208,11 @@ def _best_first(rows: Sequence[LeaderboardRow]) -> list[LeaderboardRow]:
 
 
 def _by_subset(plan: Plan, cases: Sequence[Case]) -> dict[str, list[Case]]:
-    return _grouped(cases, lambda case: plan.tasks[case.task].subset)
+    subsets = _grouped(cases, lambda case: plan.tasks[case.task].subset)
+    for case in cases:
+        for group in case.groups:
+            subsets.setdefault(group, []).append(case)
+    return subsets
 
 
 def _by_task(cases: Sequence[Case]) -> dict[str, list[Case]]:

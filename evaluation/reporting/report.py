@@ -34,9 +34,9 @@ PAGE = "report.html"
 _HERE = Path(__file__).parent
 _TABLES = ("leaderboard.csv", "leaderboard.md", "leaderboard.parquet")
 _FILES = (SUMMARY, PLAN, SAMPLES, VOTES, PAGE, DETAILS_FOLDER, *_TABLES)
-_DIGITS = {ELO: 0, "1 to 5": 2}
+_DIGITS = {ELO: 0, "1 to 5": 2, "0 to 10": 2}
 _COLUMN_TYPES = {
-    **dict.fromkeys(("protocol", "scale", "model"), pl.String()),
+    **dict.fromkeys(("protocol", "scale", "language", "measure", "model"), pl.String()),
     **dict.fromkeys(("place", "scored", "unscored", "missing"), pl.Int64()),
     "control": pl.Boolean(),
 }
@@ -52,7 +52,7 @@ def write_report(folder: Path, results: Results) -> Summary:
     if (folder / SUMMARY).exists():
         earlier = read_summary(folder)
         if earlier.conditions != results.conditions:
-            _move_aside(folder, earlier.conditions, "had another release, judge or protocol")
+            _move_aside(folder, earlier.conditions, "had other samples, another judge or another protocol")
         elif not _are_all_in(intact_results(folder), results):
             _note_models_gone(earlier, results)
             _move_aside(folder, earlier.conditions, "hold judgements that the new ones lack")
@@ -64,7 +64,7 @@ def write_report(folder: Path, results: Results) -> Summary:
     page = render(
         _HERE / "pages" / PAGE,
         **shown,
-        title=f"{summary.release.name} {summary.release.version}: results",
+        title=f"{summary.release.name} {summary.release.version}".strip() + ": results",
         data=browser_index(results, folder),
         details=sample_details(results, folder),
     )
@@ -153,6 +153,7 @@ def _write_tables(folder: Path, boards: Sequence[Leaderboard]) -> None:
 
 def _table_row(board: Leaderboard, row: LeaderboardRow) -> dict[str, object]:
     values: dict[str, object] = {"protocol": board.protocol, "scale": board.scale, "place": board.place(row)}
+    values |= {name: getattr(board, name) for name in ("language", "measure") if getattr(board, name)}
     for name in ("model", "score", "low", "high", "scored", "unscored", "missing", "control"):
         values[name] = getattr(row, name)
     for kind, scores in (("dimension", row.dimensions), ("subset", row.subsets), ("task", row.tasks)):

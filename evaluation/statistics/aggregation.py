@@ -36,10 +36,15 @@ class Aggregator:
         judged: Mapping[str, Mapping[str, SampleResult]],
         *,
         as_percent: bool = False,
+        accuracy: bool = False,
     ) -> None:
-        """`judged` is by model and sample."""
+        """`judged` is by model and sample. With `accuracy`, the score is the percentage of outputs that pass."""
         is_mixed = as_percent or len({case.protocol for case in cases}) > 1
-        self._protocol = None if is_mixed else plan.protocol_of(cases[0])
+        self._accuracy = accuracy
+        self._averaging = plan.averaging
+        # Where tasks count alike, each is weighed by itself.
+        self._strata = np.array([case.task if plan.averaging == "tasks" else "" for case in cases])
+        self._protocol = None if is_mixed or accuracy else plan.protocol_of(cases[0])
         self._dimensions = self._protocol.averaged_dimensions() if self._protocol else []
         self.scale = self._protocol.scale if self._protocol else PERCENT
 
@@ -70,7 +75,7 @@ class Aggregator:
     def mean(self, model: str, read: Callable[[SampleResult], float | None]) -> float | None:
         """Average anything that rows have, such as one dimension."""
         values = np.array([*map(read, self._rows[model])], float)
-        weights = np.where(np.isfinite(values), self._weights(model), 0)
+        weights = np.where(np.isfinite(values), self._sample_weights(model), 0)
         return float(np.nan_to_num(values) @ weights / weights.sum()) if weights.any() else None
 
     def gaps(self, controls: Collection[str] = ()) -> list[Gap]:
@@ -91,6 +96,8 @@ class Aggregator:
 
     def _read(self, row: SampleResult) -> list[float | None]:
         """The values of a row that are averaged, each by itself."""
+        if self._accuracy:
+            return [None if row.strict is None else 100 * row.strict]
         if self._dimensions:
             return [row.dimensions.get(name) for name in self._dimensions]
         if self._protocol or row.score is None:
@@ -108,15 +115,27 @@ class Aggregator:
         return len(np.unique(self._cluster_of_sample[weights > 0]))
 
     def _weights(self, model: str) -> Array:
-        """Each sample's weight. Scored ones stand in for the unscored, or missing ones would weigh too much."""
-        status = self._status[model]
-        weights = np.zeros(len(status))
-        scored = status == "scored"
-        if scored.any():
-            weights[scored] = (status != "missing").sum() / scored.sum()
-        # Missing outputs alone give a score too, unless that is all there is of the model.
-        if scored.any() or (model in self._scored_anywhere and (status == "missing").all()):
-            weights[(status == "missing") & np.isfinite(self._values[model]).any(axis=1)] = 1
+        """Each sample's weight in the score."""
+        weights = self._sample_weights(model)
+        if self._averaging == "marks":
+            return weights * [len(row.dimensions) for row in self._rows[model]]
+        return weights
+
+    def _sample_weights(self, model: str) -> Array:
+        """Scored samples stand in for the unscored, or missing ones would weigh too much."""
+        weights = np.zeros(len(self._strata))
+        has_value = np.isfinite(self._values[model]).any(axis=1)
+        for stratum in np.unique(self._strata):
+            inside = self._strata == stratum
+            scored = inside & (self._status[model] == "scored")
+            missing = inside & (self._status[model] == "missing")
+            if scored.any():
+                weights[scored] = (inside & ~missing).sum() / scored.sum()
+            # Missing outputs alone give a score too, unless that is all there is of the model.
+            if scored.any() or (model in self._scored_anywhere and (missing == inside).all()):
+                weights[missing & has_value] = 1
+            if self._averaging == "tasks" and weights[inside].any():
+                weights[inside] /= weights[inside].sum()
         return weights
 
     def _statistic(self, model: str, weights: Array, counts: Array) -> Array:

@@ -22,6 +22,7 @@ from ...core.progress import notice
 from ...core.project import OpenProject
 from ...core.project.privacy import policy_of
 from ...evaluation.benchmarks.outputs import Outputs, read_outputs
+from ...evaluation.benchmarks.releases import Release
 from ...evaluation.editing.editors import Editor
 from ...evaluation.editing.generate import generate
 from ...evaluation.judging.grading import Grader
@@ -159,14 +160,14 @@ def score_again(
     root: Path, folder: Path, results: Results, model: str, editor: Editor, outputs: Path, out: Path
 ) -> Results:
     """Score the model before and after training, by the same judges. `outputs` is the trained model's folder."""
-    release = release_of(root / "releases", results)
+    release = Release(release_of(root / "releases", results))
     plan = results.plan.rated()
-    failed = generate(release, trusted_manifest(release), editor, outputs).failed
+    failed = generate(release, editor, outputs, only=[case.id for case in plan.cases]).failed
     if failed:
         first_reason = next(iter(failed.values()))
         notice(f"The trained model fails on {len(failed):,} samples, which count as missing: {first_reason}")
     with reopen_run(folder, plan, root=root) as (pictures, panel):
-        (after,) = read_outputs(outputs, plan.cases, pictures, out).assets.values()
+        (after,) = read_outputs(outputs, plan.cases, release.names, pictures, out).assets.values()
         before = {id: row.output for id, row in results.by_model[model].items() if row.output}
         judged, votes = Grader(plan, Outputs({model: before, outputs.name: after}), pictures, panel).run()
     overrides = list(results.overrides)

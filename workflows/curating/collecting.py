@@ -13,6 +13,7 @@ from ...curation import scan as screening
 from ...curation.embedding.store import Embeddings
 from ...curation.importing import intake
 from ...curation.screening.executors import EXECUTORS
+from ...evaluation.benchmarks.published import LAYOUTS
 from ..arguments import AnyPath, as_path, check_at_least, check_choice, public
 from ..opening import working
 from ..tables import frame_of
@@ -105,7 +106,7 @@ def scan(
 def import_samples(root: Path, request: intake.ImportOptions) -> intake.Imported:
     """A bad row costs only itself. If every row is bad, that is an error."""
     with working(root) as project:
-        result = intake.import_samples(project, request)
+        result = intake.import_samples(project, request, LAYOUTS)
     if result.problems and not (result.imported or result.known or result.passed_over):
         raise EditwrightError("\n".join(import_problems(result)))
     return result

@@ -1,6 +1,6 @@
 """Stage 7: judging outputs, and joining results."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -8,30 +8,41 @@ from pathlib import Path
 
 import polars as pl
 
+from ...core.errors import EditwrightError
 from ...core.models import spending
 from ...core.models.spending import Usage
 from ...core.progress import notice
+from ...curation.importing.locating import TableOptions
 from ...evaluation.judging.joining import join_results, with_earlier_judgements
 from ...evaluation.judging.panel import Spending
-from ...evaluation.protocols import PROTOCOLS
+from ...evaluation.protocols import PROTOCOLS, protocol_named
 from ...evaluation.reporting.cautions import judge_cautions
 from ...evaluation.reporting.report import PAGE, leaderboard_table, write_report
 from ...evaluation.results import Results, samples_table
 from ...evaluation.run import Run, open_run
 from ...evaluation.summary import Summary
-from ...release.contents.manifest import trusted_manifest
-from ..arguments import AnyPath, as_path, check_at_least, check_choice, project_folder, public
-from ..locating import find_release, outputs_folder
+from ..arguments import (
+    AnyPath,
+    as_mapping,
+    as_path,
+    check_at_least,
+    check_choice,
+    optional_path,
+    project_folder,
+    public,
+)
+from ..locating import outputs_folder
 from ..notebook.frames import PictureFrame
 from ..notebook.pages import results_html
+from .benchmarks import open_benchmark
 from .judges import Judge, JudgeOptions
 
 
 @dataclass(frozen=True)
 class EvaluateOptions:
-    """What to score, by whom, and at what cost. None for the release or the outputs is the project's own."""
+    """What to score, by whom, and at what cost. None for the benchmark or the outputs is the project's own."""
 
-    release: AnyPath | None
+    benchmark: AnyPath | None
     outputs: AnyPath | None
     out: Path
     judges: JudgeOptions
@@ -40,6 +51,11 @@ class EvaluateOptions:
     dimension: str | None = None
     controls: bool = False
     forget_batches: bool = False
+    table: TableOptions = field(default_factory=lambda: TableOptions(""))
+    language: str | None = None
+    only: Sequence[str] = ()
+    limit: int | None = None
+    prompts: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -123,6 +139,15 @@ def evaluate(
     outputs: AnyPath | None = None,
     *,
     out: AnyPath | None = None,
+    config: str | None = None,
+    split: str | None = None,
+    layout: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    images: AnyPath | None = None,
+    only: Sequence[str] = (),
+    limit: int | None = None,
+    language: str | None = None,
+    prompts: AnyPath | None = None,
     protocol: str | None = None,
     dimension: str | None = None,
     judges: Sequence[Judge] = (),
@@ -135,9 +160,18 @@ def evaluate(
     """Judge each model's outputs, and write a leaderboard and a report. A second call asks only about what is new.
 
     Args:
-        benchmark: A release's folder, or `ORG/NAME@VERSION` on the Hub. The default is the project's latest.
+        benchmark: A release, a table, a folder or `hf:ORG/NAME`. The default is the project's latest release.
         outputs: A folder of `MODEL/ID.png`, or a JSONL index. The default is the project's.
         out: The folder for results and the judges' replies. The default is `results` in the project.
+        config: The config of a data set that has several.
+        split: Its split, if that is not the usual one.
+        layout: `plain`, or a name that `editwright benchmarks` lists. By default the columns decide.
+        columns: The column of each field that is not where the layout has it.
+        images: The folder that the table's image paths are relative to.
+        only: Take just these tasks, subsets or ids.
+        limit: Score just this many samples, spread over the tasks.
+        language: Of a table's instructions. By default it is English, or each row's own.
+        prompts: A folder with your wording for the judge.
         protocol: Score every sample by this protocol, and not by its own.
         dimension: Compare pairs on this dimension alone.
         judges: In place of the project's judges, or of those that the release names.
@@ -149,9 +183,10 @@ def evaluate(
     """
     check_choice("protocol", protocol, PROTOCOLS)
     check_at_least("budget", budget, 0)
+    check_at_least("limit", limit, 1)
     root = project_folder(project).absolute()
     options = EvaluateOptions(
-        release=benchmark,
+        benchmark=benchmark,
         outputs=outputs,
         out=root / "results" if out is None else as_path(out).absolute(),
         judges=JudgeOptions(given=judges),
@@ -159,6 +194,11 @@ def evaluate(
         protocol=protocol,
         dimension=dimension,
         controls=controls,
+        table=TableOptions("", config, split, layout, as_mapping(columns), optional_path(images)),
+        language=language,
+        only=[only] if isinstance(only, str) else only,
+        limit=limit,
+        prompts=optional_path(prompts),
     )
     return judge_outputs(root, options)
 
@@ -196,20 +236,27 @@ def join(folders: Sequence[Path], out: Path) -> Scores:
 
 @contextmanager
 def _opened(root: Path, options: EvaluateOptions, *, dry_run: bool) -> Generator[Run]:
-    release = find_release(root, options.release)
-    manifest = trusted_manifest(release)
-    judges = options.judges.chosen(root, manifest.judging.judges)
+    benchmark = open_benchmark(root, options.benchmark, options.table, options.language)
+    if options.language and benchmark.fixed_folder:
+        raise EditwrightError("A release is judged in its first language. Leave out --language.")
+    protocols = [options.protocol] if options.protocol else benchmark.protocols
+    needs_judge = any(protocol_named(name).needs_judge for name in protocols)
+    judges = options.judges.chosen(root, benchmark.judging.judges) if needs_judge else []
+    if not needs_judge and options.judges.are_named:
+        notice(f"The {' and '.join(protocols)} protocol needs no judge, so none is asked.")
     outputs = outputs_folder(root, options.outputs)
     only_controls = options.controls and options.outputs is None and not outputs.exists()
     with open_run(
-        release,
-        manifest,
+        benchmark,
         None if only_controls else outputs,
         options.out,
         judges,
         options.spending,
         protocol=options.protocol,
         dimension=options.dimension,
+        only=options.only,
+        limit=options.limit,
+        prompts=options.prompts,
         controls=options.controls,
         dry_run=dry_run,
         root=root,

@@ -1,19 +1,20 @@
 """Running an editor over a benchmark."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from PIL import Image
 
 from ...core.errors import EditwrightError
+from ...curation.importing.locating import TableOptions
 from ...evaluation.editing import generate as generating
 from ...evaluation.editing.editors import editor_for
 from ...evaluation.editing.generate import Generated
 from ...evaluation.run import check_folder
-from ...release.contents.manifest import trusted_manifest
-from ..arguments import AnyPath, check_at_least, project_folder, public
-from ..locating import find_release, outputs_folder
+from ..arguments import AnyPath, as_mapping, check_at_least, optional_path, project_folder, public
+from ..locating import outputs_folder
+from .benchmarks import open_benchmark
 
 
 @public
@@ -24,6 +25,12 @@ def generate(
     editor: Callable[[list[Image.Image], str], Image.Image] | str,
     url: str | None = None,
     name: str | None = None,
+    config: str | None = None,
+    split: str | None = None,
+    layout: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    images: AnyPath | None = None,
+    only: Sequence[str] = (),
     language: str | None = None,
     explicit: bool = False,
     limit: int | None = None,
@@ -36,15 +43,21 @@ def generate(
     A second call makes only what is missing. So if you change the function, give it a new `name` or delete its folder.
 
     Args:
-        benchmark: A release's folder, or `ORG/NAME@VERSION` on the Hub. The default is the project's latest.
+        benchmark: A release, a table, a folder or `hf:ORG/NAME`. The default is the project's latest release.
         outputs: The folder that gets a folder for this editor. The default is the project's, or `outputs`.
         editor: A function from a list of PIL images and an instruction to a PIL image; or where to find one, as
             `FILE.py:FUNCTION`; or the name of a model at `url`.
         url: An OpenAI-compatible endpoint with `images/edits`.
         name: The name on the leaderboard. The default is the model's, or that of a plain function.
-        language: The language of the instructions. The default is the release's first.
+        config: The config of a data set that has several.
+        split: Its split, if that is not the usual one.
+        layout: `plain`, or a name that `editwright benchmarks` lists. By default the columns decide.
+        columns: The column of each field that is not where the layout has it.
+        images: The folder that the table's image paths are relative to.
+        only: Take just these tasks, subsets or ids.
+        language: The language of the instructions. The default is the benchmark's usual one.
         explicit: Spell implicit instructions out.
-        limit: Make at most this many outputs in this call.
+        limit: Make at most this many outputs in this call, spread over the tasks.
         concurrency: How many requests an endpoint gets at once.
         api_key_env: The variable that holds the endpoint's key.
         project: A `Project`, or the folder whose `.env` has the key. It need not be a project.
@@ -55,12 +68,12 @@ def generate(
     if name is None and callable(editor) and not _has_a_name_of_its_own(editor):
         raise EditwrightError("Give this editor a `name`. Its outputs are kept under that, apart from any other's.")
     root = project_folder(project)
-    release = find_release(root, benchmark)
+    table = TableOptions("", config, split, layout, as_mapping(columns), optional_path(images))
+    samples = open_benchmark(root, benchmark, table, language, explicit=explicit)
     model = editor_for(editor, url, concurrency, api_key_env, root=root)
     folder = outputs_folder(root, outputs) / (name or generating.folder_name(model))
-    check_folder(folder, release)
-    manifest = trusted_manifest(release)
-    return generating.generate(release, manifest, model, folder, language=language, explicit=explicit, limit=limit)
+    check_folder(folder, samples.fixed_folder)
+    return generating.generate(samples, model, folder, only=[only] if isinstance(only, str) else only, limit=limit)
 
 
 def _has_a_name_of_its_own(editor: Callable[..., object]) -> bool:

@@ -60,6 +60,10 @@ class JudgeOptions:
     brief: bool = False
     given: Sequence[Judge] = ()  # from Python
 
+    @property
+    def are_named(self) -> bool:
+        return bool(self.urls or self.models or self.file or self.given)
+
     def chosen(self, root: Path, intended: Sequence[IntendedJudge]) -> list[settings.Judge]:
         project = settings_in(root)
         configured = [judge._settings() for judge in self.given] or (project.active_judges if project else ())

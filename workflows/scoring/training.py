@@ -8,10 +8,10 @@ from ...core.errors import EditwrightError
 from ...core.project import is_project
 from ...core.samples.tasks import Edit
 from ...evaluation.benchmarks.plan import Plan
+from ...evaluation.benchmarks.releases import Release
 from ...evaluation.judging.panel import Spending
 from ...evaluation.preferences.dataset import check_terms
 from ...evaluation.run import open_run
-from ...release.contents.manifest import trusted_manifest
 from ...training.judge import accuracy, tuning
 from ...training.judge.accuracy import JudgeScores
 from ...training.judge.recipe import Recipe
@@ -44,13 +44,12 @@ def build_pairs(
 ) -> PairSet:
     """Build a preference set from several models' outputs, labelled by metrics or by the judges."""
     check_choice("edit", options.edit, get_args(Edit))
-    folder = find_release(root, release)
-    manifest = trusted_manifest(folder)
+    benchmark = Release(find_release(root, release))
     outputs = outputs_folder(root, outputs)
-    judges = options.judges.chosen(root, manifest.judging.judges)
+    judges = options.judges.chosen(root, benchmark.judging.judges)
     spending = Spending(options.budget)
     with open_run(
-        folder, manifest, outputs, out, judges, spending, protocol="pairwise", dimension=DIMENSION, root=root
+        benchmark, outputs, out, judges, spending, protocol="pairwise", dimension=DIMENSION, root=root
     ) as run:
         rules = _project_rules(root, run.plan)
         terms = check_terms(run.plan, options.outputs_license, options.license, rules.also_allow)
