@@ -81,7 +81,7 @@ def redo(task: TaskId, as_json: AsJson = False) -> None:
     result = redo(HERE, task)
     lines = list(_steered_lines(result, "Picked again."))
     if not (result.added or result.removed):
-        lines.append("For other picks, veto some or change the task's `pool` first.")
+        lines.append("Pinned and reviewed samples stay until they are vetoed. Others change with the task's `pool`.")
     show(as_json, result, lines)
 
 

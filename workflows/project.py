@@ -97,7 +97,9 @@ class Project:
         return frame_of(steering.list_picks(self.path, task).picks, Pick)
 
     @public
-    def pin(self, task: str, *files: AnyPath, role: str | None = None, undo: bool = False) -> Steered:
+    def pin(
+        self, task: str, *files: AnyPath | Sequence[AnyPath], role: str | None = None, undo: bool = False
+    ) -> Steered:
         """Make a task take these files, whatever their fit.
 
         Args:
@@ -109,7 +111,9 @@ class Project:
         return steering.pin(self.path, task, _names(files), role=role, undo=undo)
 
     @public
-    def veto(self, *files: AnyPath, task: str | None = None, reason: str = "", undo: bool = False) -> Steered:
+    def veto(
+        self, *files: AnyPath | Sequence[AnyPath], task: str | None = None, reason: str = "", undo: bool = False
+    ) -> Steered:
         """Keep these files from being picked, and replace the samples that use them.
 
         Args:
@@ -253,5 +257,7 @@ class Project:
         return self.status()._repr_html_() + (table_html(shown, limit=6) if len(shown) else "")
 
 
-def _names(files: Sequence[AnyPath]) -> list[str]:
-    return [os.fspath(file) for file in files]
+def _names(files: Sequence[AnyPath | Sequence[AnyPath]]) -> list[str]:
+    """A list stands for its items, so that a pick's `files` can be passed as they are."""
+    groups = [[given] if isinstance(given, str | os.PathLike) else given for given in files]
+    return [os.fspath(file) for group in groups for file in group]

@@ -150,7 +150,8 @@ class Endpoint:
         else:
             faces = "Faces are sent as they are; `hide_faces = true` under [vlm] blurs them first."
         return (
-            f"Sending the picked images (at most {settings.max_side} px, with no metadata or file names), "
+            f"Sending the picked images and any candidates for `needs` "
+            f"(at most {settings.max_side} px, with no metadata or file names), "
             f"the tasks' texts and reviewers' reasons for rejection to {settings.url}. {faces}"
         )
 

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, ConfigDict, Field
 from ...core.formats.hashing import digest
 from ...core.formats.words import count
 from ...core.models import CallFailed, Postponed, Request, Vlm
-from ...core.models.conversation import Invalid, Refused, ask_json
+from ...core.models.conversation import Invalid, Refused, ask_anew, ask_json
 from ...core.models.messages import Moderated
 from ...core.models.prompting import Prompts
 from ...core.project import OpenProject
@@ -55,23 +55,43 @@ class Descriptions:
         vlm = project.settings.vlm
         self.wanted = bool(vlm.url and project.settings.collect.describe_factor)
         self._rule = digest(vlm.model, Prompts.of(project.root).changed("describe"))[:16]
-        rows = project.db.rows("SELECT image, task, record FROM descriptions WHERE rule = ?", self._rule)
-        # None for an image of which the model gave no valid description.
-        self.known = {image: Description.model_validate_json(record) if record else None for image, _, record in rows}
-        self.paid_by = Counter(task for _, task, _ in rows)
+        self._attempt_fact = f"describe attempts:{self._rule}"
+        self._read()
 
     def lacks(self, image: str, needs: Sequence[Need]) -> str:
         """Empty unless the model clearly said that a need is not met."""
         description = self.known.get(image) if needs else None
         return description.lacks(needs) if description else ""
 
+    def unconfirmed(self, image: str, needs: Sequence[Need]) -> bool:
+        """Whether there are needs which the model should have checked, and has not."""
+        return bool(self.wanted and needs) and self.known.get(image) is None
+
+    def forget_failures(self) -> None:
+        """Let the images with no valid description be asked about again."""
+        if None in self.known.values():
+            db = self._project.db
+            with db.transaction():
+                db.run("DELETE FROM descriptions WHERE rule = ? AND record IS NULL", self._rule)
+                db.set_fact(self._attempt_fact, (db.fact(self._attempt_fact) or 0) + 1)
+            self._read()
+
+    def _read(self) -> None:
+        rows = self._project.db.rows("SELECT image, task, record FROM descriptions WHERE rule = ?", self._rule)
+        # None for an image of which the model gave no valid description.
+        self.known = {image: Description.model_validate_json(record) if record else None for image, _, record in rows}
+        self.paid_by = Counter(task for _, task, _ in rows)
+
     def describe(self, vlm: Vlm, task: str, assets: Mapping[str, str]) -> None:
         """Have images described; `assets` is by their hashes. Raises `CallFailed` after storing those that came."""
+        attempt = self._project.db.fact(self._attempt_fact) or 0
 
         def ask(image: str) -> Description | None:
             request = Request((assets[image],), (vlm.prompts.render("describe"),))
             try:
-                return ask_json(vlm, request, Description.model_validate, reasks=1)
+                return ask_anew(
+                    request, attempt, lambda sent: ask_json(vlm, sent, Description.model_validate, reasks=1)
+                )
             except (Invalid, Refused, Moderated):
                 return None
 

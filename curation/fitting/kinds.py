@@ -6,10 +6,21 @@ from functools import cache
 from pathlib import Path
 
 _ANYTHING = ("image", "picture", "anything")
+# Nouns that say too little for an embedder, and the kind that a phrase with one of them asks for.
+_VAGUE = {
+    "subject": "a subject",
+    "object": "an object",
+    "thing": "an object",
+    "scene": "a scene",
+    "text": "a picture with text",
+}
+_WITH = re.compile(
+    r"^(?:(?:an?|the|any) )?(?:colour )?(?:photo|photograph|picture|image)s? (?:with|in which|containing) "
+)
 _FRAME = re.compile(r"^(?:(?:an?|the) )?(?:photo|photograph|picture|image)s? (?:of|that shows|showing) ")
 _ARTICLE = re.compile(r"^(?:an?|the|one|any|some) ")
 _ALTERNATIVES = re.compile(r",? or |, ")
-_CLAUSE = re.compile(r",? (?:with|without|that|whose|which|in which|where|seen|about to)\b")
+_CLAUSE = re.compile(r",? (?:with|without|that|whose|which|in which|where|seen|about to|in it|in them|in front of)\b")
 
 
 @cache
@@ -40,8 +51,15 @@ def prompts_in(sentence: str) -> tuple[str, ...]:
 
     An embedder takes a whole sentence such as "a scene with room for one more thing" at its word, and finds noise.
     """
-    things = _alternatives(_CLAUSE.split(_FRAME.sub("", _plain(sentence)))[0])
-    return () if any(_stem(thing) in _ANYTHING for thing in things) else tuple(things)
+    things = _alternatives(_CLAUSE.split(_WITH.sub("", _FRAME.sub("", _plain(sentence))))[0])
+    if any(_stem(thing) in _ANYTHING for thing in things):
+        return ()
+    return tuple(dict.fromkeys(map(_concrete, things)))
+
+
+def _concrete(thing: str) -> str:
+    vague = [_VAGUE[noun] for noun in map(_stem, thing.split()) if noun in _VAGUE]
+    return vague[0] if vague and not _known(thing) else thing
 
 
 def _under(names: Iterable[str]) -> tuple[str, ...]:
@@ -65,7 +83,7 @@ def _names_by_stem() -> dict[str, str]:
 
 
 def _plain(text: str) -> str:
-    return " ".join(text.lower().split()).strip(" .")
+    return " ".join(text.lower().split()).strip(" .。")
 
 
 def _stem(words: str) -> str:

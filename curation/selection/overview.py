@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import mean
 
+import numpy as np
+
 from ...core.formats.licenses import spdx_id
 from ...core.formats.words import count
 from ...core.project import OpenProject
@@ -13,11 +15,14 @@ from ...core.samples.tasks import Task
 from ...core.workspace.steering import Steering
 from ..fitting.kinds import headings
 from ..fitting.queries import needs_of, prompts_of, role_of, wants_people
+from ..fitting.scores import fit_of, score_at
 from .experience import Experience, bundle_of
 from .filling import descriptions_left, past_of, picks_left
 from .pools import Pools, Ranking
 
 _PROMPTS_NAMED = 3
+_NEAR_MISS = 0.05  # the least fit that is worth a look
+_NEAR_MISSES_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -90,7 +95,7 @@ def overview(project: OpenProject, pools: Pools, tasks: Sequence[Task]) -> Overv
         advice = _pin_advice(own, past)
         if len(of_task) < task.quota:
             advice.insert(0, _why_short(project, pools, task, statuses, rankings, uses))
-        advice += _misfit_advice(task, of_task)
+        advice += _misfit_advice(task, of_task) + _unconfirmed_advice(pools, task, own)
         fits = [pick.fit for pick in of_task if pick.fit is not None]
         picks += of_task
         supplies.append(
@@ -99,7 +104,7 @@ def overview(project: OpenProject, pools: Pools, tasks: Sequence[Task]) -> Overv
                 quota=task.quota,
                 picked=len(of_task),
                 fit=round(mean(fits), 3) if fits else None,
-                spare=min(len(ranking.images) for ranking in rankings),
+                spare=min(len(ranking.images) for ranking in rankings) + sum(status.surplus for status in own),
                 unlicensed=sum(not pick.licensed for pick in of_task),
                 advice=advice,
             )
@@ -111,7 +116,7 @@ def wanted_images(task: Task, slot: int) -> str:
     """What a curator should add, in the taxonomy's own words."""
     role = role_of(task, slot)
     if role is None:
-        return task.suitable.rstrip(".")
+        return task.suitable.rstrip(".。")
     prompts = prompts_of(task, slot)
     if len(prompts) == 1:  # "A room or an outdoor scene" says more than "a scene".
         prompts = headings().get(prompts[0], prompts)
@@ -140,6 +145,8 @@ def _why_short(
     free = [[image for image in ranking.images if uses[image] < settings.max_uses] for ranking in rankings]
     slot = min(range(task.images), key=lambda slot: len(free[slot]))
     add = f"Add images: {wanted_images(task, slot)}."
+    if not rankings[slot].images:
+        add += _near_misses(project, pools, task, slot, statuses)
     if not pools.allowed(task, slot).any():
         return f"No image passes its {_filters(task, slot)}. Correct that in taxonomy.yaml. {add}"
     if not rankings[slot].images:
@@ -154,7 +161,7 @@ def _why_short(
     for slot in range(task.images):
         unchecked = pools.descriptions.wanted and needs_of(task, slot)
         if unchecked and not any(image in pools.descriptions.known for image in free[slot]):
-            waiting = f"{count(len(free[slot]), 'candidate')} wait to be described."
+            waiting = f"Still to be described: {count(len(free[slot]), 'candidate')}."
             if descriptions_left(project, pools, task):
                 return f"{waiting} Run `editwright collect`."
             return f"{waiting} Raise `describe_factor` under [collect]."
@@ -164,6 +171,39 @@ def _why_short(
     if task.images > 1:
         return f"The images that are left do not make a whole bundle. {add}"
     return f"The {count(len(free[slot]), 'image')} left for it: outliers, or new since `editwright collect`. {add}"
+
+
+def _near_misses(project: OpenProject, pools: Pools, task: Task, slot: int, statuses: Sequence[SampleStatus]) -> str:
+    """The images may be there, and the queries at fault."""
+    scores = pools.scores(task, slot)
+    if scores is None:
+        return ""
+    seen = {image for status in statuses if status.sample.task == task.id for image in bundle_of(status.sample)}
+    near = pools.allowed(task, slot) & (scores < score_at(task.pool.min_fit)) & (scores >= score_at(_NEAR_MISS))
+    rows = np.flatnonzero(near & ~pools.stock.mask(seen | Steering(project.db).vetoed(task.id)))
+    best = rows[np.argsort(-scores[rows], kind="stable")[:_NEAR_MISSES_NAMED]]
+    misses = ", ".join(f"{pools.files[pools.stock.images[row]].path} ({fit_of(scores[row]):.2f})" for row in best)
+    role = role_of(task, slot)
+    has_queries = any(rules.prompts or rules.examples for rules in (task.pool, role) if rules)
+    advice = f" Near misses: {misses}. If they suit, pin them or lower `min_fit`." if misses else ""
+    if not has_queries and prompts_of(task, slot):
+        advice += f' With no `prompts`, it looks for "{" or ".join(prompts_of(task, slot))}".'
+    return advice
+
+
+def _unconfirmed_advice(pools: Pools, task: Task, statuses: Sequence[SampleStatus]) -> list[str]:
+    """Of picks that stage 3 has not looked at either."""
+    waiting = [status.sample for status in statuses if status.state == State.UNDRAFTED and not status.pinned]
+    unconfirmed = sum(
+        any(pools.descriptions.unconfirmed(image, needs_of(task, slot)) for slot, image in enumerate(bundle_of(sample)))
+        for sample in waiting
+    )
+    if not unconfirmed:
+        return []
+    return [
+        f"The model has not confirmed the `needs` of {count(unconfirmed, 'pick')}. Once [vlm] gives valid replies, "
+        f"`editwright picks redo {task.id}` asks again."
+    ]
 
 
 def _filters(task: Task, slot: int) -> str:
@@ -181,7 +221,10 @@ def _pin_advice(statuses: Sequence[SampleStatus], past: Experience) -> list[str]
     for status in statuses:
         sample = status.sample
         if status.pinned and status.surplus:
-            advice.append(f"The pinned {sample.id} waits for a place. Raise the quota, or undo another pin.")
+            advice.append(
+                f"The pinned {sample.id} waits for a place. "
+                "Reviewed samples and earlier pins keep theirs, so raise the quota."
+            )
         elif status.pinned and not status.live and not status.steered_away:
             advice.append(f"The pinned {sample.id} is {status.state.replace('_', ' ')}: {status.reason.rstrip('.')}.")
     return advice

@@ -87,6 +87,7 @@ class PickControls:
 
     def redo(self, task: Task) -> Steered:
         """Pick afresh by the present pool. Pins, imports and whatever a person has worked on stay."""
+        self.pools.descriptions.forget_failures()
         loose = [
             status.sample.id
             for status in sample_statuses(self.project)

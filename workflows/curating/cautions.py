@@ -11,8 +11,8 @@ from ...core.progress import notice
 from ...core.project import OpenProject
 from ...core.project.privacy import policy_of
 from ...core.samples.tasks import Task
-from ...core.settings import DEFAULT_EMBEDDER
-from ...curation.fitting.queries import needs_of, wants_people, written_prompts
+from ...core.settings import DEFAULT_EMBEDDER, FALLBACK_EMBEDDER
+from ...curation.fitting.queries import needs_of, prompts_of, query_of, wants_people, written_prompts
 from ...evaluation.protocols import PROTOCOLS
 from ...taxonomy.tree import load_taxonomy, presets
 
@@ -45,10 +45,18 @@ _EARLIER_PROMPTS = frozenset(
 
 def check_queries(project: OpenProject, embeddings: "Embeddings", *, warn: bool = True) -> None:
     """With an embedder that reads no text, the curator's own prompts are an error, and a preset's get a warning."""
-    tasks = [task for task in project.tasks().values() if task.quota and written_prompts(task)]
-    if not tasks or embeddings.reads_text:
-        return
-    name = embeddings.pinned.name
+    tasks = [
+        task for task in project.tasks().values() if task.quota and (written_prompts(task) or _goes_by_suitable(task))
+    ]
+    if tasks and not embeddings.reads_text:
+        _without_text(tasks, embeddings.pinned.name, warn=warn)
+
+
+def _goes_by_suitable(task: Task) -> bool:
+    return any(prompts_of(task, slot) for slot in range(task.images))
+
+
+def _without_text(tasks: Sequence[Task], name: str, *, warn: bool) -> None:
     fix = f'Set `embedder = "{DEFAULT_EMBEDDER}"` under [collect]'
     for task in tasks:
         own = [text for text in written_prompts(task) if text not in _EARLIER_PROMPTS]
@@ -59,7 +67,7 @@ def check_queries(project: OpenProject, embeddings: "Embeddings", *, warn: bool 
             )
     if warn:
         notice(
-            f"Warning: the embedder {name} reads no text, so the presets' queries are not followed, and picks for "
+            f"Warning: the embedder {name} reads no text, so picks go by variety alone, and those for "
             f"{_named(tasks)} may not suit. {fix}, then run `editwright collect` and `editwright picks redo TASK`."
         )
 
@@ -80,6 +88,7 @@ def unfillable(project: OpenProject) -> Iterator[str]:
     tasks = [task for task in project.tasks().values() if task.quota]
     imported = {sample.task for sample in project.ledger.samples() if sample.imported}
     tasks = [task for task in tasks if task.id not in imported]
+    yield from _contradictions(project, tasks)
     of_people = [task for task in tasks if wants_people(task)]
     if of_people and policy_of(project) == "exclude":
         cause = (
@@ -107,6 +116,24 @@ def unfillable(project: OpenProject) -> Iterator[str]:
             f"{count(settings.collect.max_uses, 'time')}. "
             "Add photos, lower the quotas, or raise `max_uses` under [collect]."
         )
+
+
+def _contradictions(project: OpenProject, tasks: Sequence[Task]) -> Iterator[str]:
+    if project.settings.collect.embedder == FALLBACK_EMBEDDER:  # Of any other, only its files would tell.
+        try:
+            _without_text(tasks, FALLBACK_EMBEDDER, warn=False)
+        except EditwrightError as error:
+            yield str(error)
+    for task in tasks:
+        queries = [query_of(task, slot, without_people=False) for slot in range(task.images)]
+        needs = [set(needs_of(task, slot)) for slot in range(task.images)]
+        if any(query.wanted and set(query.wanted) <= set(query.avoided) for query in queries):
+            yield f"{task.id} cannot fill: its `avoid` covers all of its `prompts`. Change one of them."
+        if any("no-people" in own and own & {"face", "one-person"} for own in needs):
+            yield f"{task.id} cannot fill: it `needs` both a person and no people. Remove one."
+        for path in dict.fromkeys(path for query in queries for path in query.examples):
+            if not project.resolve(path).exists():
+                yield f"The example {path} of {task.id} does not exist. Correct it under `pool`."
 
 
 @cache

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from ...core.errors import EditwrightError
 from ...core.formats.versions import released_versions
@@ -21,6 +22,8 @@ from ...release.building.gates import closed_gates
 from ...release.contents.manifest import read_manifest
 from ..opening import reading
 from .history_lines import history_lines
+
+_LIKELY = 0.3  # From this fit up, it is worth saying why a task passed an image over.
 
 
 @dataclass(frozen=True)
@@ -138,7 +141,7 @@ def history_of(root: Path, subject: str) -> History:
             )
         released = {_label(project, release): samples_in(release) for release in written_releases(project)}
         return History(
-            [_file_history(project, file, {} if chosen else _fits(root, file)) for file in files],
+            [_file_history(project, file, _Fits({}, {}) if chosen else _fits(root, file)) for file in files],
             [_sample_history(project, status, released) for status in chosen],
         )
 
@@ -174,24 +177,37 @@ def _one_spelling(path: str) -> str:
     return unicodedata.normalize("NFC", path.replace("\\", "/"))
 
 
-def _fits(root: Path, file: SourceFile) -> dict[str, float]:
-    """The image's fit for each task, the best first."""
+class _Fits(NamedTuple):
+    """How an image that no task has picked stands with each."""
+
+    by_task: dict[str, float]  # the best first
+    unmet: dict[str, str]  # why its description rules it out, for the tasks that it may fit
+
+
+def _fits(root: Path, file: SourceFile) -> _Fits:
     if file.status != "ok" or not file.image or file.source == IMPORTED:
-        return {}
+        return _Fits({}, {})
     from ...curation.selection.pools import Pools
     from ...curation.selection.stock import Stock
 
     with open_project(root, "dry-run", protocols=PROTOCOLS) as project:
         pools = Pools(project, Stock.of(project, only=file.image))
         fits = {}
+        unmet = {}
         for task in project.tasks().values():
             by_role = [pools.fit(task, slot, file.image) for slot in range(task.images)]
+            lacks = [pools.lacks(task, slot, file.image) for slot in range(task.images)]
+            if all(lacks):
+                unmet[task.id] = lacks[0]
             if None not in by_role:
                 fits[task.id] = max(fit or 0.0 for fit in by_role)
-    return dict(sorted(fits.items(), key=lambda item: -item[1]))
+    return _Fits(
+        dict(sorted(fits.items(), key=lambda item: -item[1])),
+        {id: unmet[id] for id in unmet if fits.get(id, 1) >= _LIKELY},
+    )
 
 
-def _file_history(project: OpenProject, file: SourceFile, fits: dict[str, float]) -> FileHistory:
+def _file_history(project: OpenProject, file: SourceFile, fits: _Fits) -> FileHistory:
     steers = [steer for steer in steer_history(project.db) if file.image and file.image in steer.images]
     description = Descriptions(project).known.get(file.image or "")
     return FileHistory(
@@ -202,10 +218,10 @@ def _file_history(project: OpenProject, file: SourceFile, fits: dict[str, float]
         duplicate_of=file.duplicate_of,
         license=file.license,
         author=file.author,
-        passed_over=reasons_passed_over(project, file.image) if file.image else {},
+        passed_over=fits.unmet | reasons_passed_over(project, file.image) if file.image else {},
         steers=[PastSteer(steer.action, steer.task or None, steer.person, steer.reason) for steer in steers],
         description=description.model_dump() if description else None,
-        fits=fits,
+        fits=fits.by_task,
     )
 
 

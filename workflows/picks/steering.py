@@ -133,6 +133,12 @@ def _files(project: OpenProject, names: Sequence[str]) -> list[SourceFile]:
     for name in names:
         found = sorted(files_named(project, name), key=lambda file: file.source == IMPORTED)
         found = [file for file in found if file.path == name] or found
+        if not found and project.ledger.has_sample(name):
+            picked = project.catalog.picked()
+            own = [
+                picked[picture.image].path for picture in project.ledger.sample(name).sources if picture.image in picked
+            ]
+            raise EditwrightError(f"{name} is a sample. Name one of its files: {', '.join(own)}.")
         if not found:
             fix = suggest(name, (file.path for file in project.catalog.files()[:5000]))
             raise EditwrightError(f'Stage 2 has seen no file "{name}".{fix or " If it is new, run `make stage-2`."}')

@@ -61,7 +61,7 @@ def test_a_damaged_database_is_named_as_such(curator, start):
 
 @pytest.mark.parametrize("lose", [lambda path: path.unlink(), lambda path: path.write_bytes(b"")])
 def test_a_lost_database_is_warned_of(curator, lose):
-    assert "Warning" not in curator.attempt("collect").err
+    assert "is gone" not in curator.attempt("collect").err
     lose(curator.root / "work/state.db")
     for command in ("status", "collect"):
         assert "state.db is gone" in curator.attempt(command).err

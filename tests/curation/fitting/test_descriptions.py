@@ -31,6 +31,12 @@ def test_an_image_is_described_once_for_all_tasks_and_only_if_it_is_a_candidate(
     assert '"alike": 1' in orchard.why("photo-2.jpg")
 
 
+def test_why_names_the_need_that_an_image_failed(orchard):
+    orchard.set_tasks(task(quota=5, pool=FRUIT))
+    orchard.run("collect")
+    assert "passed over for recolour: the model sees no group of 2 to 8" in orchard.why("photo-2.jpg")
+
+
 def test_the_likeliest_are_described_first_and_no_more_than_are_needed(curator, endpoint):
     plant(curator, showing("fruit", [2, 4, 6, 8], 0.05) | showing("fruit", [1, 3]))
     endpoint.script = described
@@ -70,3 +76,12 @@ def test_with_a_broken_endpoint_or_none_the_queries_decide_and_it_is_said(orchar
     assert "go unchecked" in orchard.attempt("collect").err and len(picked(orchard)) == 2
     orchard.set(vlm={"url": ""})
     assert "go unchecked" in orchard.attempt("collect").err
+
+
+def test_picks_with_no_valid_description_are_named_and_a_redo_asks_again(orchard, endpoint):
+    endpoint.script = lambda call: says("not json")
+    orchard.set_tasks(task(quota=2, pool=FRUIT))
+    assert "not confirmed the `needs` of 2 picks" in orchard.run("collect")["tasks"][0]["advice"][0]
+    endpoint.script = described
+    assert orchard.run("picks", "redo", "recolour")["tasks"][0]["advice"] == []
+    assert [number % 2 for number in picked(orchard)] == [1, 1]

@@ -177,3 +177,25 @@ def test_looking_at_picks_after_a_change_of_embedder_embeds_nothing(curator, mon
     result = curator.run("picks")
     assert len(result["picks"]) == 6 and "Run `editwright collect`" in advice(result)["recolour"]
     assert curator.run("draft", "--dry-run")["samples"] == 6
+
+
+def test_a_short_task_names_its_near_misses_and_the_query_that_it_derived(curator):
+    plant(curator, showing("a dog", [1], 0.2) | showing("a bridge", [2]))
+    curator.set_tasks(task(suitable="A photo with a dog.", pool={"min_fit": 0.9999}))
+    said = advice(curator.run("collect"))["recolour"]
+    assert "Near misses: photo-1.jpg" in said and "photo-2" not in said and 'looks for "a dog"' in said
+
+
+@pytest.mark.parametrize(
+    ("pool", "warning"),
+    [
+        ({"prompts": ["a dog"], "avoid": ["an animal"]}, "`avoid` covers all"),
+        ({"needs": ["face", "no-people"]}, "both a person and no people"),
+        ({"examples": ["gone.jpg"]}, "gone.jpg of recolour does not exist"),
+        ({"prompts": ["a red kite"]}, "reads no text"),
+    ],
+)
+def test_stage_1_warns_of_a_pool_that_cannot_work(curator, pool, warning):
+    curator.set(collect={"embedder": "facebook/dinov2-small"})
+    curator.set_tasks(task(pool=pool))
+    assert warning in " ".join(curator.run("taxonomy")["warnings"])

@@ -26,7 +26,12 @@ def test_alternatives_are_split_only_if_each_is_known():
         ("A photo of a dog that is running.", ("a dog",)),
         ("A puzzle, a game board, a clock or a sum.", ("a puzzle", "a game board", "a clock", "a sum")),
         ("One person or animal, seen clearly.", ("one person", "animal")),
-        ("An image with legible text.", ()),
+        ("An image with legible text.", ("a picture with text",)),
+        ("A photo with a dog.", ("a dog",)),
+        ("An image with a red bus in it.", ("a red bus",)),
+        ("A photo with a recognisable subject.", ("a subject",)),
+        ("Several things of one kind.", ("an object",)),
+        ("Any image that someone might want changed.", ()),
     ],
 )
 def test_a_sentence_gives_the_things_that_it_is_about(sentence, prompts):

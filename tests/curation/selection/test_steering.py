@@ -94,7 +94,7 @@ def test_a_pin_never_pushes_out_a_reviewed_sample(kennel):
     kennel.run("draft")
     kennel.accept_all()
     before = picked(kennel)
-    assert "Raise the quota" in kennel.run("picks", "pin", "recolour", name(7))["tasks"][0]["advice"][0]
+    assert "raise the quota" in kennel.run("picks", "pin", "recolour", name(7))["tasks"][0]["advice"][0]
     assert picked(kennel) == before
     kennel.set_tasks(task(quota=3, pool=DOGS))
     assert picked(kennel) == [*before, 7]
@@ -190,7 +190,7 @@ def test_a_wrong_name_says_the_cause_and_records_nothing(kennel):
 def test_python_steers_as_the_commands_do(kennel):
     project = Project.open(kennel.root)
     first = project.picks()["files"][0][0]
-    assert [pick.files for pick in project.veto(first, task="recolour").removed] == [[first]]
+    assert [pick.files for pick in project.veto([first], task="recolour").removed] == [[first]]
     assert project.pin("recolour", kennel.root / "photos" / name(7)).added[0].pinned
     project.redo("recolour")
     assert project.picks("recolour").to_dicts() == kennel.run("picks")["picks"]

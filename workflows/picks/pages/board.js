@@ -290,7 +290,8 @@ function similar(card) {
 }
 
 async function act(action) {
-  if (state.acting) return;
+  // The cards are about to move, so a second action could fall on another image than was meant.
+  if (state.acting) return say("Still working on the last change, so this one was not taken. Try again in a moment.", true);
   state.acting = true;
   document.body.ariaBusy = "true";
   say("Working…");
@@ -362,6 +363,7 @@ async function watch() {
     const { version } = await get("version").catch(() => ({}));
     if (version !== state.version && idle()) {
       state.version = version;
+      if (byId("status").className === "failed") say("");  // Its cause may be what was mended.
       await draw();
     }
   }
