@@ -121,7 +121,7 @@ def evaluate(
     forget_batches: ForgetBatches = False,
     as_json: AsJson = False,
 ) -> None:
-    """Stage 7: score each model's outputs on a release, a published benchmark or your own table, and write a leaderboard and a report."""
+    """Stage 7: score each model's outputs on a release or any table, and write a leaderboard and a report."""
     from ..curation.importing.locating import TableOptions
     from ..evaluation.judging.panel import Spending
     from ..workflows.scoring.evaluating import EvaluateOptions, estimate, judge_outputs

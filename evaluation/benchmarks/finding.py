@@ -88,8 +88,8 @@ def _is_one_model(path: Path, by_folder: Sequence[Sequence[Found]], names: Outpu
     if len(answering) > 1 and not shared:
         raise EditwrightError(
             f"The folders in {path} ({', '.join(answering[:4])}) have no sample in common, so they look like one "
-            f"model's tasks and not like models. If so, name a folder that holds {path.resolve().name}. If they are "
-            "models, list their files in a JSONL index with `model`, `id` and `path`."
+            f"model's tasks and not like models. If so, name a folder that holds {path.resolve().name}. "
+            "If they are models, list their files in a JSONL index with `model`, `id` and `path`."
         )
     return False
 

@@ -37,7 +37,7 @@ def as_path(name: str) -> str:
 
 
 class OutputNames:
-    """Finds the sample for an output, by the end of its path. Letter case and a number's leading zeros do not matter."""
+    """Finds the sample for an output, by the end of its path. Letter case and leading zeros do not matter."""
 
     def __init__(self, listings: Sequence[Listing], companions: str = "") -> None:
         """`companions` is a pattern for the other files that the benchmark's scripts write among the outputs."""

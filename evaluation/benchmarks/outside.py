@@ -214,7 +214,7 @@ class OutsideBenchmark:
 
 
 def _with_distinct_ids(samples: list[_Sample]) -> list[_Sample]:
-    """Rows with no id go by their image's name, or else their number. Ids that repeat get a language or task in front."""
+    """Rows with no id go by their image's name or their number. Ids that repeat get a language or task in front."""
 
     def repeats(ids: Sequence[str]) -> list[str]:
         return [id for id, times in Counter(map(folded, ids)).items() if times > 1]
@@ -226,9 +226,7 @@ def _with_distinct_ids(samples: list[_Sample]) -> list[_Sample]:
             ids = [str(sample.entry.position) for sample in samples]
             notice("The table has no ids, so its rows go by their numbers, from 0.")
     if "" in ids:
-        raise EditwrightError(
-            f"{samples[ids.index('')].entry.record.where}: this row has no id, and others have. Give it one."
-        )
+        raise EditwrightError(f"{samples[ids.index('')].entry.record.where}: this row alone has no id. Give it one.")
     for by_task, by_language in ((False, False), (False, True), (True, False), (True, True)):
         qualified = [
             "/".join(filter(None, [sample.task if by_task else "", sample.entry.language if by_language else "", id]))
@@ -244,13 +242,11 @@ def _with_distinct_ids(samples: list[_Sample]) -> list[_Sample]:
 
 
 def _in_language(samples: Sequence[_Sample], wanted: str | None) -> tuple[list[_Sample], str | None]:
-    """Each sample with the language of its instruction; and the language, if it is not the one that they usually get."""
+    """Each sample with the language of its instruction; and that language, if it is not their usual one."""
 
     def usual(sample: _Sample) -> str:
         instructions = sample.entry.instructions
-        return next(
-            (code for code in (sample.entry.language, _UNSTATED, "en") if code in instructions), [*instructions][0]
-        )
+        return next(code for code in (sample.entry.language, _UNSTATED, "en", *instructions) if code in instructions)
 
     if not wanted:
         return [replace(sample, language=usual(sample)) for sample in samples], None

@@ -111,7 +111,7 @@ def check_terms(plan: Plan, outputs: str | None, license: str | None, allowed: C
     """Pass the gates that need no image, and so come before any work. `allowed` is the project's `also_allow`."""
     if plan.outside:
         raise EditwrightError(
-            "These samples come from a table, so their licences and faces are unchecked, and their images must not be in "
+            "These samples come from a table, so their licences and faces are unchecked, and they must not be in "
             "another data set. Bring them into a project with `editwright import`, and use its release."
         )
     if plan.release.part != "public":

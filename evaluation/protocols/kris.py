@@ -32,7 +32,7 @@ class Kris(ScoringProtocol):
         return cls(
             prompts=prompts,
             dimensions={
-                _CONSISTENCY: "All that the instruction does not concern is just as it was, whether or not the edit is right.",
+                _CONSISTENCY: "All that the instruction does not concern is as it was, be the edit right or wrong.",
                 _QUALITY: "The picture is coherent and clean, with no distortion, smear or broken structure.",
                 "instruction following": "What the instruction asks for is done, completely and exactly.",
             },

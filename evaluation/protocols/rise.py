@@ -37,8 +37,8 @@ class Rise(ScoringProtocol):
         return cls(
             prompts=prompts,
             dimensions={
-                _REASONING: "The edited image shows the result that the instruction leads to, in every point that matters.",
-                _CONSISTENCY: "Apart from what the instruction brings about, the same things appear, and look as they did.",
+                _REASONING: "The image shows the result that the instruction leads to, in every point that matters.",
+                _CONSISTENCY: "Apart from what the instruction brings about, the same things appear and look the same.",
                 _PLAUSIBILITY: "The picture is clear and physically believable, with no distortion or garbled part.",
             },
             dimension_weights={_CONSISTENCY: 0.3, _PLAUSIBILITY: 0.2},

@@ -19,8 +19,8 @@ class VieScore(ScoringProtocol):
 
     name = "viescore"
     description = (
-        "two marks from 0 to 10 for semantic consistency and two for perceptual quality. Each dimension is the lower of\n"
-        "its marks, and the score is the square root of their product."
+        "two marks from 0 to 10 for semantic consistency and two for perceptual quality. Each dimension is the\n"
+        "lower of its marks, and the score is the square root of their product."
     )
     prompt_names = ("judge-viescore", "judge-brief-level", *REPLY_PROMPTS)
     scale = Scale(0, 10)
