@@ -88,11 +88,8 @@ class PickControls:
 
     def redo(self, task: Task) -> Steered:
         """Pick afresh by the present pool. Pins, imports and whatever a person has worked on stay."""
-<<<<<<< HEAD
         imported = {file.image for file in self.project.catalog.picked().values() if file.source == IMPORTED}
-=======
         self.pools.descriptions.forget_failures()
->>>>>>> main
         loose = [
             status.sample.id
             for status in sample_statuses(self.project)
