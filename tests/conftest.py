@@ -11,6 +11,7 @@ from support.curator import CHECKOUT, Curator, task
 from support.embedder import copy_tiny_embedder, write_tiny_embedder
 from support.endpoint import FakeEndpoint
 from support.scoring import Consumer, make_release
+from support.tables import Researcher
 
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 os.environ["HF_UPDATE_DOWNLOAD_COUNTS"] = "0"
@@ -118,3 +119,8 @@ def consumer_of(tmp_path, released, endpoint, quick_first_retry):
 def consumer(consumer_of):
     """With a release of six samples under the atomic protocol."""
     return consumer_of("atomic")
+
+
+@pytest.fixture
+def researcher(tmp_path, endpoint, quick_first_retry):
+    return Researcher(tmp_path / "desk", endpoint)

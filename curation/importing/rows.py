@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ...core.errors import first_line
+from ...core.errors import EditwrightError, first_line
 from ...core.formats.nesting import parse_json
 from ...core.formats.tables import cell_text, column_name, read_rows, row_within_limit
 from ..sources.items import Address
@@ -42,7 +42,11 @@ def read_records(files: Sequence[Path]) -> list[Record]:
 
 
 def _table(path: Path, name: str) -> Iterator[Record]:
-    for row in read_rows(path, []):
+    try:
+        rows = read_rows(path, ["image"])  # This finds the header of a table with no other column too.
+    except EditwrightError:
+        rows = read_rows(path, [])
+    for row in rows:
         cells = row.cells
         if "data" in cells and "annotations" in cells:  # Label Studio's JSON export
             with suppress(ValueError, AttributeError):
@@ -82,7 +86,8 @@ def _has_bytes(file: Any, column: str) -> bool:
         for chunk in map(group.column, range(group.num_columns)):
             leaf = chunk.path_in_schema
             holds_bytes = leaf == column or (leaf.startswith(f"{column}.") and leaf.endswith(".bytes"))
-            if holds_bytes and not (chunk.statistics and chunk.statistics.null_count == chunk.num_values):
+            is_empty = chunk.statistics and chunk.statistics.null_count == chunk.num_values
+            if holds_bytes and chunk.physical_type == "BYTE_ARRAY" and not is_empty:
                 return True
     return False
 

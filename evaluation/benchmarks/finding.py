@@ -111,7 +111,7 @@ def _in_index(index: Path, names: OutputNames) -> Iterator[Found]:
             name = row["sample_index"].partition(".")[0]
             if None in positions:
                 raise EditwrightError(
-                    f"{where}: `sample_index` counts the rows of CPI-Bench, and this release has them in another order. "
+                    f"{where}: `sample_index` counts the rows of CPI-Bench, and this release has another order. "
                     "Evaluate against the benchmark's own table, or give each row this release's `id`."
                 )
             sample = positions.get(int(name))

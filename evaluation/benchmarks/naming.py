@@ -39,11 +39,14 @@ def as_path(name: str) -> str:
 class OutputNames:
     """Finds the sample for an output, by the end of its path. Letter case and leading zeros do not matter."""
 
-    def __init__(self, listings: Sequence[Listing], companions: str = "") -> None:
-        """`companions` is a pattern for the other files that the benchmark's scripts write among the outputs."""
+    def __init__(self, listings: Sequence[Listing], companions: str = "", others: Sequence[Listing] = ()) -> None:
+        """`companions` is a pattern for the other files that the benchmark's scripts write among the outputs.
+
+        `others` are samples that are left out of this run. Their outputs must not be taken for those of `listings`.
+        """
         self.listings = listings
         self._companions = re.compile(companions) if companions else None
-        self._ids: dict[str, str] = {}
+        self._ids = {name: listing.id for listing in others for name in _own_names(listing)}
         # A name of an earlier kind goes before one of a later kind, and a name that samples share means none.
         for names_of in (_own_names, _aliases, _without_zeros):
             claims = {(name, listing.id) for listing in listings for name in names_of(listing)}

@@ -73,7 +73,8 @@ class OutsideBenchmark:
         self.protocols: Collection[str] = {sample.protocol for sample in samples}
         self.given = instructions_given(language, explicit=explicit)
         self.listings: Sequence[Listing] = [self._listing(sample) for sample in samples]
-        self.names = OutputNames(self.listings, self._layout.companions)
+        others = [self._listing(sample) for sample in every if sample.id not in self._samples]
+        self.names = OutputNames(self.listings, self._layout.companions, others)
         if self._layout.title:
             notice(f"Reading {self._located.name} as {self._layout.title}: {count(len(samples), 'sample')}.")
 

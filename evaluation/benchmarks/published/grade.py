@@ -1,7 +1,9 @@
 """GRADE. Outputs are named by `task_id`, or listed in a copy of its table with `editing_path`."""
 
-from ....curation.importing.entries import Entry
+from ....curation.importing.rows import Record
 from .base import ScoredLayout, hosted
+
+_DOMAINS = {"board": "sports", "engineering": "physics"}
 
 
 class Grade(ScoredLayout):
@@ -26,9 +28,10 @@ class Grade(ScoredLayout):
     judges = (hosted("gemini-3-flash-preview", reasoning_effort="low"),)
     example_output = "MODEL/TASK_ID.png, or result.json"
 
-    def task_of(self, entry: Entry) -> str:
+    def completed(self, record: Record) -> Record:
         """Its scorer takes the domain from an id's first word."""
-        return entry.record.text("domain") or entry.key.partition("_")[0]
+        word = record.text("task_id").partition("_")[0]
+        return record if record.text("domain") else record.with_cells(domain=_DOMAINS.get(word, word))
 
 
 LAYOUT = Grade()
