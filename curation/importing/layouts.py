@@ -104,13 +104,13 @@ def columns_for(present: Collection[str], layout: Layout, mapping: Sequence[str]
             columns[field] = tuple(name for name in names if name in present)[:1]
     given = dict(_parse_mapping(entry, present) for entry in mapping)
     columns.update(given)
-    if not _has(columns, "images"):
-        raise EditwrightError(f"No column holds the images. Add --map images=COLUMN, with one of: {_listed(present)}.")
     if not _has(columns, "instruction") and "instruction" not in given:
         raise EditwrightError(
             f"No column holds the instruction. Add --map instruction=COLUMN, with one of: {_listed(present)}. "
             f"To import images that stage 3 is to write for, add --map instruction={NO_COLUMN}."
         )
+    if not _has(columns, "images"):
+        raise EditwrightError(f"No column holds the images. Add --map images=COLUMN, with one of: {_listed(present)}.")
     return columns
 
 

@@ -39,8 +39,8 @@ def test_newer_or_changed_results_are_refused(consumer):
     consumer.evaluate()
     (consumer.out / "votes.parquet").write_bytes(b"")
     assert "changed or are incomplete" in consumer.error("validate")
-    (summary := consumer.out / "results.json").write_text(summary.read_text().replace('"format": 1', '"format": 2'))
-    assert "has format 2" in consumer.error("validate")
+    (summary := consumer.out / "results.json").write_text(summary.read_text().replace('"format": 2', '"format": 3'))
+    assert "has format 3" in consumer.error("validate")
 
 
 def test_an_error_after_reading_parquet_ends_the_process_cleanly(consumer):

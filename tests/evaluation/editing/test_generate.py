@@ -7,6 +7,8 @@ from unittest.mock import patch
 
 from PIL import Image
 
+from editwright.evaluation.benchmarks.parts import spread
+from editwright.evaluation.benchmarks.releases import Release
 from support.curator import task
 from support.endpoint import Response, fails
 from support.scoring import coverage, edited, fair_judge
@@ -29,10 +31,11 @@ def nothing(images, instruction):
 
 def test_a_function_is_run_resumably(consumer):
     (consumer.root / "mine.py").write_text(EDITOR)
-    (consumer.root / "refuse.txt").write_text(consumer.rows[1]["instruction"])
+    second = spread(Release(consumer.release).listings)[1].id
+    (consumer.root / "refuse.txt").write_text(next(row["instruction"] for row in consumer.rows if row["id"] == second))
     command = "generate", consumer.release, "--editor", "mine.py:edit"
     first = consumer.run(*command, "--limit", 3)
-    assert (first["made"], first["failed"]) == (2, {consumer.rows[1]["id"]: "RuntimeError: out of memory"})
+    assert (first["made"], first["failed"]) == (2, {second: "RuntimeError: out of memory"})
     (consumer.root / "refuse.txt").unlink()
     assert [consumer.run(*command)["made"] for _ in range(2)] == [4, 0]
     assert len((consumer.root / "asked.txt").read_text().splitlines()) == 7

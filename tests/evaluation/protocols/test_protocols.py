@@ -72,7 +72,8 @@ def test_atomic_leaves_out_what_does_not_apply_and_an_empty_list_is_no_pass():
 @given(st.sampled_from([name for name, protocol in PROTOCOLS.items() if not protocol.compares_pairs]), st.data())
 def test_no_answers_score_below_a_missing_output_and_better_ones_never_score_less(protocol, data):
     rules = current_rules(protocol)
-    names = list(getattr(rules, "dimension_weights", ["knowledge", "quality"]))
+    own = {"viescore": ["semantic consistency", "perceptual quality"], "rise": ["reasoning", "consistency"]}
+    names = own.get(protocol) or list(getattr(rules, "dimension_weights", ["knowledge", "quality"]))
     credits = [(name, data.draw(st.floats(0, 1)), data.draw(st.integers(1, 3))) for name in names]
     lowest = rules.lowest_score([Item("", name, "", weight) for name, _, weight in credits]).value
     better = scored(protocol, (names[0], 1, credits[0][2]), *credits[1:]).value
