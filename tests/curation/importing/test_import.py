@@ -34,7 +34,7 @@ def test_bad_rows_are_reported_by_line_and_good_ones_go_through_review_to_a_rele
         "Photo;Edit;Kind;Result;checklist",
         'photo-1.jpg;Paint it red.;Recolour;photo-2.jpg;"IF | 2 | yes | Is it red?\nVQ | 1 | no | Smears?"',
         "gone.jpg;Paint it blue.;recolour;;",
-        "photo-3.jpg;;recolour;;",
+        "photo-3.jpg;;recolour;;IF | 1 | yes | Is it red?",
         "photo-3.jpg;Copy image 2.;recolour;;",
         "cut.jpg;Paint it grey.;recolour;;",
         "photo-4.jpg;Paint it;pink.;recolour;;;x",
