@@ -1,20 +1,16 @@
 """Anyone's table as a benchmark. Its ids and images stay as they are, since nothing is redistributed."""
 
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ...core.errors import EditwrightError, Malformed
+from ...core.errors import EditwrightError
 from ...core.formats.folders import shown
 from ...core.formats.hashing import digest
-from ...core.formats.names import folded, usual_spellings
 from ...core.formats.words import count
 from ...core.images import UnreadableImage
 from ...core.models.prompting import Prompts
 from ...core.progress import cores, in_parallel, notice, progress
-from ...core.samples.records import Question
-from ...curation.importing.entries import Entry, Table, language_code
+from ...curation.importing.entries import Table
 from ...curation.importing.locating import HubDataset, Located, TableOptions, locate
 from ...curation.sources.items import Address
 from ...curation.sources.reading import Reader, order
@@ -26,30 +22,9 @@ from .pictures import Pictures
 from .plan import Plan, ReleaseInfo
 from .published import LAYOUTS
 from .published.base import ScoredLayout
+from .table_samples import UNSTATED, TableSample, in_language, read_samples
 
-_UNSTATED = "und"  # the language of an instruction for which the table gives none
-_MOST_SOURCES = 16
 _PROBLEMS_LISTED = 10
-
-
-@dataclass(frozen=True)
-class _Sample:
-    """An entry with all that its layout makes of it."""
-
-    id: str
-    task: str
-    entry: Entry
-    protocol: str
-    checklist: tuple[Question, ...]
-    language: str = ""  # in which its instruction is taken
-
-    @property
-    def addresses(self) -> list[Address]:
-        return [*self.entry.sources, self.entry.target] if self.entry.target else self.entry.sources
-
-    @property
-    def asked(self) -> str:
-        return digest(self.entry.instructions, self.entry.explicit)[:16]
 
 
 class OutsideBenchmark:
@@ -59,12 +34,13 @@ class OutsideBenchmark:
         self, options: TableOptions, hub: HubDataset | None, language: str | None = None, *, explicit: bool = False
     ) -> None:
         self._located: Located = locate(options, LAYOUTS, hub, single=True)
-        self._table = Table.read(self._located, options, LAYOUTS, [_UNSTATED])
+        self._table = Table.read(self._located, options, LAYOUTS, [UNSTATED])
         self._layout: ScoredLayout = LAYOUTS[self._table.layout.name]
         self._explicit = explicit
         self.departures: list[str] = []
-        every = _with_distinct_ids(self._read_samples())
-        samples, language = _in_language(every, language)
+        every, problems = read_samples(self._table, self._layout)
+        self._leave_out(problems, len(every) + len(problems))
+        samples, language = in_language(every, language)
         self._samples = {sample.id: sample for sample in samples}
         if len(samples) < len(every):
             self.departures.append(f"only the {count(len(samples), 'sample')} in {samples[0].language} are scored")
@@ -127,35 +103,6 @@ class OutsideBenchmark:
                     texts = entry.instructions | entry.explicit if self._explicit else entry.instructions
                     yield Job(sample.id, [reader.read(address) for address in entry.sources], texts[sample.language])
 
-    def _read_samples(self) -> list[_Sample]:
-        samples = []
-        problems = []
-        for position, record in enumerate(self._table.records):
-            try:
-                entry = self._table.entry(position)
-                if self._layout.is_scored(entry):
-                    samples.append(self._sample(entry))
-            except Malformed as problem:
-                problems.append(f"{record.where}: {problem}.")
-        self._leave_out(problems, len(samples) + len(problems))
-        tasks = usual_spellings(sample.task for sample in samples)
-        return [replace(sample, task=tasks[sample.task]) for sample in samples]
-
-    def _sample(self, entry: Entry) -> _Sample:
-        if not 1 <= len(entry.sources) <= _MOST_SOURCES:
-            raise Malformed(f"it has {len(entry.sources)} images, and may have 1 to {_MOST_SOURCES}")
-        if not entry.instructions:
-            raise Malformed("it has no instruction")
-        named = folded(entry.notes["protocol"])
-        if named and named not in PROTOCOLS:
-            raise Malformed(f'there is no protocol "{named}"; choose from {", ".join(PROTOCOLS)}')
-        checklist = self._table.checklist(entry, PROTOCOLS[named or self._layout.protocol].main_dimension)
-        protocol = named or self._layout.protocol_for(checklist)
-        fault = PROTOCOLS[protocol].scoring_fault(checklist)
-        if fault and not self._layout.title:  # A published benchmark's own arithmetic takes its weights as they are.
-            raise Malformed(fault)
-        return _Sample(self._layout.id_of(entry), self._layout.task_of(entry), entry, protocol, checklist)
-
     def _leave_out(self, problems: Sequence[str], total: int) -> None:
         """A bad row costs only itself, and the results say so. If all are bad, that is an error."""
         listed = [*problems[:_PROBLEMS_LISTED]]
@@ -169,7 +116,7 @@ class OutsideBenchmark:
                 f"{len(problems):,} of {total:,} rows are faulty and left out ({problems[0].rstrip('.')})"
             )
 
-    def _listing(self, sample: _Sample) -> Listing:
+    def _listing(self, sample: TableSample) -> Listing:
         entry = sample.entry
         first = entry.sources[0]
         return Listing(
@@ -182,13 +129,13 @@ class OutsideBenchmark:
             aliases=() if first.part else (shown(Path(first.path).name),),
         )
 
-    def _rules(self, sample: _Sample) -> TaskRules:
+    def _rules(self, sample: TableSample) -> TaskRules:
         rubric, weights = self._layout.rubric(sample.entry.record)
         return TaskRules(
             name=sample.task, subset=self._layout.subset_of(sample.entry), rubric=rubric, rubric_weights=weights
         )
 
-    def _case(self, sample: _Sample, hashes: Sequence[str], pictures: Pictures) -> Case:
+    def _case(self, sample: TableSample, hashes: Sequence[str], pictures: Pictures) -> Case:
         entry = sample.entry
         assets = [pictures.known(sha) or "" for sha in hashes]
         captions = {field: text for field, text in entry.notes.items() if text and field.endswith("_caption")}
@@ -212,57 +159,6 @@ class OutsideBenchmark:
             groups=self._layout.groups_of(entry),
             notes=captions | self._layout.notes_of(entry),
         )
-
-
-def _with_distinct_ids(samples: list[_Sample]) -> list[_Sample]:
-    """Rows with no id go by their image's name or their number. Ids that repeat get a language or task in front."""
-
-    def repeats(ids: Sequence[str]) -> list[str]:
-        return [id for id, times in Counter(map(folded, ids)).items() if times > 1]
-
-    ids = [sample.id for sample in samples]
-    if not any(ids):
-        ids = [shown(Path(sample.entry.sources[0].path).stem) for sample in samples]
-        if repeats(ids) or samples[0].entry.sources[0].part:
-            ids = [str(sample.entry.position) for sample in samples]
-            notice("The table has no ids, so its rows go by their numbers, from 0.")
-    if "" in ids:
-        raise EditwrightError(f"{samples[ids.index('')].entry.record.where}: this row alone has no id. Give it one.")
-    for by_task, by_language in ((False, False), (False, True), (True, False), (True, True)):
-        qualified = [
-            "/".join(filter(None, [sample.task if by_task else "", sample.entry.language if by_language else "", id]))
-            for sample, id in zip(samples, ids, strict=True)
-        ]
-        if not repeats(qualified):
-            return [replace(sample, id=id) for sample, id in zip(samples, qualified, strict=True)]
-    first, second, *_ = [sample for sample, id in zip(samples, ids, strict=True) if folded(id) == repeats(ids)[0]]
-    raise EditwrightError(
-        f'{second.entry.record.where} has the same id as {first.entry.record.where}, "{first.id}". '
-        "Give each row its own, or name another column with --map id=COLUMN."
-    )
-
-
-def _in_language(samples: Sequence[_Sample], wanted: str | None) -> tuple[list[_Sample], str | None]:
-    """Each sample with the language of its instruction; and that language, if it is not their usual one."""
-
-    def usual(sample: _Sample) -> str:
-        instructions = sample.entry.instructions
-        return next(code for code in (sample.entry.language, _UNSTATED, "en", *instructions) if code in instructions)
-
-    if not wanted:
-        return [replace(sample, language=usual(sample)) for sample in samples], None
-    code = language_code(wanted)
-    having = [sample for sample in samples if code in sample.entry.instructions]
-    if not having:
-        known = sorted({name for sample in samples for name in sample.entry.instructions} - {_UNSTATED})
-        fix = (
-            f"The benchmark has: {', '.join(known)}."
-            if known
-            else "Its table names no language, so leave out --language."
-        )
-        raise EditwrightError(f'No sample has an instruction in "{wanted}". {fix}')
-    is_usual = all(usual(sample) == code for sample in having)
-    return [replace(sample, language=code) for sample in having], None if is_usual else code
 
 
 def _prepared(addresses: Collection[Address], pictures: Pictures) -> tuple[dict[Address, str], dict[Address, str]]:
