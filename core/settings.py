@@ -1,13 +1,14 @@
 """The settings in editwright.toml: a class for each of its tables, and errors that name the line."""
 
+import json
 import re
 import tomllib
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path, PureWindowsPath
 from typing import Annotated, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, Field, ValidationError, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, ValidationError, model_validator
 
 from .errors import EditwrightError, check_format, describe
 from .formats.files import read_text
@@ -26,7 +27,9 @@ FALLBACK_EMBEDDER = "facebook/dinov2-small"
 # What settings with no `embedder` mean. It was once the default, and a project never switches models silently.
 _UNNAMED_EMBEDDER = "laion/CLIP-ViT-B-32-256x256-DataComp-s34B-b86K"
 EMBEDDED_VLM = "HuggingFaceTB/SmolVLM-500M-Instruct"
+VARIABLE = re.compile(r"\$\{(\w+)\}")  # in a header's value
 
+_NOT_IN_EXTRA_BODY = ("model", "messages", "stream", "max_tokens", "temperature", "reasoning_effort")
 _REPEATED_TABLES = ("sources", "judges", "review.rounds")
 _KEY_PART = r"""(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')"""
 _DEEP_KEY = re.compile(rf"(?:^|[\[{{,])[ \t]*+(?:{_KEY_PART}[ \t]*+\.[ \t]*+){{{MAX_NESTING}}}", re.MULTILINE)
@@ -50,6 +53,30 @@ def _language(code: str) -> str:
     return code
 
 
+def _extra_body(fields: dict[str, JsonValue]) -> dict[str, JsonValue]:
+    for name in _NOT_IN_EXTRA_BODY:
+        if name in fields:
+            fix = "Remove it" if name in ("messages", "stream") else "Give it as a setting of its own"
+            raise ValueError(f"`extra_body` cannot hold `{name}`. {fix}.")
+    try:
+        json.dumps(fields, allow_nan=False)
+    except ValueError:
+        raise ValueError("`extra_body` holds nan or inf, which JSON lacks. Write a number.") from None
+    return fields
+
+
+def _headers(headers: object) -> object:
+    """This goes before pydantic's own check, since no error may quote a value."""
+    if not isinstance(headers, Mapping):
+        raise ValueError('`headers` must be a table, such as { X-Team = "${TEAM}" }.')
+    for name, value in headers.items():
+        if not (isinstance(name, str) and re.fullmatch(r"[\w.-]+", name, re.ASCII)):
+            raise ValueError("A header's name may have only letters, digits, dots, hyphens and underscores.")
+        if not (isinstance(value, str) and value.isascii() and value.isprintable()):
+            raise ValueError(f"The header {name} must be one line of ASCII text, in quotes.")
+    return headers
+
+
 def person(name: str) -> str:
     """One spelling for each reviewer, so that nobody counts twice."""
     return " ".join(name.split()).casefold()
@@ -71,6 +98,7 @@ class Reviewers:
 
 License = Annotated[str, AfterValidator(_license)]
 Url = Annotated[str, AfterValidator(_url)]
+ImageDetail = Literal["auto", "low", "high", "original"]
 
 
 class Source(Record):
@@ -145,6 +173,24 @@ class Client(Record):
     batch_megabytes: float = Field(default=180, gt=0)
     max_tokens: int | None = Field(default=None, ge=1)
     temperature: float | None = Field(default=None, ge=0)
+    reasoning_effort: Text | None = None
+    image_detail: ImageDetail | None = None
+    extra_body: Annotated[dict[str, JsonValue], AfterValidator(_extra_body)] = Field(default_factory=dict)
+    headers: Annotated[dict[str, str], BeforeValidator(_headers)] = Field(default_factory=dict, repr=False)
+
+    @property
+    def request_options(self) -> dict[str, JsonValue]:
+        """Further settings that can change a reply. Unset ones are absent, so that hashes from before them hold."""
+        return self.model_dump(include={"reasoning_effort", "image_detail", "extra_body"}, exclude_defaults=True)
+
+    def without_secrets(self) -> Self:
+        """A copy that may be stored: a header whose value is written out names a variable in its place."""
+        headers = {}
+        for name, value in self.headers.items():
+            variable = "HEADER_" + re.sub(r"\W", "_", name).upper()
+            names_one = re.fullmatch(rf"((Bearer|Basic) )?{VARIABLE.pattern}", value)
+            headers[name] = value if names_one else f"${{{variable}}}"
+        return self.model_copy(update={"headers": headers})
 
     @property
     def public_name(self) -> str:
@@ -164,6 +210,10 @@ class Judge(Client):
     """One [[judges]] block: a model that judges outputs."""
 
     brief: bool = False
+    dimensions: tuple[Text, ...] = ()  # the only ones that it judges; with none, all
+
+    def covers(self, dimension: str) -> bool:
+        return not self.dimensions or dimension in self.dimensions
 
     @property
     def is_brief(self) -> bool:

@@ -19,12 +19,13 @@ from .benchmarks.own_prompts import with_own_prompts
 from .benchmarks.parts import named_part, spread
 from .benchmarks.pictures import Pictures
 from .benchmarks.plan import Plan
+from .judging.dimensions import covering_all, judges_needed
 from .judging.forecast import forecast
 from .judging.grading import Grader
 from .judging.panel import JudgePanel, Spending
 from .judging.selection import departures
 from .results import Results
-from .summary import Conditions, JudgeConditions
+from .summary import Conditions
 
 _JUDGES = "judges"  # the fact that keeps the last run's judges, for commands that ask them more
 
@@ -47,7 +48,8 @@ class Run:
     def grade(self) -> Results:
         """Ask the judges whatever they have not answered before, and score every output."""
         rows, votes = self.panel.through_batches(Grader(self.plan, self.outputs, self.pictures, self.panel).run)
-        self.panel.db.set_fact(_JUDGES, [judge.settings.model_dump(mode="json") for judge in self.panel.judges])
+        judges = [judge.settings.without_secrets().model_dump(mode="json") for judge in self.panel.judges]
+        self.panel.db.set_fact(_JUDGES, judges)
         stores = (self.pictures.assets,)
         return Results(self.plan, self.conditions, self.overrides, self.outputs.controls, rows, votes, stores)
 
@@ -81,20 +83,22 @@ def open_run(
         plan = own_plan.under(protocol, dimension)
         if prompts:
             plan = with_own_prompts(plan, prompts)
+        needed = judges_needed(judges, plan, is_whole=is_whole)
         handed_in = read_outputs(outputs, plan.cases, benchmark.names, pictures, out) if outputs else Outputs()
         notice("\n".join(handed_in.lines(plan.cases)) or "There are no outputs, so only the controls are judged.")
         if controls:
             add_controls(handed_in, plan.cases, pictures)
-        panel = JudgePanel(workspace, judges, plan, spending)
+        panel = JudgePanel(workspace, needed, plan, spending)
         conditions = Conditions(
             release=plan.release.hash,
-            judges=_judge_conditions(panel),
+            judges=panel.conditions,
             protocol=None if plan.protocols.keys() == own_plan.protocols.keys() else protocol,
             rules=plan.rules_hash,
             dimension=dimension,
             part=None if is_whole else digest(sorted(part))[:16],
         )
-        overrides = benchmark.departures + _overrides(plan, handed_in, panel, conditions)
+        overrides = benchmark.departures + departures(plan.judging.judges, judges)
+        overrides += _overrides(plan, handed_in, panel, conditions)
         if prompts:
             overrides.append(f"the judge gets the prompts in {prompts.resolve().name}")
         if not is_whole:
@@ -117,7 +121,8 @@ def reopen_run(
         judges = [settings.Judge(**judge) for judge in workspace.db.fact(_JUDGES) or []]
         if not judges:
             raise lost
-        yield Pictures(workspace, plan.judging.images), JudgePanel(workspace, judges, plan, Spending(budget))
+        panel = JudgePanel(workspace, covering_all(judges, plan), plan, Spending(budget))
+        yield Pictures(workspace, plan.judging.images), panel
 
 
 def check_folder(out: Path, release: Path | None) -> None:
@@ -128,16 +133,9 @@ def check_folder(out: Path, release: Path | None) -> None:
         raise EditwrightError(f"{out.resolve()} is a project, with a workspace of its own. Choose a folder inside it.")
 
 
-def _judge_conditions(panel: JudgePanel) -> list[JudgeConditions]:
-    return [
-        JudgeConditions(judge.name, judge.brief, judge.settings.temperature, judge.settings.max_tokens)
-        for judge in sorted(panel.judges, key=lambda judge: judge.name)
-    ]
-
-
 def _overrides(plan: Plan, outputs: Outputs, panel: JudgePanel, conditions: Conditions) -> list[str]:
     """Say how a run departs from what its release intends."""
-    overrides = departures(plan.judging.judges, [judge.settings for judge in panel.judges]) + outputs.departures
+    overrides = list(outputs.departures)
     if conditions.protocol:
         overrides.append(f"every sample is scored by the {conditions.protocol} protocol")
     if conditions.dimension:

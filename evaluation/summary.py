@@ -2,6 +2,8 @@
 
 from dataclasses import asdict, dataclass, field
 
+from pydantic import JsonValue
+
 from ..core.samples.protocols import Number
 from .statistics.intervals import Gap
 
@@ -15,13 +17,27 @@ class JudgeConditions:
     temperature: Number | None
     max_tokens: int | None
 
+    def covers(self, dimension: str) -> bool:
+        return True
+
+
+@dataclass(frozen=True)
+class FurtherJudgeConditions(JudgeConditions):
+    """A judge that has further settings. Any other is stored without these keys."""
+
+    options: dict[str, JsonValue]  # those of `reasoning_effort`, `image_detail` and `extra_body` that are set
+    dimensions: list[str]  # the only ones that it judged; with none, all
+
+    def covers(self, dimension: str) -> bool:
+        return not self.dimensions or dimension in self.dimensions
+
 
 @dataclass(frozen=True)
 class Conditions:
     """All that a score depends on besides the output. Only results with equal conditions compare."""
 
     release: str  # its manifest's hash, or for a table a hash of its samples and rules
-    judges: list[JudgeConditions]
+    judges: list[FurtherJudgeConditions | JudgeConditions]
     protocol: str | None  # in place of the samples' own
     rules: str  # a hash of the protocols' rules
     dimension: str | None  # the only one on which pairs were compared

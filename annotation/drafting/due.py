@@ -23,6 +23,7 @@ def recipes_of(project: OpenProject, prompts: Prompts) -> dict[str, str]:
     """For each task, a hash of the settings that its drafts depend on. Its name and place are not among them."""
     settings = project.settings
     model = settings.vlm.model_dump(include={"model", "max_side", "max_tokens", "temperature"})
+    model |= settings.vlm.request_options
     # False and {} hash differently, and stored recipes hold both.
     privacy_prompts = prompts.changed("person", "face") if policy_of(project) == "exclude" else False
     shared = model, settings.languages, settings.seed, privacy_prompts

@@ -14,6 +14,7 @@ from ..errors import EditwrightError
 from ..formats.hashing import digest
 from ..progress import notice
 from ..retrying import backoff, is_transient, retry_after
+from ..settings import VARIABLE
 from .messages import CallFailed, Moderated, Request
 from .replies.errors import ServerError
 from .replies.text import MOST_BYTES, excerpt
@@ -57,16 +58,26 @@ class Endpoint:
         self._key = setup.workspace.secret(settings.api_key_env)
         if not (self._key.isascii() and self._key.isprintable()):
             raise EditwrightError(f"{settings.api_key_env} has characters that no key has. Copy it again.")
+        headers, self._header_secrets = _filled_headers(setup)
         # Local servers need no key, but the client refuses an empty one.
         self.client = openai.OpenAI(
-            base_url=settings.url, api_key=self._key or "none", timeout=settings.timeout, max_retries=0
+            base_url=settings.url,
+            api_key=self._key or "none",
+            timeout=settings.timeout,
+            max_retries=0,
+            default_headers=headers,
         )
 
     def describe(self, request: Request) -> dict[str, Any]:
         shown = {"images": request.images, "max_side": self._settings.max_side, "turns": request.turns}
-        return shown | self._parameters()
+        return shown | self._parameters() | self._settings.request_options
 
     def body(self, request: Request) -> dict[str, Any]:
+        """The JSON that is sent, directly or in a batch."""
+        return self._arguments(request) | self._settings.extra_body
+
+    def _arguments(self, request: Request) -> dict[str, Any]:
+        """The part of the body that OpenAI's client takes by name."""
         parameters = self._parameters()
         # Only here, since stored replies have the other name in their keys.
         if self._renames_limit and "max_tokens" in parameters:
@@ -76,9 +87,10 @@ class Endpoint:
     def send(self, request: Request) -> str:
         self.say_what_leaves()
         create = self.client.chat.completions.with_streaming_response.create
-        body = self.body(request)
+        body = self._arguments(request)
+        extra = self._settings.extra_body or None
         try:
-            return self.with_retries(lambda: create(**body), MOST_BYTES)
+            return self.with_retries(lambda: create(**body, extra_body=extra), MOST_BYTES)
         except CallFailed as failure:
             if "max_tokens" not in body or "max_completion_tokens" not in str(failure):
                 raise
@@ -159,7 +171,12 @@ class Endpoint:
         """The request's parameters, but only those that are set: servers differ in which they refuse."""
         settings = self._settings
         limit = "max_completion_tokens" if "//api.openai.com" in settings.url else "max_tokens"
-        given = {"model": settings.model, limit: settings.max_tokens, "temperature": settings.temperature}
+        given = {
+            "model": settings.model,
+            limit: settings.max_tokens,
+            "temperature": settings.temperature,
+            "reasoning_effort": settings.reasoning_effort,
+        }
         return {name: value for name, value in given.items() if value is not None}
 
     def _messages(self, request: Request) -> list[dict[str, Any]]:
@@ -167,8 +184,10 @@ class Endpoint:
         for number, name in enumerate(request.images, 1):
             if len(request.images) > 1:
                 parts.append({"type": "text", "text": f"Image {number}:"})
-            url = self._data_url(name)
-            parts.append({"type": "image_url", "image_url": {"url": url}})
+            image = {"url": self._data_url(name)}
+            if self._settings.image_detail:
+                image["detail"] = self._settings.image_detail
+            parts.append({"type": "image_url", "image_url": image})
         first, *later = request.turns
         messages = [{"role": "user", "content": [*parts, {"type": "text", "text": first}]}]
         for role, text in zip(cycle(("assistant", "user")), later):
@@ -196,8 +215,10 @@ class Endpoint:
         return cause
 
     def quoted(self, error: ServerError) -> str:
-        """The server's own words on one line, without the key."""
+        """The server's own words on one line, without the key or a header's value."""
         message = error.message.replace(self._key, "[key]") if self._key else error.message
+        for secret in self._header_secrets:
+            message = re.sub(rf"(?<![A-Za-z0-9]){re.escape(secret)}(?![A-Za-z0-9])", "[header]", message)
         return excerpt(message, 200).rstrip(".")
 
     def _cause_of_silence(self, error: openai.APIConnectionError, attempt: int) -> str:
@@ -208,6 +229,25 @@ class Endpoint:
         if isinstance(error, openai.APITimeoutError):
             return f"the endpoint did not answer within {self._settings.timeout:g} s"
         return "the endpoint closed the connection without a reply"
+
+
+def _filled_headers(setup: ModelSetup) -> tuple[dict[str, str], list[str]]:
+    """The headers with each ${NAME} filled in, and the texts in them that no message may show, the longest first."""
+    headers = {}
+    secrets = set()
+    for header, template in setup.settings.headers.items():
+        value = template
+        for name in VARIABLE.findall(template):
+            secret = setup.workspace.secret(name)
+            if not secret:
+                raise EditwrightError(f"The header {header} needs {name}, which is not set. Set it in .env.")
+            if not (secret.isascii() and secret.isprintable()):
+                raise EditwrightError(f"{name} has characters that no header has. Copy it again.")
+            value = value.replace(f"${{{name}}}", secret)
+            secrets.add(secret)
+        headers[header] = value.strip()
+        secrets.update([value.strip(), *value.split()[-1:]])
+    return headers, sorted(secrets - {""}, key=len, reverse=True)
 
 
 def read_at_most(parts: Iterable[bytes], most_bytes: int) -> bytearray:

@@ -60,16 +60,17 @@ def _matches(plan: Plan, outputs: Outputs, panel: JudgePanel) -> list[list[Job]]
 
 
 def _unanswered(plan: Plan, judge: Judge, jobs: Sequence[Job]) -> dict[Request, Sheet]:
-    verdicts = judge.stored(sheet for job in jobs for sheet in _sheets(plan, job, brief=judge.brief))
+    verdicts = judge.stored(sheet for job in jobs for sheet in _sheets(plan, job, judge))
     return {plan.request(sheet): sheet for sheet, verdict in verdicts.items() if is_postponed(verdict)}
 
 
-def _sheets(plan: Plan, job: Job, *, brief: bool) -> list[Sheet]:
+def _sheets(plan: Plan, job: Job, judge: Judge) -> list[Sheet]:
     case, outputs = job
     if len(outputs) == 1:
-        return plan.sheets(case, outputs[0], brief=brief)
+        return judge.sheets(case, outputs[0])
     orders = (outputs, outputs[::-1])
-    return [plan.comparison(case, item, a, b, brief=brief) for item in plan.items(case) for a, b in orders]
+    items = [item for item in plan.items(case) if judge.settings.covers(item.dimension)]
+    return [plan.comparison(case, item, a, b, brief=judge.brief) for item in items for a, b in orders]
 
 
 def _scaled(usage: Usage, factor: float) -> Usage:

@@ -14,6 +14,7 @@ from ..protocols.interface import Attempt
 from ..protocols.scores import Mark, Score
 from ..protocols.sheets import Answer, Sheet
 from ..results import SampleResult, Vote
+from .dimensions import as_whole_judgements
 from .panel import Failure, Judge, JudgePanel, Verdicts
 from .tournament import Tournament
 
@@ -54,7 +55,7 @@ class Grader:
         sheets = []
         for case in cases:
             for output in self._outputs_for(case):
-                sheets += self._plan.sheets(case, output, brief=judge.brief)
+                sheets += judge.sheets(case, output)
         return sheets
 
     def _missing(self, model: str, case: Case) -> SampleResult:
@@ -80,7 +81,7 @@ class Grader:
         row = replace(row, answers=answers)
         if failures:
             return replace(row, reason=failures[0])
-        score = protocol.score(Attempt(case, output, answers, self._pictures.assets.open))
+        score = protocol.score(Attempt(case, output, as_whole_judgements(answers), self._pictures.assets.open))
         if score is None:
             return replace(row, reason="the judge found that no requirement applies")
         return _with_score(replace(row, status="scored"), score)
@@ -90,7 +91,7 @@ class Grader:
         answers: list[Answer] = []
         failures = []
         for judge in self._panel.judges:
-            for sheet in self._plan.sheets(case, output, brief=judge.brief):
+            for sheet in judge.sheets(case, output):
                 verdict = verdicts[judge.name][sheet]
                 if isinstance(verdict, Failure):
                     failures.append(f"{judge.name}: {verdict.reason}" if len(verdicts) > 1 else verdict.reason)

@@ -1,7 +1,7 @@
 """Putting sheets to one or more judges. A sheet comes back with answers or with the reason for none."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from ...core import settings
@@ -15,8 +15,10 @@ from ...core.models.setup import JUDGING, ModelSetup
 from ...core.models.spending import Budget, Usage, estimate, in_batches
 from ...core.progress import gathered
 from ...core.workspace.folder import Workspace
+from ..benchmarks.cases import Case
 from ..benchmarks.plan import Plan
 from ..protocols.sheets import Answer, Sheet
+from ..summary import FurtherJudgeConditions, JudgeConditions
 from .answers import read_json, read_word
 from .selection import settings_that_count
 
@@ -70,6 +72,23 @@ class Judge:
         self._attempts: dict[str, int] = self.workspace.db.facts_named("attempts:")
         self._failing: list[str] = []  # the sample of each failure since the last answer
         self._batch = batch
+
+    @property
+    def conditions(self) -> JudgeConditions:
+        config = self.settings
+        usual = self.name, self.brief, config.temperature, config.max_tokens
+        if config.request_options or config.dimensions:
+            return FurtherJudgeConditions(*usual, config.request_options, sorted(set(config.dimensions)))
+        return JudgeConditions(*usual)
+
+    def sheets(self, case: Case, output: str) -> list[Sheet]:
+        """What this judge is asked about one output: only the items of its own dimensions."""
+        sheets = []
+        for sheet in self._plan.sheets(case, output, brief=self.brief):
+            items = tuple(item for item in sheet.items if self.settings.covers(item.dimension))
+            if items:
+                sheets.append(replace(sheet, items=items))
+        return sheets
 
     def answer(self, sheets: Iterable[Sheet], label: str = "Judging") -> Verdicts:
         due = list(dict.fromkeys(sheets))
@@ -169,6 +188,10 @@ class JudgePanel:
         names = [judge.name for judge in self.judges]
         if len(set(names)) < len(names):
             raise EditwrightError(f"Two judges have one name ({', '.join(names)}). Give each model once.")
+
+    @property
+    def conditions(self) -> list[JudgeConditions]:
+        return [judge.conditions for judge in sorted(self.judges, key=lambda judge: judge.name)]
 
     @property
     def usage(self) -> Usage:

@@ -1,9 +1,10 @@
 """Which judges a run uses, and how that departs from what the release intends."""
 
+import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from pydantic import Field, ValidationError
+from pydantic import Field, JsonValue, ValidationError
 
 from ...core.errors import EditwrightError, describe
 from ...core.samples.records import Record
@@ -63,19 +64,32 @@ def departures(intended: Sequence[IntendedJudge], judges: Sequence[Judge]) -> li
         without_revision = judge.public_name.partition("@")[0]
         used[without_revision if without_revision in wanted else judge.public_name] = judge
     if used.keys() != wanted.keys():
-        return [f"judged by {' and '.join(used)}, not by {' and '.join(wanted)}"]
+        roles = [_with_role(name, judge.dimensions) for name, judge in used.items()]
+        if len(used) == 1 and any(judge.dimensions for judge in intended):
+            roles = [f"{name} on every dimension" for name in used]
+        intended_roles = [_with_role(name, judge.dimensions) for name, judge in wanted.items()]
+        return [f"judged by {' and '.join(roles)}, not by {' and '.join(intended_roles)}"]
     differences = []
     for name, judge in used.items():
-        for key, value in settings_that_count(judge).items():
-            released = getattr(wanted[name], key)
+        ours = settings_that_count(judge) | {"dimensions": sorted(set(judge.dimensions)) or None}
+        theirs = wanted[name].model_dump(exclude={"model", "hosted"})
+        theirs["dimensions"] = sorted(wanted[name].dimensions) or None
+        for key in ours | theirs:
+            value = ours.get(key)
+            released = theirs.get(key)
             if value != released:
                 differences.append(f"{name} has `{key}` {_words(value)}, where the benchmark has it {_words(released)}")
     return differences
 
 
-def settings_that_count(judge: Judge) -> dict[str, float | None]:
+def settings_that_count(judge: Judge) -> dict[str, JsonValue]:
     """The settings of a judge that can change a score."""
-    return {"brief": judge.is_brief, "temperature": judge.temperature, "max_tokens": judge.max_tokens}
+    usual = {"brief": judge.is_brief, "temperature": judge.temperature, "max_tokens": judge.max_tokens}
+    return usual | judge.request_options
+
+
+def _with_role(name: str, dimensions: Sequence[str]) -> str:
+    return f"{name} ({', '.join(dimensions)})" if dimensions else name
 
 
 def _words(value: object) -> str:
@@ -83,12 +97,16 @@ def _words(value: object) -> str:
         return "unset"
     if isinstance(value, bool):
         return "on" if value else "off"
+    if isinstance(value, dict | list):
+        return f"at {json.dumps(value, ensure_ascii=False)}"
     return f"at {value}"
 
 
 def _from_options(
     intended: Sequence[IntendedJudge], configured: Sequence[Judge], urls: Sequence[str], models: Sequence[str]
 ) -> list[Judge]:
+    if not models and len(urls) == 1 and any(judge.dimensions for judge in intended):
+        models = [intended[0].model]  # One endpoint seldom serves both a general judge and a specialist.
     models = models or [judge.model for judge in intended]
     if not models:
         raise EditwrightError(_NO_JUDGE)
@@ -96,7 +114,12 @@ def _from_options(
         raise EditwrightError("Give one --judge-url for all judges, or one for each --judge-model.")
     if len(urls) <= 1:
         urls = [urls[0] if urls else "" for _ in models]
-    return [_judge_at(model, url, intended, configured) for model, url in zip(models, urls, strict=True)]
+    judges = [_judge_at(model, url, intended, configured) for model, url in zip(models, urls, strict=True)]
+    # Dimensions are shared out among one panel. A judge that is taken from it, or joins it, judges all.
+    roles = {(judge.model, judge.dimensions) for judge in judges}
+    if any(roles == {(judge.model, judge.dimensions) for judge in panel} for panel in (configured, intended)):
+        return judges
+    return [judge.model_copy(update={"dimensions": ()}) for judge in judges]
 
 
 def _judge_at(model: str, url: str, intended: Sequence[IntendedJudge], configured: Sequence[Judge]) -> Judge:

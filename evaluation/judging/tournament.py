@@ -70,7 +70,8 @@ class Tournament:
         sheets = []
         for match in matches:
             for item in self._items[match.case.id]:
-                sheets += [self._sheet(judge, match, item, order) for order in _ORDERS]
+                if judge.settings.covers(item.dimension):
+                    sheets += [self._sheet(judge, match, item, order) for order in _ORDERS]
         return sheets
 
     def play(self) -> list[Vote]:
@@ -174,14 +175,15 @@ class Tournament:
         assert first and second
         return self._plan.comparison(match.case, item, first, second, brief=judge.brief)
 
-    def _seats(self) -> list[tuple[Judge, int]]:
-        """Each judge votes once in each order."""
-        return [(judge, order) for judge in self._panel.judges for order in _ORDERS]
+    def _seats(self, item: Item) -> list[tuple[Judge, int]]:
+        """Each judge of the item's dimension votes once in each order."""
+        judges = [judge for judge in self._panel.judges if judge.settings.covers(item.dimension)]
+        return [(judge, order) for judge in judges for order in _ORDERS]
 
     def _cast(self, match: Match, verdicts: Mapping[str, Verdicts]) -> Iterator[Vote]:
-        """A dimension counts only if every judge answered in both orders. Otherwise a position bias would leak in."""
-        seats = self._seats()
+        """A dimension counts only if all its judges answered in both orders, or a position bias would leak in."""
         for item in self._items[match.case.id]:
+            seats = self._seats(item)
             replies = [verdicts[judge.name][self._sheet(judge, match, item, order)] for judge, order in seats]
             failures = [reply for reply in replies if isinstance(reply, Failure)]
             for (judge, order), reply in zip(seats, replies, strict=True):
@@ -192,5 +194,5 @@ class Tournament:
 
     def _forfeit(self, match: Match) -> Iterator[Vote]:
         for item in self._items[match.case.id]:
-            for judge, order in self._seats():
+            for judge, order in self._seats(item):
                 yield match.vote(item, order, judge.name, "a" if match.outputs[order] else "b", "an output is missing")

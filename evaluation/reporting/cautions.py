@@ -72,7 +72,9 @@ def _can_retry(results: Results) -> bool:
         if plan.protocols[row.protocol].compares_pairs:
             lacks_answers = row.sample in undecided
         else:
-            lacks_answers = len(row.answers) < len(plan.items(plan.by_id[row.sample])) * len(judges)
+            items = plan.items(plan.by_id[row.sample])
+            due = [item for item in items for judge in judges if judge.covers(item.dimension)]
+            lacks_answers = len(row.answers) < len(due)
         if lacks_answers:
             return True
     return False

@@ -13,6 +13,7 @@ from ...core.models.prompting import Prompts
 from ...core.project import OpenProject
 from ...core.samples.protocols import Protocol
 from ..contents.manifest import (
+    EXTENDED_FORMAT,
     FORMAT,
     Citation,
     HeldOut,
@@ -127,8 +128,10 @@ def _plan_part(
         name: project.protocols[name].with_prompts(prompts.text) for name in sorted({task.protocol for task in tasks})
     }
     url = f"https://huggingface.co/datasets/{settings.release.repo}" if settings.release.repo else ""
+    judging = JudgingRules.of(settings)
+    is_extended = any(judge.has_further_settings for judge in judging.judges)
     content = ManifestContent(
-        format=FORMAT,
+        format=EXTENDED_FORMAT if is_extended else FORMAT,
         name=settings.name,
         description=settings.release.description,
         preview=preview,
@@ -139,7 +142,7 @@ def _plan_part(
         license=settings.release.license,
         languages=settings.languages,
         review=ReviewRules(solo=settings.review.solo, rounds=tuple(settings.review.active_rounds)),
-        judging=JudgingRules.of(settings),
+        judging=judging,
         protocols={name: protocol.freeze() for name, protocol in protocols.items()},
         tasks=tuple(ManifestTask.model_validate(task, from_attributes=True) for task in tasks),
         fingerprint="",

@@ -5,20 +5,23 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import ConfigDict, ValidationError
+from pydantic import ConfigDict, Field, JsonValue, SerializerFunctionWrapHandler, ValidationError, model_serializer
 
 from ...core.errors import EditwrightError, check_format
 from ...core.formats.hashing import digest
 from ...core.samples.protocols import FrozenRules, Number
 from ...core.samples.records import Consistency, Dimension, Record
 from ...core.samples.tasks import Edit
-from ...core.settings import Round, Settings
+from ...core.settings import ImageDetail, Round, Settings
 
 # Format 2 froze the judge's wording and the strict-pass threshold, which a reader of format 1 would ignore.
 FORMAT = 2
+# Only a release that needs it has format 3: one with imported keys, or whose judges have `_FURTHER_SETTINGS`.
+EXTENDED_FORMAT = 3
 FILE_NAME = "manifest.json"
 
 _JPEG_QUALITY = 95
+_FURTHER_SETTINGS = ("reasoning_effort", "image_detail", "extra_body", "dimensions")
 
 Part = Literal["public", "private"]
 
@@ -37,6 +40,19 @@ class IntendedJudge(_Section):
     brief: bool
     max_tokens: int | None
     temperature: Number | None
+    reasoning_effort: str | None = None
+    image_detail: ImageDetail | None = None
+    extra_body: dict[str, JsonValue] = Field(default_factory=dict)
+    dimensions: tuple[str, ...] = ()  # the only ones that it judges; with none, all
+
+    @property
+    def has_further_settings(self) -> bool:
+        return any(getattr(self, name) for name in _FURTHER_SETTINGS)
+
+    @model_serializer(mode="wrap")
+    def _without_unset(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """A manifest that uses none of the further settings keeps its bytes and its fingerprint."""
+        return {name: value for name, value in serialize(self).items() if value or name not in _FURTHER_SETTINGS}
 
 
 class ImageRules(_Section):
@@ -71,6 +87,10 @@ class JudgingRules(_Section):
                 brief=judge.is_brief,
                 max_tokens=judge.max_tokens,
                 temperature=judge.temperature,
+                reasoning_effort=judge.reasoning_effort,
+                image_detail=judge.image_detail,
+                extra_body=judge.extra_body,
+                dimensions=tuple(sorted(set(judge.dimensions))),
             )
             for judge in settings.active_judges
         ]
@@ -248,7 +268,7 @@ def _read_json(release: Path) -> dict[str, Any]:
     path = release / FILE_NAME
     try:
         stored = json.loads(path.read_bytes())
-        check_format(str(path), stored["format"], FORMAT)
+        check_format(str(path), stored["format"], EXTENDED_FORMAT)
     except OSError as error:
         raise EditwrightError(f"{release} has no {FILE_NAME}. Name a release, such as releases/v1.0.0.") from error
     except (ValueError, KeyError, TypeError) as error:

@@ -1,7 +1,7 @@
 """How a caller names the judges."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -39,13 +39,23 @@ class Judge:
     """Sent only if set."""
     temperature: float | None = None
     """Sent only if set."""
+    reasoning_effort: str | None = None
+    """Such as `low` or `high`. Sent only if set."""
+    image_detail: settings.ImageDetail | None = None
+    """The `detail` of each image. Sent only if set."""
+    extra_body: Mapping[str, object] = field(default_factory=dict, hash=False)
+    """Further fields for each request's JSON. Results show them."""
+    headers: Mapping[str, str] = field(default_factory=dict, hash=False, repr=False)
+    """Further HTTP headers. `${NAME}` in a value is a variable in the environment or in `.env`."""
+    dimensions: Sequence[str] = field(default=(), hash=False)
+    """The only dimensions that it judges. By default it judges all."""
 
     def __post_init__(self) -> None:
         self._settings()
 
     def _settings(self) -> settings.Judge:
         try:
-            return settings.Judge(**asdict(self))
+            return settings.Judge(**vars(self))
         except ValidationError as error:
             raise EditwrightError(describe(error.errors()[0])) from None
 
