@@ -8,6 +8,7 @@ from . import (  # noqa: F401  (importing registers the commands)
     drafting,
     evaluating,
     faces,
+    generating,
     improving,
     inspection,
     picking,

@@ -1,4 +1,4 @@
-"""The commands that score models: generate, evaluate, report and rank."""
+"""The commands that score models: evaluate, report and rank."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -33,7 +33,6 @@ from .options import (
 from .printing import fields_of, show, span, table, usage_words
 
 if TYPE_CHECKING:
-    from ..evaluation.editing.generate import Generated
     from ..evaluation.summary import Leaderboard, Summary
     from ..workflows.scoring.benchmarks import PublishedBenchmark
     from ..workflows.scoring.evaluating import Evaluated
@@ -42,52 +41,6 @@ if TYPE_CHECKING:
     Protocol = str
 else:
     Protocol = Literal[*PROTOCOLS]
-
-
-@app.command()
-def generate(
-    editor: Annotated[str, typer.Option(metavar="FILE.py:FUNCTION|MODEL", help="A function, or a model at --url.")],
-    benchmark: Benchmark = None,
-    outputs: Annotated[Path | None, typer.Argument(help="Gets a folder for this editor. Default: outputs.")] = None,
-    url: Annotated[str | None, typer.Option(help="An OpenAI-compatible endpoint with images/edits.")] = None,
-    name: Annotated[str | None, typer.Option(help="The name on the leaderboard. Default: the editor's.")] = None,
-    config: Config = None,
-    split: Split = None,
-    layout: Layout = None,
-    mapping: Mapping = None,
-    images: Images = None,
-    only: Only = None,
-    language: Annotated[
-        str | None, typer.Option(metavar="CODE", help="Of the instructions. Default: the first.")
-    ] = None,
-    explicit: Annotated[bool, typer.Option("--explicit", help="Spell implicit instructions out.")] = False,
-    limit: Annotated[int | None, typer.Option(min=0, metavar="N", help="Make at most N outputs in this run.")] = None,
-    concurrency: Annotated[int, typer.Option(min=1, max=512, metavar="N", help="Requests at once.")] = 4,
-    api_key_env: Annotated[str, typer.Option(metavar="NAME", help="The variable with the key.")] = "OPENAI_API_KEY",
-    as_json: AsJson = False,
-) -> None:
-    """Run an editing model over a benchmark. A second run makes only what is missing."""
-    from ..workflows.scoring.generating import generate
-
-    result = generate(
-        benchmark,
-        outputs,
-        editor=editor,
-        url=url,
-        name=name,
-        config=config,
-        split=split,
-        layout=layout,
-        columns=dict(entry.partition("=")[::2] for entry in mapping or ()),
-        images=images,
-        only=only or (),
-        language=language,
-        explicit=explicit,
-        limit=limit,
-        concurrency=concurrency,
-        api_key_env=api_key_env,
-    )
-    show(as_json, result, _generated_lines(result))
 
 
 @app.command()
@@ -201,16 +154,6 @@ def _benchmark_lines(listed: Sequence["PublishedBenchmark"]) -> Iterator[str]:
         yield f"  outputs  {one.outputs}"
         yield f"  score    {one.protocol}, {one.headline}{judged}"
     yield "Score one with `editwright evaluate SAMPLES OUTPUTS --judge-url URL --judge-model MODEL`."
-
-
-def _generated_lines(result: "Generated") -> Iterator[str]:
-    yield f"{result.folder}: {result.made:,} made, {result.kept:,} there already, {len(result.failed):,} failed."
-    for id, reason in list(result.failed.items())[:5]:
-        yield f"  {id}: {reason}"
-    if result.left:
-        yield f"{result.left:,} are still to be made."
-    if result.failed:
-        yield "Run this again to retry them; until then they count as missing."
 
 
 def _evaluated_lines(result: "Evaluated") -> Iterator[str]:

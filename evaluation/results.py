@@ -15,6 +15,7 @@ from ..core.errors import EditwrightError, check_format
 from ..core.formats.files import write_atomically
 from ..core.formats.hashing import digest_file
 from ..core.workspace.assets import Assets
+from .benchmarks.generation_log import Generation
 from .benchmarks.plan import Plan
 from .protocols import PROTOCOLS
 from .protocols.sheets import Answer
@@ -87,6 +88,7 @@ class Results:
     judged: list[SampleResult]
     votes: list[Vote]
     stores: tuple[Assets, ...]  # where the images are
+    generated: dict[str, list[Generation]] = field(default_factory=dict)  # by model
 
     @cached_property
     def by_model(self) -> dict[str, dict[str, SampleResult]]:
@@ -165,7 +167,7 @@ def read_results(folder: Path) -> Results:
     controls = tuple(entry.model for entry in summary.models if entry.control)
     # Results that were moved aside lie two folders below the workspace.
     stores = tuple(Assets(top / "work" / "images") for top in (folder, folder.resolve().parent.parent))
-    return Results(plan, summary.conditions, summary.overrides, controls, judged, votes, stores)
+    return Results(plan, summary.conditions, summary.overrides, controls, judged, votes, stores, summary.generated)
 
 
 def intact_results(folder: Path) -> Results | None:

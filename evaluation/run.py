@@ -51,7 +51,10 @@ class Run:
         judges = [judge.settings.without_secrets().model_dump(mode="json") for judge in self.panel.judges]
         self.panel.db.set_fact(_JUDGES, judges)
         stores = (self.pictures.assets,)
-        return Results(self.plan, self.conditions, self.overrides, self.outputs.controls, rows, votes, stores)
+        outputs = self.outputs
+        return Results(
+            self.plan, self.conditions, self.overrides, outputs.controls, rows, votes, stores, outputs.generated
+        )
 
 
 @contextmanager

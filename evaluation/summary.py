@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from pydantic import JsonValue
 
 from ..core.samples.protocols import Number
+from .benchmarks.generation_log import Generation
 from .statistics.intervals import Gap
 
 
@@ -129,3 +130,4 @@ class Summary:
     warnings: list[str]
     models: list[ModelSummary]  # the best first
     leaderboards: list[Leaderboard]  # the headline one first
+    generated: dict[str, list[Generation]] = field(default_factory=dict)  # by model, if `generate` made its outputs

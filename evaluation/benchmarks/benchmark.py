@@ -18,6 +18,7 @@ class Job:
     id: str
     sources: Sequence[bytes]  # the files as they are published
     instruction: str
+    unreadable: str = ""  # why it has no sources
 
 
 class Benchmark(Protocol):

@@ -12,7 +12,7 @@ from ...core.progress import cores, gathered
 from ..statistics.intervals import MAX_MODELS
 from .cases import Case
 from .finding import LAYOUT, Found, find_outputs
-from .generation_log import LogEntry, read_log
+from .generation_log import Generation, LogEntry, generations, options_in_words, read_log
 from .naming import OutputNames
 from .pictures import Pictures
 
@@ -28,6 +28,7 @@ class Outputs:
     stray: list[str] = field(default_factory=list)  # files that are no sample's output
     departures: list[str] = field(default_factory=list)  # from the release's own instructions
     controls: tuple[str, ...] = ()
+    generated: dict[str, list[Generation]] = field(default_factory=dict)  # by model, if `generate` made its outputs
 
     def why_missing(self, model: str, sample: str) -> str:
         return self.unreadable.get(model, {}).get(sample, "there is no output")
@@ -75,6 +76,13 @@ def read_outputs(
 
     given = {(model, entry.given) for model, id in jobs if (entry := logged(model, id)) and entry.given}
     outputs.departures += [f"{model} was given {words}" for model, words in sorted(given)]
+    for model in outputs.assets:
+        made = generations(entry for id in files[model] if id in asked and (entry := logged(model, id)))
+        if made:
+            outputs.generated[model] = made
+        ways = sorted({f"{one.editor} with {options_in_words(one.options)}" for one in made})
+        if len(ways) > 1:
+            outputs.departures.append(f"the outputs of {model} are a mix, from {' and from '.join(ways)}")
 
     def prepare(job: tuple[str, str]) -> str | UnreadableImage:
         model, id = job

@@ -101,7 +101,12 @@ class OutsideBenchmark:
                 if sample.id in ids:
                     entry = sample.entry
                     texts = entry.instructions | entry.explicit if self._explicit else entry.instructions
-                    yield Job(sample.id, [reader.read(address) for address in entry.sources], texts[sample.language])
+                    try:
+                        sources = [reader.read(address) for address in entry.sources]
+                    except UnreadableImage as error:
+                        yield Job(sample.id, (), texts[sample.language], error.reason)
+                    else:
+                        yield Job(sample.id, sources, texts[sample.language])
 
     def _leave_out(self, problems: Sequence[str], total: int) -> None:
         """A bad row costs only itself, and the results say so. If all are bad, that is an error."""

@@ -1,9 +1,10 @@
-"""Editing models that `generate` can run: an image-edit endpoint, or a Python function."""
+"""Editing models that `generate` can run: what each provides, an image-edit endpoint, and a Python function."""
 
 import base64
 import gc
 import importlib
 import importlib.util
+import inspect
 import io
 import sys
 import threading
@@ -23,13 +24,17 @@ from ...core.models.replies.text import loaded, storable
 from ...core.models.setup import ModelSetup, Purpose
 from ...core.progress import notice
 from ...core.settings import Client
-from ...core.workspace.assets import suffix_of
 from ...core.workspace.database import Database
 from ...core.workspace.folder import Workspace
+from .options import Options
+from .uploads import opened, uploads
 
-EditFunction = Callable[[list[Image.Image], str], Image.Image]
+EditFunction = Callable[..., Image.Image]  # of a list of images, an instruction and any options
 
 _MOST_BYTES = 64_000_000  # in a reply with an image, or in a download
+_MOST_UPLOAD_BYTES = 20_000_000  # for each source image
+_HOSTED_CONCURRENCY = 4
+_SET_BY_US = ("model", "prompt", "image", "images", "stream")
 
 
 class Editor(Protocol):
@@ -37,6 +42,7 @@ class Editor(Protocol):
 
     name: str
     identity: str  # changes when its outputs may
+    options: Options
     concurrency: int
     stop: threading.Event  # set when the run ends early
 
@@ -52,25 +58,44 @@ class Editor(Protocol):
 def editor_for(
     editor: EditFunction | str,
     url: str | None = None,
-    concurrency: int = 4,
+    concurrency: int | None = None,
     key_env: str = "OPENAI_API_KEY",
     *,
+    options: Options | None = None,
     root: Path = Path(),
 ) -> Editor:
-    """`editor` is a model at `url`, or else a function, itself or as FILE.py:NAME or MODULE:NAME.
+    """`editor` is a model at `url`, diffusers:ORG/NAME, gemini:MODEL, or a function, itself or as FILE.py:NAME or MODULE:NAME.
 
     A model's key is in the variable `key_env`, in the environment or in the .env of `root`.
     """
+    options = options or {}
     if not isinstance(editor, str):
         if url or not callable(editor):
             raise EditwrightError("The editor must be a function, or the name of a model with its `url`.")
-        return FunctionEditor(editor)
+        return FunctionEditor(editor, options, concurrency or 1)
+    kind, _, model = editor.partition(":")
+    if kind == "diffusers":
+        from .pipelines import PipelineEditor
+
+        if url or (concurrency or 1) > 1:
+            raise EditwrightError(
+                "A diffusers pipeline runs in this process, one edit at a time. Leave out --url and --concurrency; "
+                "--shard splits a run over GPUs."
+            )
+        return PipelineEditor(model, options, root)
+    if kind == "gemini":
+        from .gemini import GeminiEditor
+
+        return GeminiEditor(_client(model, url, concurrency, key_env), options, root)
     if not url:
-        return FileEditor(editor)
+        return FileEditor(editor, options, concurrency or 1)
+    return HostedEditor(_client(editor, url, concurrency, key_env), options, root)
+
+
+def _client(model: str, url: str | None, concurrency: int | None, key_env: str) -> Client:
     try:
-        return HostedEditor(
-            Client(url=url, model=editor, concurrency=concurrency, api_key_env=key_env, timeout=600), root
-        )
+        slots = concurrency or _HOSTED_CONCURRENCY
+        return Client(url=url or "", model=model, concurrency=slots, api_key_env=key_env, timeout=600)
     except ValidationError as error:
         raise EditwrightError(describe(error.errors()[0])) from error
 
@@ -78,20 +103,23 @@ def editor_for(
 class FunctionEditor:
     """A user's function from a list of PIL images and an instruction to a PIL image."""
 
-    concurrency = 1
-
-    def __init__(self, function: EditFunction) -> None:
+    def __init__(self, function: EditFunction, options: Options, concurrency: int = 1) -> None:
         self._function = function
+        self.options = options
+        self.concurrency = concurrency
         self.stop = threading.Event()
         self.name = getattr(function, "__name__", type(function).__name__)
-        self.identity = digest(self.name)
+        self.identity = digest(self.name, *options.items())
+        if options:
+            self._check_options()
 
     def close(self) -> None:
         """The function is the caller's, and so is its memory."""
 
     def edit(self, sources: Sequence[bytes], instruction: str) -> bytes:
+        images = opened(sources)
         try:
-            result: object = self._function([decode(source).image for source in sources], instruction)
+            result: object = self._function(images, instruction, **self.options)
         except Exception as error:  # The function is the user's own, and may raise anything.
             raise CallFailed(f"{type(error).__name__}: {storable(first_line(error)[:300])}") from error
         if not isinstance(result, Image.Image):
@@ -101,16 +129,31 @@ class FunctionEditor:
         result.save(stream, "TIFF")
         return encode(decode(stream.getvalue()).image, lossless=True)
 
+    def _check_options(self) -> None:
+        try:
+            inspect.signature(self._function).bind([], "", **self.options)
+        except TypeError as error:
+            raise EditwrightError(
+                f"{self.name} does not take these options ({error}). Give it a keyword parameter for each, or leave "
+                "them out."
+            ) from None
+        except ValueError:  # It has no signature, so the first call will tell.
+            return
+
 
 class FileEditor:
     """Such a function in a file or a module, which is loaded on first use."""
 
-    concurrency = 1
-
-    def __init__(self, address: str) -> None:
+    def __init__(self, address: str, options: Options, concurrency: int = 1) -> None:
+        self.options = options
+        self.concurrency = concurrency
+        self._loading = threading.Lock()
         self._location, _, self._function = address.rpartition(":")
         if not (self._location and self._function.isidentifier()):
-            raise EditwrightError(f'"{address}" names no editor. Write FILE.py:FUNCTION, or a model with its URL.')
+            raise EditwrightError(
+                f'"{address}" names no editor. Write diffusers:ORG/NAME, gemini:MODEL, FILE.py:FUNCTION, or a model '
+                "with its URL."
+            )
         self.name = f"{Path(self._location).name.removesuffix('.py')}-{self._function}".removesuffix("-edit")
         self._loaded: FunctionEditor | None = None
         self.stop = threading.Event()
@@ -120,18 +163,17 @@ class FileEditor:
         else:
             self._module = self._location
             file = Path(self._location.replace(".", "/") + ".py")
-        self.identity = digest(address, digest_file(file) if file.is_file() else "")
+        self.identity = digest(address, digest_file(file) if file.is_file() else "", *options.items())
 
     def close(self) -> None:
         self._loaded = None
         sys.modules.pop(self._module, None)
-        gc.collect()
-        if "torch" in sys.modules:
-            sys.modules["torch"].cuda.empty_cache()
+        free_memory()
 
     def edit(self, sources: Sequence[bytes], instruction: str) -> bytes:
-        if self._loaded is None:
-            self._loaded = FunctionEditor(self._load())
+        with self._loading:
+            if self._loaded is None:
+                self._loaded = FunctionEditor(self._load(), self.options)
         return self._loaded.edit(sources, instruction)
 
     def _load(self) -> EditFunction:
@@ -157,9 +199,13 @@ class FileEditor:
 class HostedEditor:
     """A model behind OpenAI's `images/edits` route."""
 
-    def __init__(self, settings: Client, root: Path) -> None:
+    def __init__(self, settings: Client, options: Options, root: Path) -> None:
         from ...core.models.endpoint import Endpoint
 
+        for name in _SET_BY_US:
+            if name in options:
+                raise EditwrightError(f"`{name}` cannot be an option, since `generate` sets it. Leave it out.")
+        self.options = options
         self.name = settings.public_name
         self.concurrency = settings.concurrency
         self._settings = settings
@@ -169,7 +215,7 @@ class HostedEditor:
         self.stop = threading.Event()
         self._endpoint = Endpoint(setup, self.stop)
         self._first_call = threading.Lock()  # taken by one thread, and never given back
-        self.identity = digest(settings.url, settings.model)
+        self.identity = digest(settings.url, settings.model, *options.items())
 
     def close(self) -> None:
         self._endpoint.client.close()
@@ -178,12 +224,12 @@ class HostedEditor:
         if self._first_call.acquire(blocking=False):
             notice(f"Sending source images and instructions to {self._settings.url}.")
         files = [
-            (f"image-{n}{suffix_of(data)}", data, "image/png" if suffix_of(data) == ".png" else "image/jpeg")
-            for n, data in enumerate(sources, 1)
+            (f"image-{number}{upload.suffix}", upload.data, upload.media_type)
+            for number, upload in enumerate(uploads(sources, _MOST_UPLOAD_BYTES), 1)
         ]
         create = self._endpoint.client.images.with_streaming_response.edit
-        options = {"model": self._settings.model, "prompt": instruction, "image": files if len(files) > 1 else files[0]}
-        raw = self._endpoint.with_retries(lambda: create(**options), _MOST_BYTES)
+        fields = {"model": self._settings.model, "prompt": instruction, "image": files if len(files) > 1 else files[0]}
+        raw = self._endpoint.with_retries(lambda: create(**fields, extra_body=self.options or None), _MOST_BYTES)
         _check_size(len(raw))
         try:
             first = loaded(raw)["data"][0]
@@ -192,6 +238,12 @@ class HostedEditor:
         except (ValueError, LookupError, TypeError, AttributeError, UnreadableImage):
             raise CallFailed(f"the endpoint sent no image: {raw[:120]!r}") from None
         return encode(decoded.image, lossless=True)
+
+
+def free_memory() -> None:
+    gc.collect()
+    if "torch" in sys.modules:
+        sys.modules["torch"].cuda.empty_cache()
 
 
 def _check_size(length: int) -> None:

@@ -42,6 +42,7 @@ def join_results(folders: Sequence[Path]) -> Results:
         judged=with_votes(first.plan, all_rows, all_votes, controls),
         votes=all_votes,
         stores=tuple(store for results in every for store in results.stores),
+        generated={model: made for results in every for model, made in results.generated.items()},
     )
 
 

@@ -120,6 +120,7 @@ def _summarise(results: Results) -> Summary:
         warnings=list(cautions(results, boards)),
         models=[_model_summary(results, row) for row in boards[0].models],
         leaderboards=boards,
+        generated=results.generated,
     )
 
 

@@ -1,16 +1,20 @@
 """Running an editor over a benchmark."""
 
 import inspect
+import math
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from PIL import Image
 
 from ...core.errors import EditwrightError
+from ...core.progress import notice
 from ...curation.importing.locating import TableOptions
 from ...evaluation.editing import generate as generating
 from ...evaluation.editing.editors import editor_for
-from ...evaluation.editing.generate import Generated
+from ...evaluation.editing.generate import Allowance, Generated
+from ...evaluation.editing.options import recordable
+from ...evaluation.editing.shards import Shard
 from ...evaluation.run import check_folder
 from ..arguments import AnyPath, as_mapping, check_at_least, optional_path, project_folder, public
 from ..locating import outputs_folder
@@ -22,7 +26,7 @@ def generate(
     benchmark: AnyPath | None = None,
     outputs: AnyPath | None = None,
     *,
-    editor: Callable[[list[Image.Image], str], Image.Image] | str,
+    editor: Callable[..., Image.Image] | str,
     url: str | None = None,
     name: str | None = None,
     config: str | None = None,
@@ -34,7 +38,11 @@ def generate(
     language: str | None = None,
     explicit: bool = False,
     limit: int | None = None,
-    concurrency: int = 4,
+    options: Mapping[str, object] | None = None,
+    budget: float | None = None,
+    price: float | None = None,
+    shard: str | None = None,
+    concurrency: int | None = None,
     api_key_env: str = "OPENAI_API_KEY",
     project: AnyPath = ".",
 ) -> Generated:
@@ -46,7 +54,7 @@ def generate(
         benchmark: A release, a table, a folder or `hf:ORG/NAME`. The default is the project's latest release.
         outputs: The folder that gets a folder for this editor. The default is the project's, or `outputs`.
         editor: A function from a list of PIL images and an instruction to a PIL image; or where to find one, as
-            `FILE.py:FUNCTION`; or the name of a model at `url`.
+            `FILE.py:FUNCTION`; or `diffusers:ORG/NAME`; or `gemini:MODEL`; or the name of a model at `url`.
         url: An OpenAI-compatible endpoint with `images/edits`.
         name: The name on the leaderboard. The default is the model's, or that of a plain function.
         config: The config of a data set that has several.
@@ -58,11 +66,21 @@ def generate(
         language: The language of the instructions. The default is the benchmark's usual one.
         explicit: Spell implicit instructions out.
         limit: Make at most this many outputs in this call, spread over the tasks.
-        concurrency: How many requests an endpoint gets at once.
+        options: For the editor, such as `{"seed": 1}`. A function gets them as keyword arguments.
+        budget: This call's limit: money if there is a `price`, else calls.
+        price: What one image costs.
+        shard: `"I/N"` makes share I of N, counted from 1.
+        concurrency: How many edits run at once. The default is 4 for a hosted model, and otherwise 1.
         api_key_env: The variable that holds the endpoint's key.
         project: A `Project`, or the folder whose `.env` has the key. It need not be a project.
     """
     check_at_least("limit", limit, 0)
+    check_at_least("concurrency", concurrency, 1)
+    for word, amount in (("budget", budget), ("price", price)):
+        check_at_least(word, amount, 0)
+        if amount is not None and not math.isfinite(amount):
+            raise EditwrightError(f"`{word}` must be a finite number.")
+    share = None if shard is None else Shard.parse(shard)
     if name is not None and (Path(name).name != name or name[:1] in ("", ".")):
         raise EditwrightError(f'"{name}" cannot be a folder\'s name. Give a --name with no slash or leading dot.')
     if name is None and callable(editor) and not _has_a_name_of_its_own(editor):
@@ -70,10 +88,14 @@ def generate(
     root = project_folder(project)
     table = TableOptions("", config, split, layout, as_mapping(columns), optional_path(images))
     samples = open_benchmark(root, benchmark, table, language, explicit=explicit)
-    model = editor_for(editor, url, concurrency, api_key_env, root=root)
+    model = editor_for(editor, url, concurrency, api_key_env, options=recordable(options or {}), root=root)
     folder = outputs_folder(root, outputs) / (name or generating.folder_name(model))
     check_folder(folder, samples.fixed_folder)
-    return generating.generate(samples, model, folder, only=[only] if isinstance(only, str) else only, limit=limit)
+    if budget is not None and price is None:
+        notice(f"The budget of {budget:g} counts calls, since there is no price.")
+    names = [only] if isinstance(only, str) else only
+    allowance = Allowance(budget, price)
+    return generating.generate(samples, model, folder, only=names, limit=limit, shard=share, allowance=allowance)
 
 
 def _has_a_name_of_its_own(editor: Callable[..., object]) -> bool:
