@@ -108,6 +108,9 @@ def evaluate(
     prompts: Annotated[Path | None, typer.Option(metavar="DIR", help="Your wording for the judge.")] = None,
     protocol: Annotated[Protocol | None, typer.Option(help="In place of each sample's own.")] = None,
     dimension: Annotated[str | None, typer.Option(metavar="NAME", help="Compare pairs on this one alone.")] = None,
+    similarity_model: Annotated[
+        list[str] | None, typer.Option(metavar="ROLE=NAME", help="Another `clip` or `dino` for `similarity`.")
+    ] = None,
     judge_url: JudgeUrl = None,
     judge_model: JudgeModel = None,
     judges: Judges = None,
@@ -142,6 +145,7 @@ def evaluate(
         only=only or (),
         limit=limit,
         prompts=prompts,
+        similarity_models=similarity_model or (),
     )
     if dry_run:
         ahead = estimate(HERE, options)
@@ -240,6 +244,7 @@ def _summary_lines(summary: "Summary") -> Iterator[str]:
 
 
 def _leaderboard_lines(board: "Leaderboard") -> Iterator[str]:
+    from ..evaluation.protocols.similarity import Similarity
     from ..evaluation.reporting.report import figure
 
     yield f"{board.title} ({board.scale}, {count(board.samples, 'sample')})"
@@ -256,6 +261,12 @@ def _leaderboard_lines(board: "Leaderboard") -> Iterator[str]:
         for row in board.models
     ]
     yield from table([["  model", "place", "score", "95% interval", "scored", "unscored", "missing"], *rows])
+    if board.protocol == Similarity.name:  # Papers report all of its measures side by side.
+        names = list(board.models[0].dimensions)
+        figures = [
+            [f"  {row.model}", *(figure(row.dimensions[name], board.scale) for name in names)] for row in board.models
+        ]
+        yield from table([["  model", *names], *figures])
 
 
 def _ranked_lines(result: "Ranked") -> Iterator[str]:

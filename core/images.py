@@ -92,6 +92,13 @@ def decode(source: str | os.PathLike[str] | bytes, max_side: int | None = None) 
     return Decoded(image, size, lossless)
 
 
+def stored_pixels(data: bytes) -> Image.Image:
+    """The RGB values in a readable file, with no regard to its colour profile, orientation or transparency."""
+    _set_up_pillow()
+    with _open(io.BytesIO(data)) as opened:
+        return opened.convert("RGB")
+
+
 def encode(image: Image.Image, *, lossless: bool, quality: int = 95) -> bytes:
     """PNG or JPEG bytes that hold pixels and nothing else."""
     bare = Image.frombytes("RGB", image.size, image.tobytes())

@@ -23,6 +23,7 @@ from .judging.forecast import forecast
 from .judging.grading import Grader
 from .judging.panel import JudgePanel, Spending
 from .judging.selection import departures
+from .measures.measuring import Measurer
 from .results import Results
 from .summary import Conditions, JudgeConditions
 
@@ -39,6 +40,7 @@ class Run:
     panel: JudgePanel
     conditions: Conditions
     overrides: list[str]
+    measurer: Measurer
 
     def forecast(self) -> Usage:
         """Estimate what `grade` would still ask with no budget."""
@@ -47,6 +49,7 @@ class Run:
     def grade(self) -> Results:
         """Ask the judges whatever they have not answered before, and score every output."""
         rows, votes = self.panel.through_batches(Grader(self.plan, self.outputs, self.pictures, self.panel).run)
+        rows = self.measurer.measured(rows, self.outputs)
         self.panel.db.set_fact(_JUDGES, [judge.settings.model_dump(mode="json") for judge in self.panel.judges])
         stores = (self.pictures.assets,)
         return Results(self.plan, self.conditions, self.overrides, self.outputs.controls, rows, votes, stores)
@@ -65,6 +68,7 @@ def open_run(
     only: Sequence[str] = (),
     limit: int | None = None,
     prompts: Path | None = None,
+    similarity_models: Sequence[str] = (),
     controls: bool = False,
     dry_run: bool = False,
     root: Path = Path(),
@@ -85,6 +89,8 @@ def open_run(
         notice("\n".join(handed_in.lines(plan.cases)) or "There are no outputs, so only the controls are judged.")
         if controls:
             add_controls(handed_in, plan.cases, pictures)
+        measurer = Measurer(workspace, benchmark, plan, similarity_models)
+        plan = measurer.plan
         panel = JudgePanel(workspace, judges, plan, spending)
         conditions = Conditions(
             release=plan.release.hash,
@@ -99,7 +105,7 @@ def open_run(
             overrides.append(f"the judge gets the prompts in {prompts.resolve().name}")
         if not is_whole:
             overrides.insert(0, f"only a part is scored, {len(part):,} of {len(benchmark.listings):,} samples")
-        yield Run(plan, handed_in, pictures, panel, conditions, overrides)
+        yield Run(plan, handed_in, pictures, panel, conditions, overrides, measurer)
 
 
 @contextmanager

@@ -20,6 +20,15 @@ class Job:
     instruction: str
 
 
+@dataclass(frozen=True)
+class Originals:
+    """A sample's first source and its target, as they are published."""
+
+    id: str
+    source: bytes
+    target: bytes | None
+
+
 class Benchmark(Protocol):
     """Samples with the rules by which they are scored. Opening one reads no image."""
 
@@ -38,6 +47,8 @@ class Benchmark(Protocol):
     def jobs(self, ids: Collection[str]) -> Iterator[Job]:
         """Only a few samples' images are in memory at a time."""
         ...
+
+    def originals(self, ids: Collection[str]) -> Iterator[Originals]: ...
 
 
 def instructions_given(language: str | None, *, explicit: bool) -> str:

@@ -28,6 +28,7 @@ class Outputs:
     stray: list[str] = field(default_factory=list)  # files that are no sample's output
     departures: list[str] = field(default_factory=list)  # from the release's own instructions
     controls: tuple[str, ...] = ()
+    files: dict[tuple[str, str], Path] = field(default_factory=dict)  # by model and sample; controls have none
 
     def why_missing(self, model: str, sample: str) -> str:
         return self.unreadable.get(model, {}).get(sample, "there is no output")
@@ -89,6 +90,7 @@ def read_outputs(
             return UnreadableImage(file, f"{shown(file.name)} (it was generated for another version of the sample)")
         return asset
 
+    outputs.files = {(model, id): file for model, id in jobs if (file := files[model][id].image)}
     prepared = gathered("Reading outputs", prepare, jobs, min(cores(), 8))
     for model, id in jobs:
         result = prepared[model, id]

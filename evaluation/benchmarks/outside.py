@@ -19,7 +19,7 @@ from ...curation.importing.locating import HubDataset, Located, TableOptions, lo
 from ...curation.sources.items import Address
 from ...curation.sources.reading import Reader, order
 from ..protocols import PROTOCOLS
-from .benchmark import Job, instructions_given
+from .benchmark import Job, Originals, instructions_given
 from .cases import Case, NumberedQuestion, TaskRules
 from .naming import Listing, OutputNames
 from .pictures import Pictures
@@ -125,6 +125,14 @@ class OutsideBenchmark:
                     entry = sample.entry
                     texts = entry.instructions | entry.explicit if self._explicit else entry.instructions
                     yield Job(sample.id, [reader.read(address) for address in entry.sources], texts[sample.language])
+
+    def originals(self, ids: Collection[str]) -> Iterator[Originals]:
+        with Reader() as reader:
+            for sample in self._samples.values():
+                if sample.id in ids:
+                    target = sample.entry.target
+                    source = reader.read(sample.entry.sources[0])
+                    yield Originals(sample.id, source, reader.read(target) if target else None)
 
     def _read_samples(self) -> list[_Sample]:
         samples = []

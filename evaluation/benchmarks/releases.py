@@ -11,7 +11,7 @@ from ...release.contents.rows import Row, manifest_sample
 from ...release.reading import rows_of
 from ..protocols import protocol_named
 from ..protocols.interface import ScoringProtocol
-from .benchmark import Job, instructions_given
+from .benchmark import Job, Originals, instructions_given
 from .cases import Case, NumberedQuestion, TaskRules
 from .naming import Listing, OutputNames
 from .pictures import Pictures
@@ -64,6 +64,12 @@ class Release:
                 texts = sample.instructions | sample.explicit_instructions if self._explicit else sample.instructions
                 sources = [image["bytes"] for image in row["source_images"]]
                 yield Job(row["id"], sources, texts.get(self._language) or row["instruction"])
+
+    def originals(self, ids: Collection[str]) -> Iterator[Originals]:
+        for row in rows_of(self._folder, self.manifest, ["id", "source_images", "target_image"]):
+            if row["id"] in ids:
+                target = row["target_image"]
+                yield Originals(row["id"], row["source_images"][0]["bytes"], target["bytes"] if target else None)
 
 
 def _read_plan(release: Path, manifest: Manifest, pictures: Pictures) -> Plan:

@@ -9,7 +9,19 @@ from importlib import import_module
 from ...core.errors import EditwrightError
 from .interface import ScoringProtocol
 
-_MODULES = ("rubric", "checklist", "reasoning", "atomic", "pairwise", "viescore", "imgedit", "kris", "rise")
+_MODULES = (
+    "rubric",
+    "checklist",
+    "reasoning",
+    "atomic",
+    "pairwise",
+    "viescore",
+    "imgedit",
+    "kris",
+    "rise",
+    "similarity",
+    "iou",
+)
 
 _CLASSES = [import_module(f".{module}", __name__).PROTOCOL for module in _MODULES]
 PROTOCOLS: dict[str, type[ScoringProtocol]] = {protocol.name: protocol for protocol in _CLASSES}

@@ -96,6 +96,10 @@ class ScoringProtocol(Protocol):
         """Each dimension with what it asks, if the protocol goes by a rubric."""
         return {}
 
+    def remarks(self) -> list[str]:
+        """What a reader must know to understand its scores."""
+        return []
+
     # One output's score.
 
     @abstractmethod

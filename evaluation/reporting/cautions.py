@@ -36,6 +36,8 @@ def judge_cautions(judges: Sequence[str], protocols: Iterable[str]) -> Iterator[
 def cautions(results: Results, boards: Sequence[Leaderboard]) -> Iterator[str]:
     plan = results.plan
     yield from plan.remarks
+    for protocol in plan.protocols.values():
+        yield from protocol.remarks()
     if plan.release.preview:
         yield "This release is a preview, with samples that nobody has reviewed."
     yield from judge_cautions([judge.name for judge in results.conditions.judges], plan.protocols)

@@ -90,7 +90,9 @@ def _dimension_columns(results: Results, cases: Sequence[Case]) -> dict[str, Col
     for model in results.editors or results.controls:
         for case in cases:
             counts.update(results.by_model[model][case.id].dimensions.keys())
-    common = dict(counts.most_common(_MOST_DIMENSIONS))
+    # Rubrics differ from task to task and may have dozens between them. Measures are few, and all are reported.
+    is_judged = results.plan.protocol_of(cases[0]).needs_judge
+    common = dict(counts.most_common(_MOST_DIMENSIONS if is_judged else None))
     return {name: lambda score, name=name: score.dimensions.get(name) for name in counts if name in common}
 
 

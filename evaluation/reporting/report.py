@@ -34,7 +34,7 @@ PAGE = "report.html"
 _HERE = Path(__file__).parent
 _TABLES = ("leaderboard.csv", "leaderboard.md", "leaderboard.parquet")
 _FILES = (SUMMARY, PLAN, SAMPLES, VOTES, PAGE, DETAILS_FOLDER, *_TABLES)
-_DIGITS = {ELO: 0, "1 to 5": 2, "0 to 10": 2}
+_DIGITS = {ELO: 0, "1 to 5": 2, "0 to 10": 2, "0 to 1": 4}
 _COLUMN_TYPES = {
     **dict.fromkeys(("protocol", "scale", "language", "measure", "model"), pl.String()),
     **dict.fromkeys(("place", "scored", "unscored", "missing"), pl.Int64()),

@@ -63,10 +63,16 @@ def _how_to_show(protocol: ScoringProtocol) -> dict[str, object]:
     return {
         "low": scale.low,
         "high": scale.high,
-        "digits": 2 if scale.high - scale.low <= 10 else 0,
+        "digits": _digits(scale.high - scale.low),
         "unit": "%" if protocol.compares_pairs else "",
         "note": protocol.answers_note,
     }
+
+
+def _digits(span: float) -> int:
+    if span <= 1:
+        return 3
+    return 2 if span <= 10 else 0
 
 
 def _image_addresses(results: Results, folder: Path) -> dict[str, str]:

@@ -56,6 +56,7 @@ class EvaluateOptions:
     only: Sequence[str] = ()
     limit: int | None = None
     prompts: Path | None = None
+    similarity_models: Sequence[str] = ()  # each as ROLE=NAME
 
 
 @dataclass(frozen=True)
@@ -150,6 +151,7 @@ def evaluate(
     prompts: AnyPath | None = None,
     protocol: str | None = None,
     dimension: str | None = None,
+    similarity_models: Mapping[str, str] | None = None,
     judges: Sequence[Judge] = (),
     controls: bool = False,
     budget: float | None = None,
@@ -174,6 +176,7 @@ def evaluate(
         prompts: A folder with your wording for the judge.
         protocol: Score every sample by this protocol, and not by its own.
         dimension: Compare pairs on this dimension alone.
+        similarity_models: Under `clip` and `dino`, other networks for the similarity protocol: Hub ids or folders.
         judges: In place of the project's judges, or of those that the release names.
         controls: Also score the editors `unchanged` and `unrelated`, which a real model must beat.
         budget: This call's limit: money if every hosted model has prices, else calls.
@@ -199,6 +202,7 @@ def evaluate(
         only=[only] if isinstance(only, str) else only,
         limit=limit,
         prompts=optional_path(prompts),
+        similarity_models=as_mapping(similarity_models),
     )
     return judge_outputs(root, options)
 
@@ -257,6 +261,7 @@ def _opened(root: Path, options: EvaluateOptions, *, dry_run: bool) -> Generator
         only=options.only,
         limit=options.limit,
         prompts=options.prompts,
+        similarity_models=options.similarity_models,
         controls=options.controls,
         dry_run=dry_run,
         root=root,

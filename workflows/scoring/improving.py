@@ -108,7 +108,7 @@ def improve(root: Path, folder: Path, options: ImproveOptions) -> ImprovementRou
 def _sort_failures(
     root: Path, folder: Path, results: Results, failures: Sequence[SampleResult]
 ) -> tuple[list[FailureKind], int]:
-    has_judge = (folder / "work").is_dir()  # Joined results have none.
+    has_judge = results.conditions.judges and (folder / "work").is_dir()  # Joined results have none.
     if not (failures and has_judge):
         return [], len(failures)
     with reopen_run(folder, results.plan, root=root) as (_, panel):

@@ -34,6 +34,10 @@ class PaintBench(ScoredLayout):
     def subset_of(self, entry: Entry) -> str:
         return entry.record.text("category") or ALL
 
+    def groups_of(self, entry: Entry) -> tuple[str, ...]:
+        condition = entry.record.text("visual_condition")
+        return (f"condition {condition}",) if condition else ()
+
     def output_paths(self, entry: Entry, config: str) -> tuple[str, ...]:
         return (f"{config or self.title}/{entry.key}_output",)
 

@@ -1,0 +1,1 @@
+"""Scoring outputs from their original pixels, with no judge."""
