@@ -77,7 +77,7 @@ def test_a_second_run_measures_only_what_changed(paintbench, monkeypatch):
     measured = []
     real = measuring.overlaps
     monkeypatch.setattr(measuring, "overlaps", lambda sample, *more: measured.append(sample.id) or real(sample, *more))
-    save(canvas(((0, 0, 10, 10), RED)), paintbench / "recolor/0001_output.png")
+    save(canvas(((0, 0, 10, 10), RED)).convert("RGBA"), paintbench / "recolor/0001_output.png")
     assert rows_of(evaluate("PaintBench", "outputs"))["model"].score == pytest.approx(75)
     assert measured == ["recolor/0001"]
 
