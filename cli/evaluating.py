@@ -111,6 +111,8 @@ def evaluate(
     similarity_model: Annotated[
         list[str] | None, typer.Option(metavar="ROLE=NAME", help="Another `clip` or `dino` for `similarity`.")
     ] = None,
+    scores: Annotated[Path | None, typer.Option(metavar="FILE", help="Another judge's scores, as a table.")] = None,
+    scale: Annotated[str | None, typer.Option(metavar="LOW:HIGH", help="What those scores range over.")] = None,
     judge_url: JudgeUrl = None,
     judge_model: JudgeModel = None,
     judges: Judges = None,
@@ -145,6 +147,8 @@ def evaluate(
         only=only or (),
         limit=limit,
         prompts=prompts,
+        scores=scores,
+        scale=scale,
         similarity_models=similarity_model or (),
     )
     if dry_run:

@@ -17,6 +17,8 @@ from ..core.formats.hashing import digest_file
 from ..core.workspace.assets import Assets
 from .benchmarks.plan import Plan
 from .protocols import PROTOCOLS
+from .protocols.brought_in import BroughtIn
+from .protocols.scores import Scale
 from .protocols.sheets import Answer
 from .summary import Conditions, Summary
 
@@ -46,12 +48,13 @@ class SampleResult:
     strict: float | None = None
     dimensions: dict[str, float] = field(default_factory=dict)
     answers: Sequence[Answer] = ()
+    scale: Scale | None = None  # of scores that were brought in; it is stored in the plan
 
     @property
     def percent(self) -> float:
         """The score on a scale from 0 to 100, for a row that has one."""
         assert self.score is not None
-        return PROTOCOLS[self.protocol].scale.percent(self.score)
+        return (self.scale or PROTOCOLS[self.protocol].scale).percent(self.score)
 
 
 @dataclass(frozen=True)
@@ -160,7 +163,10 @@ def read_results(folder: Path) -> Results:
         plan = Plan.model_validate_json((folder / PLAN).read_bytes())
     except (OSError, ValidationError) as error:
         raise damaged from error
-    judged = [_from_parquet(row) for row in pl.read_parquet((folder / SAMPLES).read_bytes()).iter_rows(named=True)]
+    brought_in = plan.protocols.get(BroughtIn.name)
+    scale = brought_in.scale if brought_in else None
+    samples = pl.read_parquet((folder / SAMPLES).read_bytes())
+    judged = [_from_parquet(row, scale) for row in samples.iter_rows(named=True)]
     votes = [Vote(*row) for row in pl.read_parquet((folder / VOTES).read_bytes()).iter_rows()]
     controls = tuple(entry.model for entry in summary.models if entry.control)
     # Results that were moved aside lie two folders below the workspace.
@@ -194,16 +200,16 @@ def _read_summary_and_checksums(folder: Path) -> tuple[Summary, dict[str, str]]:
 
 
 def _to_parquet(row: SampleResult) -> dict[str, Any]:
-    return vars(row) | {
+    return {name: getattr(row, name) for name in _SAMPLE} | {
         "dimensions": [{"name": name, "score": float(score)} for name, score in row.dimensions.items()],
         "answers": [vars(answer) for answer in row.answers],
     }
 
 
-def _from_parquet(row: dict[str, Any]) -> SampleResult:
+def _from_parquet(row: dict[str, Any], scale: Scale | None) -> SampleResult:
     row["dimensions"] = {entry["name"]: entry["score"] for entry in row["dimensions"]}
     row["answers"] = [Answer(**answer) for answer in row["answers"]]
-    return SampleResult(**row)
+    return SampleResult(**row, scale=scale)
 
 
 def _checksums(folder: Path) -> dict[str, str]:

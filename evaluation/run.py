@@ -19,6 +19,7 @@ from .benchmarks.own_prompts import with_own_prompts
 from .benchmarks.parts import named_part, spread
 from .benchmarks.pictures import Pictures
 from .benchmarks.plan import Plan
+from .brought_scores import BroughtScores, parse_scale, read_scores
 from .judging.forecast import forecast
 from .judging.grading import Grader
 from .judging.panel import JudgePanel, Spending
@@ -41,6 +42,7 @@ class Run:
     conditions: Conditions
     overrides: list[str]
     measurer: Measurer
+    brought: BroughtScores | None
 
     def forecast(self) -> Usage:
         """Estimate what `grade` would still ask with no budget."""
@@ -50,6 +52,8 @@ class Run:
         """Ask the judges whatever they have not answered before, and score every output."""
         rows, votes = self.panel.through_batches(Grader(self.plan, self.outputs, self.pictures, self.panel).run)
         rows = self.measurer.measured(rows, self.outputs)
+        if self.brought:
+            rows = self.brought.rows(self.plan, self.outputs, rows)
         self.panel.db.set_fact(_JUDGES, [judge.settings.model_dump(mode="json") for judge in self.panel.judges])
         stores = (self.pictures.assets,)
         return Results(self.plan, self.conditions, self.overrides, self.outputs.controls, rows, votes, stores)
@@ -69,6 +73,8 @@ def open_run(
     limit: int | None = None,
     prompts: Path | None = None,
     similarity_models: Sequence[str] = (),
+    scores: Path | None = None,
+    scale: str | None = None,
     controls: bool = False,
     dry_run: bool = False,
     root: Path = Path(),
@@ -86,7 +92,11 @@ def open_run(
         if prompts:
             plan = with_own_prompts(plan, prompts)
         handed_in = read_outputs(outputs, plan.cases, benchmark.names, pictures, out) if outputs else Outputs()
-        notice("\n".join(handed_in.lines(plan.cases)) or "There are no outputs, so only the controls are judged.")
+        if outputs or not scores:
+            notice("\n".join(handed_in.lines(plan.cases)) or "There are no outputs, so only the controls are judged.")
+        brought = read_scores(scores, parse_scale(scale), benchmark.names, handed_in.assets) if scores else None
+        if brought:
+            plan = brought.applied_to(plan)
         if controls:
             add_controls(handed_in, plan.cases, pictures)
         measurer = Measurer(workspace, benchmark, plan, similarity_models)
@@ -101,11 +111,13 @@ def open_run(
             part=None if is_whole else digest(sorted(part))[:16],
         )
         overrides = benchmark.departures + _overrides(plan, handed_in, panel, conditions)
+        if brought:
+            overrides.append(brought.override)
         if prompts:
             overrides.append(f"the judge gets the prompts in {prompts.resolve().name}")
         if not is_whole:
             overrides.insert(0, f"only a part is scored, {len(part):,} of {len(benchmark.listings):,} samples")
-        yield Run(plan, handed_in, pictures, panel, conditions, overrides, measurer)
+        yield Run(plan, handed_in, pictures, panel, conditions, overrides, measurer, brought)
 
 
 @contextmanager

@@ -7,6 +7,7 @@ To add one, write a module whose `PROTOCOL` is a subclass of `interface.ScoringP
 from importlib import import_module
 
 from ...core.errors import EditwrightError
+from .brought_in import BroughtIn
 from .interface import ScoringProtocol
 
 _MODULES = (
@@ -28,6 +29,8 @@ PROTOCOLS: dict[str, type[ScoringProtocol]] = {protocol.name: protocol for proto
 
 
 def protocol_named(name: str) -> type[ScoringProtocol]:
+    if name == BroughtIn.name:
+        return BroughtIn
     if name not in PROTOCOLS:
         raise EditwrightError(
             f'There is no protocol "{name}". Choose from: {", ".join(PROTOCOLS)}. '

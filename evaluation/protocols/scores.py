@@ -9,11 +9,11 @@ from statistics import fmean
 class Scale:
     """The range of a protocol's scores."""
 
-    low: int
-    high: int
+    low: float
+    high: float
 
     def __str__(self) -> str:
-        return f"{self.low} to {self.high}"
+        return f"{self.low:g} to {self.high:g}"
 
     def at(self, share: float) -> float:
         """The score that lies this share of the way up the scale."""

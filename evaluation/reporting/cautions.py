@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from statistics import median
 
 from ..benchmarks.controls import UNCHANGED
-from ..protocols import PROTOCOLS
+from ..protocols import protocol_named
 from ..results import Results, Vote
 from ..summary import Leaderboard
 from .leaderboard import OVERALL
@@ -25,7 +25,7 @@ _SMALL_JUDGE = "HuggingFaceTB/SmolVLM-500M-Instruct"
 
 def judge_cautions(judges: Sequence[str], protocols: Iterable[str]) -> Iterator[str]:
     """Warn of judges that are known to be weak. Judges and protocols go by their names."""
-    weaknesses = dict.fromkeys(PROTOCOLS[name].small_judge_caution for name in sorted(protocols))
+    weaknesses = dict.fromkeys(protocol_named(name).small_judge_caution for name in sorted(protocols))
     for name in judges:
         if "SmolVLM" in name:
             yield f"{name} is a very small judge. Use it to try things out, not to report scores."

@@ -34,7 +34,6 @@ PAGE = "report.html"
 _HERE = Path(__file__).parent
 _TABLES = ("leaderboard.csv", "leaderboard.md", "leaderboard.parquet")
 _FILES = (SUMMARY, PLAN, SAMPLES, VOTES, PAGE, DETAILS_FOLDER, *_TABLES)
-_DIGITS = {ELO: 0, "1 to 5": 2, "0 to 10": 2, "0 to 1": 4}
 _COLUMN_TYPES = {
     **dict.fromkeys(("protocol", "scale", "language", "measure", "model"), pl.String()),
     **dict.fromkeys(("place", "scored", "unscored", "missing"), pl.Int64()),
@@ -44,7 +43,16 @@ _COLUMN_TYPES = {
 
 def figure(value: float | None, scale: str) -> str:
     """Write a score with as many digits as its scale calls for."""
-    return "–" if value is None else f"{value:.{_DIGITS.get(scale, 1)}f}"
+    return "–" if value is None else f"{value:.{_digits(scale)}f}"
+
+
+def _digits(scale: str) -> int:
+    if scale == ELO:
+        return 0
+    low, high = map(float, scale.split(" to "))
+    if high - low <= 2:
+        return 4
+    return 2 if high - low <= 10 else 1
 
 
 def write_report(folder: Path, results: Results) -> Summary:

@@ -16,7 +16,7 @@ from ...core.progress import gathered
 from ...core.samples.checklists import telling_words
 from ...evaluation.benchmarks.cases import Case
 from ...evaluation.judging.panel import Failure, Judge
-from ...evaluation.protocols import PROTOCOLS
+from ...evaluation.protocols import protocol_named
 from ...evaluation.protocols.sheets import Answer
 from ...evaluation.results import Results, SampleResult
 from ...evaluation.statistics.aggregation import Aggregator
@@ -151,7 +151,7 @@ def weak_tasks(results: Results, model: str) -> list[WeakTask]:
 
 
 def has_failed(row: SampleResult) -> bool:
-    return row.status == "scored" and row.percent < PROTOCOLS[row.protocol].pass_mark
+    return row.status == "scored" and row.percent < protocol_named(row.protocol).pass_mark
 
 
 def failed_requirements(results: Results, model: str) -> list[Requirement]:

@@ -13,6 +13,7 @@ from ...core.models import spending
 from ...core.models.spending import Usage
 from ...core.progress import notice
 from ...curation.importing.locating import TableOptions
+from ...evaluation.brought_scores import parse_scale
 from ...evaluation.judging.joining import join_results, with_earlier_judgements
 from ...evaluation.judging.panel import Spending
 from ...evaluation.protocols import PROTOCOLS, protocol_named
@@ -57,6 +58,8 @@ class EvaluateOptions:
     limit: int | None = None
     prompts: Path | None = None
     similarity_models: Sequence[str] = ()  # each as ROLE=NAME
+    scores: Path | None = None  # another judge's
+    scale: str | None = None  # of those, as LOW:HIGH
 
 
 @dataclass(frozen=True)
@@ -152,6 +155,8 @@ def evaluate(
     protocol: str | None = None,
     dimension: str | None = None,
     similarity_models: Mapping[str, str] | None = None,
+    scores: AnyPath | None = None,
+    scale: tuple[float, float] | None = None,
     judges: Sequence[Judge] = (),
     controls: bool = False,
     budget: float | None = None,
@@ -177,6 +182,9 @@ def evaluate(
         protocol: Score every sample by this protocol, and not by its own.
         dimension: Compare pairs on this dimension alone.
         similarity_models: Under `clip` and `dino`, other networks for the similarity protocol: Hub ids or folders.
+        scores: A table of another judge's scores, with `model`, `sample` and `score`. No judge is then asked, and
+            outputs are read only if they are named.
+        scale: The lowest and the highest score that this judge can give.
         judges: In place of the project's judges, or of those that the release names.
         controls: Also score the editors `unchanged` and `unrelated`, which a real model must beat.
         budget: This call's limit: money if every hosted model has prices, else calls.
@@ -203,6 +211,8 @@ def evaluate(
         limit=limit,
         prompts=optional_path(prompts),
         similarity_models=as_mapping(similarity_models),
+        scores=optional_path(scores),
+        scale=scale if scale is None or isinstance(scale, str) else ":".join(map(str, scale)),
     )
     return judge_outputs(root, options)
 
@@ -238,21 +248,42 @@ def join(folders: Sequence[Path], out: Path) -> Scores:
     return Scores(out / PAGE, write_report(out, results), results)
 
 
+def _check_scores(options: EvaluateOptions) -> None:
+    if not options.scores:
+        if options.scale:
+            raise EditwrightError("--scale is for scores that are brought in. Add --scores FILE.")
+        return
+    parse_scale(options.scale)
+    for name, is_given in (
+        ("--protocol", options.protocol),
+        ("--dimension", options.dimension),
+        ("--prompts", options.prompts),
+        ("--similarity-model", options.similarity_models),
+        ("--controls", options.controls),
+        ("--batch", options.spending.batch),
+        ("the judge", options.judges.are_named),
+    ):
+        if is_given:
+            raise EditwrightError(f"With --scores, nothing is judged. Leave out {name}.")
+
+
 @contextmanager
 def _opened(root: Path, options: EvaluateOptions, *, dry_run: bool) -> Generator[Run]:
+    _check_scores(options)
     benchmark = open_benchmark(root, options.benchmark, options.table, options.language)
     if options.language and benchmark.fixed_folder:
         raise EditwrightError("A release is judged in its first language. Leave out --language.")
     protocols = [options.protocol] if options.protocol else benchmark.protocols
-    needs_judge = any(protocol_named(name).needs_judge for name in protocols)
+    needs_judge = not options.scores and any(protocol_named(name).needs_judge for name in protocols)
     judges = options.judges.chosen(root, benchmark.judging.judges) if needs_judge else []
     if not needs_judge and options.judges.are_named:
         notice(f"The {' and '.join(protocols)} protocol needs no judge, so none is asked.")
     outputs = outputs_folder(root, options.outputs)
     only_controls = options.controls and options.outputs is None and not outputs.exists()
+    only_scores = options.scores and options.outputs is None
     with open_run(
         benchmark,
-        None if only_controls else outputs,
+        None if only_controls or only_scores else outputs,
         options.out,
         judges,
         options.spending,
@@ -261,6 +292,8 @@ def _opened(root: Path, options: EvaluateOptions, *, dry_run: bool) -> Generator
         only=options.only,
         limit=options.limit,
         prompts=options.prompts,
+        scores=options.scores,
+        scale=options.scale,
         similarity_models=options.similarity_models,
         controls=options.controls,
         dry_run=dry_run,
