@@ -15,7 +15,7 @@ from ...curation.importing.locating import HubDataset, Located, TableOptions, lo
 from ...curation.sources.items import Address
 from ...curation.sources.reading import Reader, order
 from ..protocols import PROTOCOLS
-from .benchmark import Job, instructions_given
+from .benchmark import Job, Originals, instructions_given
 from .cases import Case, NumberedQuestion, TaskRules
 from .naming import Listing, OutputNames
 from .pictures import Pictures
@@ -107,6 +107,14 @@ class OutsideBenchmark:
                         yield Job(sample.id, (), texts[sample.language], error.reason)
                     else:
                         yield Job(sample.id, sources, texts[sample.language])
+
+    def originals(self, ids: Collection[str]) -> Iterator[Originals]:
+        with Reader() as reader:
+            for sample in self._samples.values():
+                if sample.id in ids:
+                    target = sample.entry.target
+                    source = reader.read(sample.entry.sources[0])
+                    yield Originals(sample.id, source, reader.read(target) if target else None)
 
     def _leave_out(self, problems: Sequence[str], total: int) -> None:
         """A bad row costs only itself, and the results say so. If all are bad, that is an error."""
