@@ -57,6 +57,7 @@ nav:
       - releasing.md
   - Score and train:
       - evaluating.md
+      - generating.md
       - benchmarks.md
       - scoring.md
       - validating.md

@@ -85,13 +85,20 @@ def _is_one_model(path: Path, by_folder: Sequence[Sequence[Found]], names: Outpu
         ]
         return bool(as_one) and len(as_one) == len(set(as_one))
     answering = [entries[0].model for entries in holding if any(entry.sample for entry in entries)]
-    if len(answering) > 1 and not shared:
+    if len(answering) > 1 and not shared and not _have_the_benchmarks_folders(holding, names):
         raise EditwrightError(
             f"The folders in {path} ({', '.join(answering[:4])}) have no sample in common, so they look like one "
             f"model's tasks and not like models. If so, name a folder that holds {path.resolve().name}. "
             "If they are models, list their files in a JSONL index with `model`, `id` and `path`."
         )
     return False
+
+
+def _have_the_benchmarks_folders(by_folder: Sequence[Sequence[Found]], names: OutputNames) -> bool:
+    """Whether each is laid out as a published benchmark lays out a model's folder, such as images/CATEGORY/."""
+    paths = {listing.id: listing.path for listing in names.listings}
+    outputs = [(entry, paths.get(entry.sample or "")) for entries in by_folder for entry in entries]
+    return all("/" in path and entry.label.startswith(f"{entry.model}/{path}.") for entry, path in outputs if path)
 
 
 def _in_index(index: Path, names: OutputNames) -> Iterator[Found]:

@@ -64,7 +64,7 @@ def editor_for(
     options: Options | None = None,
     root: Path = Path(),
 ) -> Editor:
-    """`editor` is a model at `url`, diffusers:ORG/NAME, gemini:MODEL, or a function, itself or as FILE.py:NAME or MODULE:NAME.
+    """`editor` is a model at `url`, diffusers:ORG/NAME, gemini:MODEL, a function, FILE.py:NAME or MODULE:NAME.
 
     A model's key is in the variable `key_env`, in the environment or in the .env of `root`.
     """

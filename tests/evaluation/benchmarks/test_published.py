@@ -169,6 +169,18 @@ def test_risebench_ranks_by_accuracy_and_halves_failed_reasoning(researcher, end
     assert {(call.body["model"], call.body["temperature"]) for call in endpoint.calls} == {("gpt-4.1-2025-04-14", 0)}
 
 
+def test_folders_in_a_benchmarks_own_layout_are_models_though_they_share_no_sample(researcher, endpoint):
+    rows = []
+    for number, category in enumerate(["causal_reasoning", "temporal_reasoning"]):
+        rows.append({"index": number, "category": category, "instruction": "Do.", "image": "1.png", "reference": "A."})
+        researcher.image(f"outputs/m{number}/images/{category}/{number}.png", 1, 50)
+    researcher.image("data/1.png", 1)
+    researcher.write("data/data_total.json", rows)
+    researcher.judge_by(lambda quality, text: 5)
+    models = researcher.run("evaluate", "data", "outputs", "--judge-url", endpoint.url)["models"]
+    assert {(row["model"], row["scored"], row["missing"]) for row in models} == {("m0", 1, 1), ("m1", 1, 1)}
+
+
 def test_the_eleven_are_listed(researcher):
     listed = researcher.run("benchmarks")["benchmarks"]
     assert len(listed) == 11 and all(one["protocol"] in PROTOCOLS and (one["source"] or one["files"]) for one in listed)
