@@ -15,7 +15,7 @@ from pathlib import Path
 from measuring import corpus, run_measured
 from PIL import Image, ImageOps
 
-from support.endpoint import FakeEndpoint
+from support.endpoint import Call, FakeEndpoint
 from support.scoring import answering
 
 MODELS = 4
@@ -99,7 +99,7 @@ def measure_memory(folder: Path, url: str) -> None:
 def main(parts: list[str], folder: Path) -> None:
     judge = FakeEndpoint()
 
-    def answer(call):
+    def answer(call: Call) -> object:
         judge.calls.clear()  # They hold their images.
         return answering(call, 7)
 
