@@ -290,6 +290,7 @@ class Release(Record):
     license: License = "CC-BY-4.0"
     description: str = ""
     link_originals: bool = False
+    imported_keys: bool = False
     also_allow: tuple[License, ...] = ()
     held_out: float = Field(default=0, ge=0, lt=1)
     authors: tuple[Text, ...] = ()

@@ -79,7 +79,7 @@ def parse_scale(text: str | None) -> Scale:
 
 
 def read_scores(path: Path, scale: Scale, names: OutputNames, models: Collection[str]) -> BroughtScores:
-    """A sample goes by its id or its output's name. `models` are those with outputs, whose spelling is kept."""
+    """A sample goes by its id, its key or its output's name. `models` have outputs, and keep their spelling."""
     rows = read_table(path, ["model", "score"])
     column = next((name for name in _SAMPLE_COLUMNS if any(row[name] for row in rows)), None)
     if not column:
@@ -95,6 +95,7 @@ def read_scores(path: Path, scale: Scale, names: OutputNames, models: Collection
             raise EditwrightError(f"{where}: this row names no model or no sample. Fill in both in every row.")
         sample = names.sample_named(row[column]) or names.sample_of(row[column])
         if not sample:
+            names.check_unambiguous(row[column], where)
             stray.append(row[column])
             continue
         model = with_outputs.find(row["model"], where) or spellings.setdefault(folded(row["model"]), row["model"])

@@ -65,6 +65,7 @@ def _shard_differences(release: Path, manifest: Manifest) -> Iterator[str]:
     import pyarrow.parquet as pq
 
     unseen = {sample.id: sample for sample in manifest.samples}
+    columns = _COLUMNS | {"key"} if manifest.imported_keys else _COLUMNS
     listed = set(manifest.shard_names)
     present = {path.relative_to(release).as_posix() for path in release.glob("data/*.parquet")}
     for name in sorted(listed ^ present):
@@ -72,7 +73,7 @@ def _shard_differences(release: Path, manifest: Manifest) -> Iterator[str]:
     for name in sorted(listed & present):
         try:
             shard = pq.ParquetFile(release / name)
-            missing = _COLUMNS - set(shard.schema_arrow.names)
+            missing = columns - set(shard.schema_arrow.names)
             if missing:
                 yield f"{name} lacks the columns {', '.join(sorted(missing))}"
                 continue

@@ -8,6 +8,9 @@ from typing import Any
 from ..samples.records import Clearance, Decision, Drafting, Mark, Picture, Revision, Sample, Verdict
 from .database import Database
 
+# An import's event ends with this and the row's key. Stored workspaces have these words, so they never change.
+_KEY_FOLLOWS = ", where its key is "
+
 
 @dataclass(frozen=True)
 class Ledger:
@@ -132,6 +135,15 @@ class Ledger:
 
     def events(self, sample: str) -> list[tuple[str, str]]:
         return self.db.rows("SELECT stage, text FROM events WHERE sample = ? ORDER BY seq", sample)
+
+    def log_import(self, sample: str, where: str, key: str) -> None:
+        """Record the row that a sample came from, and that row's own key if it has one."""
+        self.log(sample, "import", f"from {where}{_KEY_FOLLOWS}{key}" if key else f"from {where}")
+
+    def imported_keys(self) -> dict[str, str]:
+        """The key with which each sample was last imported, by its id."""
+        events = self.db.rows("SELECT sample, text FROM events WHERE stage = 'import' ORDER BY seq")
+        return {sample: text.partition(_KEY_FOLLOWS)[2] for sample, text in events if _KEY_FOLLOWS in text}
 
 
 def _sample(id: str, task: str, rank: int, sources: str, target: str | None, *rest: Any) -> Sample:

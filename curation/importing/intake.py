@@ -12,7 +12,8 @@ from ...core.formats.hashing import digest
 from ...core.formats.licenses import HOW_TO_NAME, spdx_id
 from ...core.formats.proposals import slug, write_proposals
 from ...core.formats.text import as_seen
-from ...core.progress import progress
+from ...core.formats.words import count
+from ...core.progress import notice, progress
 from ...core.project import OpenProject
 from ...core.project.status import sample_statuses
 from ...core.samples.records import Content, Drafting, Origin, Picture, Revision, Sample
@@ -83,6 +84,7 @@ def import_samples(project: OpenProject, request: ImportOptions, layouts: Layout
     stored = {id: readable[id] for id in (*taken, *(present & readable.keys()))}
     files = _keep_images(project, list(stored.values()), examined, request.license)
     _add_samples(project, {id: readable[id] for id in taken}, examined, files, layout)
+    _update_keys(project, stored)
     spread_withdrawals(project)
     statuses = [status for status in sample_statuses(project) if status.sample.id in stored]
 
@@ -245,10 +247,18 @@ def _add_sample(
         ledger.save(Sample(id, row.task.id, rank, sources, target, Drafting.DONE, revision=revision, imported=revision))
     else:
         ledger.save(Sample(id, row.task.id, rank, sources, target))
-    event = f"from {row.where}"
-    if row.key:
-        event += f", where its key is {row.key}"
-    ledger.log(id, "import", event)
+    ledger.log_import(id, row.where, row.key)
+
+
+def _update_keys(project: OpenProject, rows: Mapping[str, Incoming]) -> None:
+    """A row that comes again under another key gives its sample that key."""
+    keys = project.ledger.imported_keys()
+    changed = {id: row for id, row in rows.items() if row.key and row.key != keys.get(id)}
+    with project.db.transaction():
+        for id, row in changed.items():
+            project.ledger.log_import(id, row.where, row.key)
+    if changed:
+        notice(f"Gave a new key to {count(len(changed), 'sample')}.")
 
 
 def _text_fields(content: Content) -> set[str]:

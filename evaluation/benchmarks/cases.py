@@ -32,6 +32,7 @@ class Case(Record):
     language: str = ""  # if the benchmark gives each sample one; each language is scored by itself
     groups: tuple[str, ...] = ()  # subsets that it belongs to besides its task's
     notes: dict[str, str] = Field(default_factory=dict)  # what only some protocols read, such as captions
+    key: str = ""  # of the row that it was imported from, if the release itself holds that
 
     @property
     def cluster(self) -> str:

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,6 +31,7 @@ class Found:
     image: Path | None = None
     label: str = ""  # how to name it if it is stray
     home: Path | None = None  # its model's folder
+    name: str = ""  # by which its sample was looked for
 
 
 def find_outputs(path: Path, names: OutputNames, results_folder: Path) -> list[Found]:
@@ -53,6 +54,13 @@ def find_outputs(path: Path, names: OutputNames, results_folder: Path) -> list[F
     return [Found(label=shown(file.name)) for file in files if not names.is_companion(file.name)] + found
 
 
+def check_no_shared_key(listed: Iterable[Found], names: OutputNames) -> None:
+    """An output that is named by a key of several samples would otherwise count as missing."""
+    for found in listed:
+        if found.image and found.name and not found.sample:
+            names.check_unambiguous(found.name, found.label)
+
+
 def in_model_folder(folder: Path, names: OutputNames, results_folder: Path | None = None) -> Iterator[Found]:
     model = shown(folder.name or folder.resolve().name)
     listed = walk(folder, [results_folder] if results_folder else [])
@@ -66,7 +74,8 @@ def in_model_folder(folder: Path, names: OutputNames, results_folder: Path | Non
     for entry in entries:
         if not names.is_companion(entry.name):
             image = folder / entry.name if entry in images else None
-            yield Found(model, names.sample_of(shown(entry.name)), image, f"{model}/{shown(entry.name)}", folder)
+            name = shown(entry.name)
+            yield Found(model, names.sample_of(name), image, f"{model}/{name}", folder, name)
 
 
 def _is_one_model(path: Path, by_folder: Sequence[Sequence[Found]], names: OutputNames, results_folder: Path) -> bool:
@@ -118,7 +127,7 @@ def _in_index(index: Path, names: OutputNames) -> Iterator[Found]:
         else:
             raise EditwrightError(f"{where}: this row names no sample. Give it `id` or `sample_index`.")
         if row["path"]:
-            yield Found(model, sample, file_named(index.parent, row["path"]), f"{where} ({name})")
+            yield Found(model, sample, file_named(index.parent, row["path"]), f"{where} ({name})", name=row["id"])
         else:
             yield Found(model)
 

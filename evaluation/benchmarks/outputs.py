@@ -11,9 +11,9 @@ from ...core.images import UnreadableImage
 from ...core.progress import cores, gathered
 from ..statistics.intervals import MAX_MODELS
 from .cases import Case
-from .finding import LAYOUT, Found, find_outputs
+from .finding import LAYOUT, Found, check_no_shared_key, find_outputs
 from .generation_log import Generation, LogEntry, generations, options_in_words, read_log
-from .naming import OutputNames
+from .naming import OutputNames, as_path
 from .pictures import Pictures
 
 _NAMED = 4
@@ -58,11 +58,14 @@ def read_outputs(
         raise EditwrightError(f"{path} holds no model's outputs. {LAYOUT}")
     if len(files) > MAX_MODELS:
         raise EditwrightError(f"{path} has {len(files):,} models, and the limit is {MAX_MODELS}. {LAYOUT}")
+    check_no_shared_key(stray, names)
     unmatched = [found.label for found in stray if found.image]
     if unmatched and not any(files.values()):
+        first = names.listings[0]
+        by_key = f" or MODEL/{as_path(first.key)}.png" if first.key else ""
         raise EditwrightError(
             f"No output in {path} is named for a sample, so nothing was judged. Expected, for example: "
-            f"MODEL/{names.listings[0].path}.png. Found: {unmatched[0]}. Rename the files, name the column of ids with "
+            f"MODEL/{first.path}.png{by_key}. Found: {unmatched[0]}. Rename the files, name the column of ids with "
             "--map id=COLUMN, or list the files in a JSONL index with `id` and `path`."
         )
     outputs = Outputs({model: {} for model in sorted(files)}, stray=[found.label for found in stray])

@@ -13,7 +13,8 @@ from ..protocols import protocol_named
 from ..protocols.interface import ScoringProtocol
 from .benchmark import Job, Originals, instructions_given
 from .cases import Case, NumberedQuestion, TaskRules
-from .naming import Listing, OutputNames
+from .imported_keys import ProjectKeys, names_with_keys
+from .naming import Listing
 from .pictures import Pictures
 from .plan import Plan, ReleaseInfo
 
@@ -21,7 +22,9 @@ from .plan import Plan, ReleaseInfo
 class Release:
     """One of our own releases. `language` and `explicit` choose the instructions that editors get."""
 
-    def __init__(self, folder: Path, language: str | None = None, *, explicit: bool = False) -> None:
+    def __init__(
+        self, folder: Path, language: str | None = None, *, explicit: bool = False, keys: ProjectKeys | None = None
+    ) -> None:
         self.manifest = manifest = trusted_manifest(folder)
         self._folder = folder
         self._language = language or manifest.languages[0]
@@ -43,11 +46,19 @@ class Release:
         renumbered = any(
             row["drafted_by"].startswith("import:cpi") for row in rows_of(folder, manifest, ["drafted_by"])
         )
-        self.listings: Sequence[Listing] = [
-            Listing(sample.id, sample.task, sample.subset, sample.editor_input_hash, None if renumbered else position)
+        listings = [
+            Listing(
+                id=sample.id,
+                task=sample.task,
+                subset=sample.subset,
+                asked=sample.editor_input_hash,
+                position=None if renumbered else position,
+                key=sample.key or "",
+            )
             for position, sample in enumerate(manifest.samples)
         ]
-        self.names = OutputNames(self.listings)
+        self.names = names_with_keys(listings, manifest.canary, keys)
+        self.listings: Sequence[Listing] = self.names.listings
 
     def plan(self, pictures: Pictures, ids: Collection[str]) -> Plan:
         plan = _read_plan(self._folder, self.manifest, pictures)
@@ -120,6 +131,7 @@ def _case(sample: ManifestSample, row: Row, pictures: Pictures) -> Case:
         asked=sample.editor_input_hash,
         faces=row["faces"]["swapped"] + row["faces"]["blurred"],
         attribution=row["attribution"],
+        key=sample.key or "",
     )
 
 

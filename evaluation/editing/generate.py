@@ -16,7 +16,7 @@ from ...core.models import CallFailed
 from ...core.progress import in_parallel, notice, progress
 from ...core.workspace.room import require_room, try_writing
 from ..benchmarks.benchmark import Benchmark, Job
-from ..benchmarks.finding import in_model_folder
+from ..benchmarks.finding import check_no_shared_key, in_model_folder
 from ..benchmarks.generation_log import LogEntry, append_to_log, options_in_words, read_log
 from ..benchmarks.parts import named_part, spread
 from .editors import Editor
@@ -85,7 +85,8 @@ def generate(
         samples = {id: listing for id, listing in samples.items() if id in share}
     given = benchmark.given
     maker = f"{editor.name} with {given}" if given else editor.name
-    present = in_model_folder(folder, benchmark.names) if folder.is_dir() else ()
+    present = list(in_model_folder(folder, benchmark.names)) if folder.is_dir() else []
+    check_no_shared_key(present, benchmark.names)
     files = {found.sample: found.image for found in present if found.sample and found.image}
     log = {id: entry for id, entry in read_log(folder).items() if id in files}
     _refuse_mixing(folder, log.values(), maker, editor.options)

@@ -15,6 +15,7 @@ from ...core.errors import EditwrightError
 from ...core.formats.names import KnownNames, folded
 from ...core.formats.tables import Row, column_name, read_table
 from ...core.reviews.agreement import alpha
+from ..benchmarks.naming import OutputNames
 from ..results import Results, Vote
 from ..statistics.intervals import share_interval
 
@@ -127,8 +128,8 @@ def _listed_twice(model: str, first: str, second: str) -> EditwrightError:
     return EditwrightError(f'The reference has both "{first}" and "{second}" for the model "{model}". Keep one row.')
 
 
-def read_ratings(path: Path, results: Results) -> dict[tuple[str, str], list[float]]:
-    """People's ratings from 1 to 5, by model and sample as `results` spell them."""
+def read_ratings(path: Path, results: Results, names: OutputNames | None = None) -> dict[tuple[str, str], list[float]]:
+    """People's ratings from 1 to 5, by model and sample as `results` spell them. `names` knows imported keys."""
     models = KnownNames("model", results.by_model)
     samples = KnownNames("sample", results.plan.by_id)
     ratings = defaultdict(list)
@@ -142,8 +143,11 @@ def read_ratings(path: Path, results: Results) -> dict[tuple[str, str], list[flo
         if not (row["model"] and row["sample"]):
             raise EditwrightError(f"{where}: this rating names no model or no sample. Fill in both in every row.")
         model = models.find(row["model"], where) or folded(row["model"])
-        sample = samples.find(row["sample"], where) or folded(row["sample"])
-        ratings[model, sample].append(rating)
+        sample = samples.find(row["sample"], where)
+        if names and not sample:
+            names.check_unambiguous(row["sample"], where)
+            sample = names.sample_named(row["sample"])
+        ratings[model, sample or folded(row["sample"])].append(rating)
     return ratings
 
 

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,8 @@ from pathlib import Path
 from ...core.errors import EditwrightError
 from ...core.formats.hashing import digest_bytes
 from ...core.formats.versions import Version, released_versions
+from ...core.formats.words import count
+from ...core.progress import notice
 from ...core.project import OpenProject
 from ...core.project.quality import quality
 from ..contents import checksums
@@ -61,6 +64,7 @@ def release(project: OpenProject, copies: Copies, *, preview: bool, wanted: str 
 
     summaries = {folder: part.summary(str(last_full.version)) for folder, part in changes.items()} if last_full else {}
     _write_whole(project, planned, version, summaries)
+    _warn_of_useless_keys(content)
     issued = project.db.fact(_ISSUED) or {}
     project.db.set_fact(_ISSUED, issued | {str(version): content.fingerprint})
     return _result(project, planned, version, written=True)
@@ -76,6 +80,21 @@ def is_released(project: OpenProject) -> bool:
     except EditwrightError:
         return False
     return latest.manifest.fingerprint == planned.public.content.fingerprint
+
+
+def _warn_of_useless_keys(content: ManifestContent) -> None:
+    if not content.imported_keys:
+        return
+    keys = Counter(sample.key for sample in content.samples if sample.key)
+    ids = {sample.id for sample in content.samples if sample.key != sample.id}
+    ambiguous = [key for key, times in keys.items() if times > 1 or key in ids]
+    if not keys:
+        notice("Warning: `imported_keys` is on, but no sample was imported with a key, so the column `key` is empty.")
+    elif ambiguous:
+        notice(
+            f'Warning: {count(len(ambiguous), "key")} cannot name an output, such as "{ambiguous[0]}", which is also '
+            "another sample's key or id. Give the rows keys of their own, run `editwright import` again, and release."
+        )
 
 
 def _satisfies(version: Version, wanted: str | None) -> bool:

@@ -57,8 +57,11 @@ class Changes:
 def compare(old: ManifestContent, new: ManifestContent, protocols: Protocols) -> Changes:
     before = {sample.id: sample for sample in old.samples}
     after = {sample.id: sample for sample in new.samples}
-    differing = {id: _changed_fields(before[id], after[id]) for id in after if id in before and before[id] != after[id]}
+    kept = [id for id in after if id in before]
+    differing = {id: _changed_fields(before[id], after[id]) for id in kept if _differ(before[id], after[id])}
     metadata = [key for key in _RELEASE_METADATA if old.model_dump(include={key}) != new.model_dump(include={key})]
+    if old.imported_keys != new.imported_keys or any(before[id].key != after[id].key for id in kept):
+        metadata.append("imported keys")
     return Changes(
         added=[id for id in after if id not in before],
         removed=[id for id in before if id not in after],
@@ -69,8 +72,13 @@ def compare(old: ManifestContent, new: ManifestContent, protocols: Protocols) ->
     )
 
 
+def _differ(old: ManifestSample, new: ManifestSample) -> bool:
+    """In more than their imported keys, which count as the release's metadata."""
+    return old.model_copy(update={"key": new.key}) != new
+
+
 def _changed_fields(old: ManifestSample, new: ManifestSample) -> list[str]:
-    fields = [key for key in ManifestSample.model_fields if not key.endswith("_hash")]
+    fields = [key for key in ManifestSample.model_fields if key not in ("content_hash", "metadata_hash", "key")]
     return [_FIELD_WORDS.get(key, key) for key in fields if getattr(old, key) != getattr(new, key)]
 
 

@@ -31,7 +31,7 @@ from .licensing import conflict, fitting
 from .splitting import Copies, assign_parts
 
 _LISTED = 20
-_TEXT_COLUMNS = ("instructions", "explicit_instructions", "rationale", "checklist", "attribution")
+_TEXT_COLUMNS = ("instructions", "explicit_instructions", "rationale", "checklist", "attribution", "key")
 
 
 @dataclass(frozen=True)
@@ -122,6 +122,9 @@ def _plan_part(
 ) -> PlannedPart:
     settings = project.settings
     rows = [row_of(entry, project.protocol_of(entry.task), settings.languages[0], canary) for entry in entries]
+    if settings.release.imported_keys:
+        keys = project.ledger.imported_keys()
+        rows = [row | {"key": keys.get(row["id"])} for row in rows]
     tasks = {entry.task.id: entry.task for entry in entries}.values()
     prompts = Prompts.of(project.root)
     protocols = {
@@ -129,7 +132,7 @@ def _plan_part(
     }
     url = f"https://huggingface.co/datasets/{settings.release.repo}" if settings.release.repo else ""
     judging = JudgingRules.of(settings)
-    is_extended = any(judge.has_further_settings for judge in judging.judges)
+    is_extended = settings.release.imported_keys or any(judge.has_further_settings for judge in judging.judges)
     content = ManifestContent(
         format=EXTENDED_FORMAT if is_extended else FORMAT,
         name=settings.name,
@@ -145,6 +148,7 @@ def _plan_part(
         judging=judging,
         protocols={name: protocol.freeze() for name, protocol in protocols.items()},
         tasks=tuple(ManifestTask.model_validate(task, from_attributes=True) for task in tasks),
+        imported_keys=settings.release.imported_keys,
         fingerprint="",
         samples=tuple(manifest_sample(row) for row in rows),
     )
@@ -156,6 +160,8 @@ def _fingerprint(content: ManifestContent, protocols: Mapping[str, Protocol]) ->
     described = content.model_dump(exclude={"fingerprint", "samples"})
     described["format"] = 1
     described["protocols"] = {name: protocol.identity() for name, protocol in protocols.items()}
+    if content.imported_keys:
+        described["imported_keys"] = [sample.key for sample in content.samples]
     return digest(described, [(sample.id, sample.content_hash, sample.metadata_hash) for sample in content.samples])
 
 
@@ -190,6 +196,6 @@ def _check_secrets(project: OpenProject, rows: Sequence[Row]) -> None:
     secrets[f"{project.root}/"] = "the project's path"
     pattern = re.compile("|".join(map(re.escape, secrets)))
     for row in rows:
-        leak = pattern.search(repr([row[column] for column in _TEXT_COLUMNS]))
+        leak = pattern.search(repr([row.get(column) for column in _TEXT_COLUMNS]))
         if leak:
             raise EditwrightError(f"Sample {row['id']} contains {secrets[leak[0]]}. Correct its text or its metadata.")

@@ -58,8 +58,9 @@ def croissant(manifest: Manifest, shards: Mapping[str, str]) -> str:
     """`shards` gives each Parquet file's checksum."""
     cited = manifest.citation
     parquet = {"encodingFormat": "application/x-parquet"}
+    texts = (*_TEXTS, "key") if manifest.imported_keys else _TEXTS
     fields = [
-        *(_field(name, name, "sc:Text") for name in _TEXTS),
+        *(_field(name, name, "sc:Text") for name in texts),
         _field("source_images", "source_images", "sc:ImageObject", "bytes") | {"repeated": True},
         _field("target_image", "target_image", "sc:ImageObject", "bytes"),
         {

@@ -155,7 +155,7 @@ class ManifestSample(_Section):
     id: str
     subset: str
     task: str
-    content_hash: str  # of the fields from `instructions` on
+    content_hash: str  # of the fields from `instructions` to `consistency`
     metadata_hash: str  # of its credits, its review level and the like
     instructions: dict[str, str]  # by language
     source_sha256: tuple[str, ...]
@@ -165,6 +165,11 @@ class ManifestSample(_Section):
     explicit_instructions: dict[str, str]
     rationale: str | None
     consistency: Consistency | None
+    key: str | None = None  # of the row that it was imported from; neither hash covers it
+
+    @model_serializer(mode="wrap")
+    def _without_unset(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return {name: value for name, value in serialize(self).items() if value or name != "key"}
 
     @property
     def image_hashes(self) -> tuple[str, ...]:
@@ -205,8 +210,14 @@ class ManifestContent(_Section):
     judging: JudgingRules
     protocols: dict[str, FrozenRules]
     tasks: tuple[ManifestTask, ...]
+    imported_keys: bool = False  # whether its rows have the column `key`
     fingerprint: str  # equal for releases with the same content
     samples: tuple[ManifestSample, ...]
+
+    @model_serializer(mode="wrap")
+    def _without_unset(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """A manifest without imported keys keeps its bytes and its fingerprint."""
+        return {name: value for name, value in serialize(self).items() if value or name != "imported_keys"}
 
 
 class Manifest(ManifestContent):

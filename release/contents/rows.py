@@ -80,6 +80,7 @@ def manifest_sample(row: Row) -> ManifestSample:
         task=row["task"],
         content_hash=digest(scored),
         metadata_hash=digest([row[key] for key in _METADATA]),
+        key=row.get("key"),
         **scored,
     )
 

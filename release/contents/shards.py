@@ -26,16 +26,17 @@ class _Shard:
     rows: Sequence[Row]
 
 
-def features() -> Any:
+def features(*, imported_keys: bool = False) -> Any:
     """The columns of a release, as `datasets.Features`."""
     quiet_libraries()
     from datasets import Features, Image, List, Value
 
     text = Value("string")
     question = {"id": text, "dimension": text, "question": text, "expected": text, "weight": Value("float64")}
+    names = ("id", "key") if imported_keys else ("id",)
     return Features(
         {
-            **dict.fromkeys(("id", "subset", "category", "task", "instruction"), text),
+            **dict.fromkeys((*names, "subset", "category", "task", "instruction"), text),
             "instructions": List({"language": text, "text": text}),
             "explicit_instructions": List({"language": text, "text": text}),
             **dict.fromkeys(("rationale", "consistency"), text),
@@ -52,7 +53,7 @@ def features() -> Any:
 
 def write_shards(folder: Path, rows: Sequence[Row], assets: Assets) -> tuple[dict[str, list[str]], dict[str, str]]:
     """Write the rows. Returns each subset's file names, and each file's checksum."""
-    schema = features().arrow_schema
+    schema = features(imported_keys="key" in rows[0]).arrow_schema
     (folder / "data").mkdir()
     shards = []
     for subset in dict.fromkeys(row["subset"] for row in rows):

@@ -10,6 +10,7 @@ from ...core.project import is_project
 from ...core.workspace.folder import secret_in
 from ...curation.importing.locating import HUB, HubDataset, TableOptions
 from ...evaluation.benchmarks.benchmark import Benchmark
+from ...evaluation.benchmarks.imported_keys import ProjectKeys
 from ...evaluation.benchmarks.outside import OutsideBenchmark
 from ...evaluation.benchmarks.published import PUBLISHED
 from ...evaluation.benchmarks.releases import Release
@@ -17,6 +18,7 @@ from ...evaluation.protocols import PROTOCOLS
 from ...release.contents import checksums, manifest
 from ..arguments import AnyPath, as_path
 from ..locating import find_release
+from ..opening import reading
 
 _AVERAGES = {"samples": "mean over samples", "tasks": "mean over tasks", "marks": "mean over all marks"}
 
@@ -51,7 +53,15 @@ def open_benchmark(
             "--config, --split, --layout, --map and --images are for a table, and this is a release. Leave them out; "
             "--only takes the name of a subset."
         )
-    return Release(release, language, explicit=explicit)
+    return Release(release, language, explicit=explicit, keys=project_keys(root))
+
+
+def project_keys(root: Path) -> ProjectKeys | None:
+    """None if the folder is no project."""
+    if not is_project(root):
+        return None
+    with reading(root) as project:
+        return ProjectKeys.of(project)
 
 
 def published_benchmarks() -> list[PublishedBenchmark]:

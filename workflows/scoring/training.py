@@ -22,6 +22,7 @@ from ...training.pairs.pairing import DIMENSION
 from ..arguments import check_at_least, check_choice
 from ..locating import find_release, outputs_folder
 from ..opening import reading
+from .benchmarks import project_keys
 from .judges import JudgeOptions
 
 
@@ -44,7 +45,7 @@ def build_pairs(
 ) -> PairSet:
     """Build a preference set from several models' outputs, labelled by metrics or by the judges."""
     check_choice("edit", options.edit, get_args(Edit))
-    benchmark = Release(find_release(root, release))
+    benchmark = Release(find_release(root, release), keys=project_keys(root))
     outputs = outputs_folder(root, outputs)
     judges = options.judges.chosen(root, benchmark.judging.judges)
     spending = Spending(options.budget)

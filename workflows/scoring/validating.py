@@ -10,6 +10,7 @@ from ...core.formats.tables import write_csv
 from ...core.formats.words import count
 from ...core.progress import notice
 from ...core.project import OpenProject, is_project
+from ...evaluation.benchmarks.imported_keys import names_in_results
 from ...evaluation.preferences.dataset import Written
 from ...evaluation.reporting.leaderboard import leaderboards
 from ...evaluation.results import Results, read_results
@@ -19,6 +20,7 @@ from ...evaluation.validation.study_results import AgreementWithPeople, judge_ag
 from ..arguments import check_choice
 from ..opening import reading, working
 from ..studio import OpenRound, hand_out, has_studio, keep_syncing
+from .benchmarks import project_keys
 
 FLAG_KINDS = ("already-true", "passes-unrelated", "separates-none")
 
@@ -96,7 +98,7 @@ def validate(
             people = judge_against_people(project, results)
     return Validated(
         preferences=people.preferences,
-        ratings=_against_ratings(results, ratings) if ratings else people.ratings,
+        ratings=_against_ratings(root, results, ratings) if ratings else people.ratings,
         protocol=board.protocol,
         scale=board.scale,
         scored_models=len(scores),
@@ -144,8 +146,9 @@ def write_study(root: Path, folder: Path, out: Path, outputs_license: str | None
         return release_study(project, results, out, outputs_license, license)
 
 
-def _against_ratings(results: Results, table: Path) -> validity.RatingAgreement:
-    rated = validity.read_ratings(table, results)
+def _against_ratings(root: Path, results: Results, table: Path) -> validity.RatingAgreement:
+    names = None if results.plan.outside else names_in_results(results.plan, project_keys(root))
+    rated = validity.read_ratings(table, results, names)
     agreement = validity.rating_agreement(results, rated)
     if not agreement:
         raise EditwrightError(
