@@ -34,6 +34,7 @@ class Protocol(Record):
     description: ClassVar[str]  # for the dataset card, in Markdown
     prompt_names: ClassVar[tuple[str, ...]] = ()
 
+    needs_judge: ClassVar[bool] = True  # if not, it measures an output against the sample's target
     scores_checklist: ClassVar[bool] = False  # if not, a sample may do without one
     uses_consistency: ClassVar[bool] = False  # whether a sample's `consistency` is released
     main_dimension: ClassVar[Dimension] = "IF"  # of the questions that check the edit itself

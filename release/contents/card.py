@@ -37,6 +37,7 @@ def card(manifest: Manifest, rows: Sequence[Row], agreement: Sequence[Agreement]
     }
     faces = {key: sum(row["faces"][key] for row in rows) for key in ("swapped", "blurred")}
     faces["checked"] = sum(row["faces"]["checked"] for row in rows if row["anonymization"].startswith("swap:"))
+    measured = [row for row in rows if not protocols[row["protocol"]].needs_judge]
     body = render(
         _TEMPLATE,
         faces=faces,
@@ -45,6 +46,8 @@ def card(manifest: Manifest, rows: Sequence[Row], agreement: Sequence[Agreement]
         citation=citation(manifest),
         manifest=manifest,
         descriptions={name: protocols[name].description for name in manifest.protocols},
+        is_judged=len(measured) < len(rows),
+        without_target=Counter(row["protocol"] for row in measured if not row["target_image"]),
         counts=counts,
         total=len(rows),
         text=as_markdown_text,

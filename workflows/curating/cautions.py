@@ -13,7 +13,9 @@ from ...core.project.privacy import policy_of
 from ...core.samples.tasks import Task
 from ...core.settings import DEFAULT_EMBEDDER, FALLBACK_EMBEDDER
 from ...curation.fitting.queries import needs_of, prompts_of, query_of, wants_people, written_prompts
+from ...evaluation.benchmarks.cases import Case, TaskRules
 from ...evaluation.protocols import PROTOCOLS
+from ...evaluation.protocols.interface import ScoringProtocol
 from ...taxonomy.tree import load_taxonomy, presets
 
 if TYPE_CHECKING:
@@ -116,6 +118,38 @@ def unfillable(project: OpenProject) -> Iterator[str]:
             f"{count(settings.collect.max_uses, 'time')}. "
             "Add photos, lower the quotas, or raise `max_uses` under [collect]."
         )
+
+
+def unscorable(project: OpenProject) -> Iterator[str]:
+    """Warnings of tasks that lack what their protocol needs, or have what it would pass over."""
+    samples = project.ledger.samples()
+    imported = {sample.task for sample in samples if sample.imported}
+    without_target = {sample.task for sample in samples if not sample.target}
+    for task in project.tasks().values():
+        if not task.quota:
+            continue
+        protocol = PROTOCOLS[task.protocol].with_prompts(lambda name: "")
+        may_lack_target = task.id in without_target or (task.target != "required" and task.id not in imported)
+        if may_lack_target and not protocol.needs_judge:
+            fix = "Import them with a `target`" if task.id in imported else "Set `target: required`"
+            yield (
+                f"{task.id} is scored by {task.protocol}, which cannot tell whether an edit is right in samples with "
+                f"no target image. {fix}, or choose another protocol."
+            )
+        if task.rubric and not protocol.scores_checklist:
+            yield from _unused_rubric(task, protocol)
+
+
+def _unused_rubric(task: Task, protocol: ScoringProtocol) -> Iterator[str]:
+    rules = TaskRules.model_validate(task, from_attributes=True)
+    any_sample = Case(id="", task=task.id, protocol=task.protocol, instruction="", sources=())
+    asked = {item.dimension: item for item in protocol.items(any_sample, rules)}
+    unused = [name for name, text in task.rubric.items() if name not in asked or asked[name].text != text]
+    fix = "or set `protocol: rubric`."
+    if unused:
+        yield f'{task.id} is scored by {task.protocol}, which ignores "{unused[0]}" in its `rubric`. Remove that, {fix}'
+    elif any(asked[name].weight != weight for name, weight in task.rubric_weights.items()):
+        yield f"{task.id} is scored by {task.protocol}, which ignores its `rubric_weights`. Remove them, {fix}"
 
 
 def _contradictions(project: OpenProject, tasks: Sequence[Task]) -> Iterator[str]:

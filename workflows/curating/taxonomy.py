@@ -10,7 +10,7 @@ from ...evaluation.protocols import PROTOCOLS
 from ...taxonomy.tree import load_taxonomy, preset_file, presets
 from ..opening import working
 from ..tables import frame_of
-from .cautions import unfillable
+from .cautions import unfillable, unscorable
 
 if TYPE_CHECKING:
     import polars as pl
@@ -88,7 +88,7 @@ def check_taxonomy(root: Path) -> Taxonomy:
     with working(root) as project:
         tasks = project.tasks()
         live = [status for status in sample_statuses(project) if status.live]
-        warnings = list(unfillable(project))
+        warnings = [*unfillable(project), *unscorable(project)]
     rows = []
     for task in tasks.values():
         statuses = [status for status in live if status.sample.task == task.id]
