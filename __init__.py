@@ -11,22 +11,37 @@ if TYPE_CHECKING:
     from .workflows.curating.collecting import scan
     from .workflows.project import Project
     from .workflows.scoring.evaluating import evaluate
+    from .workflows.scoring.exact import score_exact
     from .workflows.scoring.generating import generate
     from .workflows.scoring.judges import Judge
     from .workflows.scoring.ranking import rank
+    from .workflows.scoring.scorer import Scorer
 
     __version__: str
 
-__all__ = ["EditwrightError", "Judge", "Project", "__version__", "evaluate", "generate", "rank", "scan"]
+__all__ = [
+    "EditwrightError",
+    "Judge",
+    "Project",
+    "Scorer",
+    "__version__",
+    "evaluate",
+    "generate",
+    "rank",
+    "scan",
+    "score_exact",
+]
 
 _MODULES = {
     "EditwrightError": ".core.errors",
     "Judge": ".workflows.scoring.judges",
     "Project": ".workflows.project",
+    "Scorer": ".workflows.scoring.scorer",
     "evaluate": ".workflows.scoring.evaluating",
     "generate": ".workflows.scoring.generating",
     "rank": ".workflows.scoring.ranking",
     "scan": ".workflows.curating.collecting",
+    "score_exact": ".workflows.scoring.exact",
 }
 
 

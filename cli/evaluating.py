@@ -33,7 +33,7 @@ from .options import (
 from .printing import fields_of, show, span, table, usage_words
 
 if TYPE_CHECKING:
-    from ..evaluation.summary import Leaderboard, Summary
+    from ..evaluation.summary import Leaderboard, LeaderboardRow, Summary
     from ..workflows.scoring.benchmarks import PublishedBenchmark
     from ..workflows.scoring.evaluating import Evaluated
     from ..workflows.scoring.ranking import Ranked
@@ -194,26 +194,34 @@ def _leaderboard_lines(board: "Leaderboard") -> Iterator[str]:
     from ..evaluation.protocols.similarity import Similarity
     from ..evaluation.reporting.report import figure
 
-    yield f"{board.title} ({board.scale}, {count(board.samples, 'sample')})"
-    rows = [
-        [
-            f"  {row.model} (control)" if row.control else f"  {row.model}",
-            board.place(row) or "–",
-            figure(row.score, board.scale),
-            span(row.low, row.high, board.scale),
-            row.scored,
-            row.unscored,
-            row.missing,
-        ]
-        for row in board.models
-    ]
-    yield from table([["  model", "place", "score", "95% interval", "scored", "unscored", "missing"], *rows])
+    ranked = ", ranked by the effective score" if board.ranked_by == "effective" else ""
+    yield f"{board.title} ({board.scale}, {count(board.samples, 'sample')}{ranked})"
+    rows = [_columns(board, row) for row in board.models]
+    yield from table([list(rows[0]), *(list(row.values()) for row in rows)])
     if board.protocol == Similarity.name:  # Papers report all of its measures side by side.
         names = list(board.models[0].dimensions)
         figures = [
             [f"  {row.model}", *(figure(row.dimensions[name], board.scale) for name in names)] for row in board.models
         ]
         yield from table([["  model", *names], *figures])
+
+
+def _columns(board: "Leaderboard", row: "LeaderboardRow") -> dict[str, object]:
+    """What the model is ranked by comes first, with its interval."""
+    from ..evaluation.reporting.report import figure
+
+    ranked = board.as_ranked(row)
+    columns: dict[str, object] = {
+        "  model": f"  {row.model} (control)" if row.control else f"  {row.model}",
+        "place": board.place(row) or "–",
+        board.ranked_by: figure(ranked.score, board.ranking_scale),
+        "95% interval": span(ranked.low, ranked.high, board.ranking_scale),
+        "score": figure(row.score, board.scale),
+    }
+    if any(other.effective is not None for other in board.models):
+        columns["effective"] = figure(row.effective, "0 to 100")
+        columns["success"] = "–" if row.success is None else f"{row.success:.0%}"
+    return columns | {"scored": row.scored, "unscored": row.unscored, "missing": row.missing}
 
 
 def _ranked_lines(result: "Ranked") -> Iterator[str]:

@@ -65,7 +65,7 @@ def generate(
         config=config,
         split=split,
         layout=layout,
-        columns=dict(entry.partition("=")[::2] for entry in mapping or ()),
+        columns={entry.partition("=")[0]: entry.partition("=")[2] for entry in mapping or ()},
         images=images,
         only=only or (),
         language=language,

@@ -92,6 +92,14 @@ def decode(source: str | os.PathLike[str] | bytes, max_side: int | None = None) 
     return Decoded(image, size, lossless)
 
 
+def upright_rgb(image: Image.Image) -> Image.Image:
+    """An image in memory as `load_image` would give it: upright, in sRGB, as RGB on white."""
+    turn = _turn_of(image)
+    if image.mode != "RGB" or image.has_transparency_data or image.info.get("icc_profile"):
+        image = _to_srgb(image)
+    return image if turn is None else image.transpose(turn)
+
+
 def stored_pixels(data: bytes) -> Image.Image:
     """The RGB values in a readable file, with no regard to its colour profile, orientation or transparency."""
     _set_up_pillow()
@@ -101,7 +109,8 @@ def stored_pixels(data: bytes) -> Image.Image:
 
 def encode(image: Image.Image, *, lossless: bool, quality: int = 95) -> bytes:
     """PNG or JPEG bytes that hold pixels and nothing else."""
-    bare = Image.frombytes("RGB", image.size, image.tobytes())
+    bare = Image.new("RGB", image.size, None)
+    bare.paste(image)
     stream = io.BytesIO()
     if lossless:
         bare.save(stream, "PNG")

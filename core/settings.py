@@ -306,6 +306,9 @@ class Evaluate(Record):
     questions: Literal["together", "singly"] = "together"
     max_side: int = Field(default=1024, ge=64)
     reasks: int = Field(default=1, ge=0, le=10)
+    # These two are what a file without them means. `init` writes other values.
+    jpeg_quality: int = Field(default=95, ge=50, le=100)
+    rank_by: Literal["score", "effective"] = "score"
 
 
 class Settings(Record):

@@ -17,13 +17,13 @@ from ..core.formats.hashing import digest_file
 from ..core.workspace.assets import Assets
 from .benchmarks.generation_log import Generation
 from .benchmarks.plan import Plan
-from .protocols import PROTOCOLS
+from .protocols import PROTOCOLS, protocol_named
 from .protocols.brought_in import BroughtIn
-from .protocols.scores import Scale
+from .protocols.scores import Effect, Scale, Score
 from .protocols.sheets import Answer
 from .summary import Conditions, Summary
 
-# Format 2 lets a plan come from a table, with its own way of averaging.
+# Format 2 lets a plan come from a table, with its own way of averaging and of ranking.
 FORMAT = 2
 SUMMARY = "results.json"
 PLAN = "plan.json"
@@ -44,12 +44,28 @@ class SampleResult:
     status: Status
     reason: str = ""
     output: str | None = None
-    change: float | None = None  # the share of the picture that differs from the first source
+    change: float | None = None  # the share of the picture that differs from the first source, once registered
     score: float | None = None
     strict: float | None = None
     dimensions: dict[str, float] = field(default_factory=dict)
     answers: Sequence[Answer] = ()
     scale: Scale | None = None  # of scores that were brought in; it is stored in the plan
+    drift: float | None = None  # what registering took out
+    frame: Sequence[float] = ()  # the 2 x 3 map from the source to the output, in shares of the sides
+    flag: str = ""  # "no-op" or "blank"
+    map: str | None = None  # an asset that shows what is missing and what is damaged
+
+    @property
+    def effect(self) -> Effect | None:
+        """None if there is no score, or if the protocol does not say how much of the edit was made."""
+        if self.score is None:
+            return None
+        protocol = protocol_named(self.protocol)
+        effect = protocol.effect(Score(self.score, self.dimensions, self.strict))
+        # A judge can be fooled by a no-op, where a comparison with the target cannot.
+        if effect and (self.status == "missing" or (self.flag and protocol.needs_judge)):
+            return Effect(0.0, passed=False)
+        return effect
 
     @property
     def percent(self) -> float:
@@ -123,12 +139,17 @@ _SAMPLE = {
     **dict.fromkeys(("change", "score", "strict"), _NUMBER),
     "dimensions": pl.List(pl.Struct({"name": _TEXT, "score": _NUMBER})),
     "answers": pl.List(_ANSWER),
+    "drift": _NUMBER,
+    "frame": pl.List(_NUMBER),
+    "flag": _TEXT,
+    "map": _TEXT,
 }
+_DERIVED = {"effective": _NUMBER, "passed": pl.Boolean()}
 _VOTE = {name: pl.Boolean() if name == "forfeit" else _TEXT for name in Vote.__annotations__}
 
 
 def samples_table(rows: Sequence[SampleResult]) -> pl.DataFrame:
-    return pl.DataFrame([_to_parquet(row) for row in rows], _SAMPLE)
+    return pl.DataFrame([_to_parquet(row) for row in rows], _SAMPLE | _DERIVED)
 
 
 def votes_table(votes: Sequence[Vote]) -> pl.DataFrame:
@@ -202,7 +223,11 @@ def _read_summary_and_checksums(folder: Path) -> tuple[Summary, dict[str, str]]:
 
 
 def _to_parquet(row: SampleResult) -> dict[str, Any]:
+    effect = row.effect
     return {name: getattr(row, name) for name in _SAMPLE} | {
+        "effective": effect.effective if effect else None,
+        "passed": effect.passed if effect else None,
+        "frame": list(row.frame),
         "dimensions": [{"name": name, "score": float(score)} for name, score in row.dimensions.items()],
         "answers": [vars(answer) for answer in row.answers],
     }
@@ -211,7 +236,8 @@ def _to_parquet(row: SampleResult) -> dict[str, Any]:
 def _from_parquet(row: dict[str, Any], scale: Scale | None) -> SampleResult:
     row["dimensions"] = {entry["name"]: entry["score"] for entry in row["dimensions"]}
     row["answers"] = [Answer(**answer) for answer in row["answers"]]
-    return SampleResult(**row, scale=scale)
+    row["frame"] = tuple(row.get("frame", ()))
+    return SampleResult(**{name: value for name, value in row.items() if name not in _DERIVED}, scale=scale)
 
 
 def _checksums(folder: Path) -> dict[str, str]:

@@ -36,6 +36,7 @@ _JUDGES = "judges"  # the fact that keeps the last run's judges, for commands th
 class Run:
     """A benchmark and its outputs in a workspace, with the judges. Nothing has been asked yet."""
 
+    benchmark: Benchmark
     plan: Plan
     outputs: Outputs
     pictures: Pictures
@@ -52,7 +53,7 @@ class Run:
     def grade(self) -> Results:
         """Ask the judges whatever they have not answered before, and score every output."""
         rows, votes = self.panel.through_batches(Grader(self.plan, self.outputs, self.pictures, self.panel).run)
-        rows = self.measurer.measured(rows, self.outputs)
+        rows = self.measurer.measured(rows, self.outputs, self.benchmark.originals)
         if self.brought:
             rows = self.brought.rows(self.plan, self.outputs, rows)
         judges = [judge.settings.without_secrets().model_dump(mode="json") for judge in self.panel.judges]
@@ -105,7 +106,7 @@ def open_run(
             plan = brought.applied_to(plan)
         if controls:
             add_controls(handed_in, plan.cases, pictures)
-        measurer = Measurer(workspace, benchmark, plan, similarity_models)
+        measurer = Measurer(workspace, plan, similarity_models)
         plan = measurer.plan
         panel = JudgePanel(workspace, needed, plan, spending)
         conditions = Conditions(
@@ -124,7 +125,7 @@ def open_run(
             overrides.append(f"the judge gets the prompts in {prompts.resolve().name}")
         if not is_whole:
             overrides.insert(0, f"only a part is scored, {len(part):,} of {len(benchmark.listings):,} samples")
-        yield Run(plan, handed_in, pictures, panel, conditions, overrides, measurer, brought)
+        yield Run(benchmark, plan, handed_in, pictures, panel, conditions, overrides, measurer, brought)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """What results.json holds: the conditions of a run, and its leaderboards."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
+from typing import Literal
 
 from pydantic import JsonValue
 
@@ -65,6 +66,12 @@ class LeaderboardRow:
     dimensions: dict[str, float | None] = field(default_factory=dict)
     subsets: dict[str, float | None] = field(default_factory=dict)
     tasks: dict[str, float | None] = field(default_factory=dict)
+    effective: float | None = None  # from 0 to 100; an edit that was not made earns nothing
+    effective_low: float | None = None
+    effective_high: float | None = None
+    effective_subsets: dict[str, float | None] = field(default_factory=dict)
+    effective_tasks: dict[str, float | None] = field(default_factory=dict)
+    success: float | None = None  # the share of outputs that pass
 
 
 @dataclass(frozen=True)
@@ -80,6 +87,18 @@ class Leaderboard:
     note: str = ""
     language: str = ""  # of its samples, in a benchmark with several
     measure: str = ""  # what the score is, if not the protocol's own
+    ranked_by: Literal["score", "effective"] = "score"  # which gives the order, the places and the comparisons
+
+    @property
+    def ranking_scale(self) -> str:
+        return "0 to 100" if self.ranked_by == "effective" else self.scale
+
+    def as_ranked(self, row: LeaderboardRow) -> LeaderboardRow:
+        """The row with the figures that it is ranked by in place of its scores."""
+        if self.ranked_by == "score":
+            return row
+        row = replace(row, score=row.effective, low=row.effective_low, high=row.effective_high)
+        return replace(row, subsets=row.effective_subsets, tasks=row.effective_tasks)
 
     @property
     def title(self) -> str:
@@ -108,6 +127,11 @@ class ModelSummary:
     missing: int
     control: bool
     change: float | None  # the median share of a picture that it changes
+    effective: float | None = None
+    success: float | None = None
+    drift: float | None = None  # the median
+    no_ops: int = 0
+    blanks: int = 0
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ class Outputs:
     departures: list[str] = field(default_factory=list)  # from the release's own instructions
     controls: tuple[str, ...] = ()
     generated: dict[str, list[Generation]] = field(default_factory=dict)  # by model, if `generate` made its outputs
-    files: dict[tuple[str, str], Path] = field(default_factory=dict)  # by model and sample; controls have none
+    files: dict[tuple[str, str], Path | bytes] = field(default_factory=dict)  # by model and sample; not of controls
 
     def why_missing(self, model: str, sample: str) -> str:
         return self.unreadable.get(model, {}).get(sample, "there is no output")

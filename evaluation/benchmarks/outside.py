@@ -91,7 +91,7 @@ class OutsideBenchmark:
             cases=cases,
             outside=True,
             averaging=layout.averaging,
-            headline=layout.headline,
+            headline=layout.headline if layout.title else "effective",
             remarks=layout.remarks(),
         )
 

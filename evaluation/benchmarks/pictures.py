@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-import numpy as np
 from PIL import Image
 
 from ...core.formats.hashing import digest, digest_bytes
@@ -13,23 +12,21 @@ from ...core.workspace.assets import name_of
 from ...core.workspace.folder import Workspace
 from ...release.contents.manifest import ImageRules
 
-_CELLS = 64
-_NOTICEABLE = 12  # of 255, in a cell's mean colour
-
 
 class Pictures:
     """Prepares image files by a release's rules, and keeps them as assets of a workspace."""
 
     def __init__(self, workspace: Workspace, rules: ImageRules) -> None:
         self.assets = workspace.assets
-        self._db = workspace.db
+        self.db = workspace.db
         self._rules = rules
         self._dry_run = workspace.scratch is not None
         self._named: set[str] = set()  # a dry run needs only the assets' names
+        self._brief: set[str] = set()
 
     def known(self, sha: str) -> str | None:
         """The asset for a file with this hash, if that was prepared."""
-        asset = self._db.fact(self._key(sha))
+        asset = self.db.fact(self._key(sha))
         return asset if asset and (asset in self._named or self.assets.path(asset).exists()) else None
 
     def prepare(self, data: bytes) -> str:
@@ -40,31 +37,42 @@ class Pictures:
             return asset
         decoded = decode(data, self._rules.max_side)
         asset = self.add(decoded.image)
-        with self._db.transaction():
-            self._db.set_fact(self._key(sha), asset)
-            self._db.set_fact(f"size:{sha}", decoded.size)
+        with self.db.transaction():
+            self.db.set_fact(self._key(sha), asset)
+            self.db.set_fact(f"size:{sha}", decoded.size)
         return asset
+
+    def prepare_briefly(self, data: bytes) -> str:
+        """Like `prepare`, but the asset stays only until `remove_brief`, unless it was there before."""
+        encoded = self._encoded(decode(data, self._rules.max_side).image)
+        if not self.assets.path(name_of(encoded)).exists():
+            self._brief.add(name_of(encoded))
+        return self.assets.add(encoded)
+
+    def remove_brief(self) -> None:
+        while self._brief:
+            self.assets.path(self._brief.pop()).unlink(missing_ok=True)
 
     def size_of(self, sha: str) -> tuple[int, int]:
         """The size that a prepared file had before it was reduced."""
-        return tuple(self._db.fact(f"size:{sha}"))
+        return tuple(self.db.fact(f"size:{sha}"))
 
     def sha_of(self, path: Path, part: str = "") -> str | None:
         """The hash of an image that was prepared from this file, or from a part of it, if it was not touched since."""
-        sha = self._db.fact(_stamp(path, part))
+        sha = self.db.fact(_stamp(path, part))
         return sha if sha and self.known(sha) else None
 
     def prepare_from(self, path: Path, part: str, data: bytes) -> str:
         """Like `prepare`, but it returns the image's hash, which `sha_of` then knows."""
         self.prepare(data)
-        self._db.set_fact(_stamp(path, part), digest_bytes(data))
+        self.db.set_fact(_stamp(path, part), digest_bytes(data))
         return digest_bytes(data)
 
     def prepare_file(self, path: Path) -> str:
         """Like `prepare`, but a file that has not been touched is not read again."""
         try:
             stamp = _stamp(path)
-            sha = self._db.fact(stamp)
+            sha = self.db.fact(stamp)
             asset = self.known(sha) if sha else None
             if asset:
                 return asset
@@ -72,7 +80,7 @@ class Pictures:
         # Any other error, such as a lack of permission, is ours to mend and must not cost the model its score.
         except (FileNotFoundError, IsADirectoryError, NotADirectoryError) as error:
             raise UnreadableImage(path, f"cannot be read ({error.strerror})") from error
-        self._db.set_fact(stamp, digest_bytes(data))
+        self.db.set_fact(stamp, digest_bytes(data))
         return self.prepare(data)
 
     def prepare_all(self, groups: Iterable[Sequence[bytes]], total: int) -> None:
@@ -81,24 +89,14 @@ class Pictures:
                 advance(1)
 
     def add(self, image: Image.Image) -> str:
-        data = encode(image, lossless=False, quality=self._rules.jpeg_quality)
+        data = self._encoded(image)
         if not self._dry_run:
             return self.assets.add(data)
         self._named.add(name_of(data))
         return name_of(data)
 
-    def change(self, source: str, output: str) -> float:
-        """The share of the picture that differs noticeably, whatever the two sizes."""
-        key = f"change:{source[:24]}:{output[:24]}"
-        share = self._db.fact(key)
-        if share is None:
-            difference = abs(self._cell_colours(source) - self._cell_colours(output)).max(axis=2)
-            share = float((difference > _NOTICEABLE).mean())
-            self._db.set_fact(key, share)
-        return share
-
-    def _cell_colours(self, asset: str) -> np.ndarray:
-        return np.asarray(self.assets.open(asset, 4 * _CELLS).resize((_CELLS, _CELLS), Image.Resampling.BOX), int)
+    def _encoded(self, image: Image.Image) -> bytes:
+        return encode(image, lossless=False, quality=self._rules.jpeg_quality)
 
     def _key(self, sha: str) -> str:
         return f"prepared:{sha}:{self._rules.max_side}:{self._rules.jpeg_quality}"

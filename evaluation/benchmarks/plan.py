@@ -22,8 +22,8 @@ from .cases import Case, TaskRules
 
 # What counts alike in a model's score: every sample, every task, or every mark on a dimension.
 Averaging = Literal["samples", "tasks", "marks"]
-# What models are ranked by: their score, or the share of their outputs that pass in every respect.
-Headline = Literal["score", "accuracy"]
+# What models are ranked by: their score, their effective score, or the share of outputs that pass in every respect.
+Headline = Literal["score", "effective", "accuracy"]
 
 
 class ReleaseInfo(Record):
@@ -143,7 +143,8 @@ class Plan(Record):
         plan = self._with(dimension=None)
         if protocol and self.protocols.keys() != {protocol}:
             # Accuracy and pooled marks belong to the benchmark's own protocol.
-            plan = plan._with(headline="score", averaging="tasks" if self.averaging == "tasks" else "samples")
+            headline = "effective" if self.headline == "effective" else "score"
+            plan = plan._with(headline=headline, averaging="tasks" if self.averaging == "tasks" else "samples")
             cases = [case.model_copy(update={"protocol": protocol}) for case in self.cases]
             plan = plan.only(cases, {protocol: self._rules_of(protocol)})
         if not dimension:

@@ -97,6 +97,7 @@ def _read_plan(release: Path, manifest: Manifest, pictures: Pictures) -> Plan:
     return Plan(
         release=ReleaseInfo.model_validate(manifest, from_attributes=True),
         judging=manifest.judging,
+        headline=manifest.rank_by,
         protocols=protocols,
         tasks={task.id: TaskRules.model_validate(task, from_attributes=True) for task in manifest.tasks},
         cases=tuple(_case(sample, rows[sample.id], pictures) for sample in manifest.samples),

@@ -10,6 +10,7 @@ from ..benchmarks.cases import Case
 from ..benchmarks.outputs import Outputs
 from ..benchmarks.pictures import Pictures
 from ..benchmarks.plan import Plan
+from ..measures.changes import Change, change_of
 from ..protocols.interface import Attempt
 from ..protocols.scores import Mark, Score
 from ..protocols.sheets import Answer, Sheet
@@ -36,17 +37,21 @@ class Grader:
     def run(self) -> tuple[list[SampleResult], list[Vote]]:
         verdicts = self._panel.answer(self._judged_alone, self._sheets, "Judging")
         votes = self._tournament.play()
-        edits = {(case.sources[0], output) for case in self._plan.cases for output in self._outputs_for(case)}
-        changes = gathered("Measuring edits", lambda images: self._pictures.change(*images), edits, min(cores(), 8))
+        edits = dict.fromkeys((case.id, output) for case in self._plan.cases for output in self._outputs_for(case))
+        changes = gathered("Measuring edits", lambda edit: self._change(*edit), list(edits), min(cores(), 8))
         rows = []
         for model, assets in self._outputs.assets.items():
             for case in self._plan.cases:
                 output = assets.get(case.id)
                 if output:
-                    rows.append(self._handed_in(model, case, output, changes[case.sources[0], output], verdicts))
+                    rows.append(self._handed_in(model, case, output, changes[case.id, output], verdicts))
                 else:
                     rows.append(self._missing(model, case))
         return with_votes(self._plan, rows, votes, self._outputs.controls), votes
+
+    def _change(self, sample: str, output: str) -> Change:
+        case = self._plan.by_id[sample]
+        return change_of(self._pictures, case, self._plan.tasks[case.task], output)
 
     def _outputs_for(self, case: Case) -> list[str]:
         return [assets[case.id] for assets in self._outputs.assets.values() if case.id in assets]
@@ -69,9 +74,10 @@ class Grader:
         return row
 
     def _handed_in(
-        self, model: str, case: Case, output: str, change: float, verdicts: Mapping[str, Verdicts]
+        self, model: str, case: Case, output: str, change: Change, verdicts: Mapping[str, Verdicts]
     ) -> SampleResult:
-        row = SampleResult(model, case.id, case.task, case.protocol, "unscored", output=output, change=change)
+        row = SampleResult(model, case.id, case.task, case.protocol, "unscored", output=output)
+        row = replace(row, change=change.share, drift=change.drift, frame=change.frame, flag=change.flag)
         protocol = self._plan.protocol_of(case)
         if not self._plan.items(case):
             return replace(row, reason=f"the sample has nothing that the {case.protocol} protocol scores")

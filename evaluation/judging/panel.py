@@ -81,6 +81,12 @@ class Judge:
             return FurtherJudgeConditions(*usual, config.request_options, sorted(set(config.dimensions)))
         return JudgeConditions(*usual)
 
+    def start_again(self) -> None:
+        """Ask again about whatever has failed, as a new run would."""
+        self._attempts = self.workspace.db.facts_named("attempts:")
+        self._failing = []
+        self.vlm.refusing = None
+
     def sheets(self, case: Case, output: str) -> list[Sheet]:
         """What this judge is asked about one output: only the items of its own dimensions."""
         sheets = []

@@ -13,7 +13,8 @@ from ...release.contents.manifest import IntendedJudge
 
 _NO_JUDGE = (
     "This benchmark names no judge. Give one with --judge-url and --judge-model, or try things out with the small "
-    f"embedded one: --judge-model {EMBEDDED_VLM}."
+    f"embedded one: --judge-model {EMBEDDED_VLM}. If each sample has one right result as its `target`, "
+    "--protocol exact needs no judge."
 )
 
 

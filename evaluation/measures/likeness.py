@@ -16,6 +16,7 @@ from ...curation.embedding.texts import TextReader
 from ..benchmarks.benchmark import Originals
 from ..benchmarks.cases import Case
 from ..protocols.scores import Score
+from .registration import Floats, register
 
 Loaded = TypeVar("Loaded")
 
@@ -70,7 +71,8 @@ class Likeness:
         self._dino = Encoder("dino", dino, _DINO_CROP)
         self._headline = headline
 
-    def scores(self, case: Case, sample: Originals, outputs: Sequence[bytes]) -> list[Score]:
+    def scores(self, case: Case, sample: Originals, outputs: Sequence[bytes], *, registered: bool) -> list[Score]:
+        """L1, L2, CLIP and DINO are as the benchmarks publish them. The registered L1 and L2 stand beside them."""
         against = "target" if sample.target else "source"
         reference = decode(sample.target or sample.source).image
         reference_clip = self._clip.image(reference)
@@ -90,8 +92,18 @@ class Likeness:
                 f"DINO to {against}": float(self._dino.image(image) @ reference_dino),
                 **_by_captions(captions, source_clip, clip),
             }
+            if registered:
+                difference = _registered_difference(reference, resized)
+            figures["registered L1 ↓"] = float(np.abs(difference).mean(dtype=float))
+            figures["registered L2 ↓"] = float(np.square(difference).mean(dtype=float))
             scores.append(Score(figures[self._headline], figures))
         return scores
+
+
+def _registered_difference(reference: Image.Image, output: Image.Image) -> Floats:
+    wanted = np.asarray(reference)
+    laid = register(wanted, np.asarray(output), sharp=True)
+    return np.subtract(laid.retoned(), wanted, dtype=np.float32)[laid.covered] / 255
 
 
 def _by_captions(captions: dict[str, Vectors], source: Vectors, output: Vectors) -> dict[str, float]:

@@ -22,6 +22,7 @@ _MODULES = (
     "rise",
     "similarity",
     "iou",
+    "exact",
 )
 
 _CLASSES = [import_module(f".{module}", __name__).PROTOCOL for module in _MODULES]

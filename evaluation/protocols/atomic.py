@@ -28,6 +28,8 @@ class Atomic(ScoringProtocol):
     )
     prompt_names = ("judge-atomic", "judge-brief-question", *REPLY_PROMPTS)
     scale = Scale(1, 5)
+    edit_dimensions = ("execution", "correctness")
+    made_from = 1
     consistency_dimension = "preservation"
     answers_note = "A number is a deduction: 0 is met, 1 is met in part, 2 is not met."
     small_judge_caution = NEAR_CHANCE_ON_CONSISTENCY

@@ -25,6 +25,8 @@ class Checklist(ScoringProtocol):
         "samples. Overall is 0.4 IF + 0.4 VC + 0.2 VQ."
     )
     prompt_names = ("judge-checklist", "judge-brief-question", *REPLY_PROMPTS)
+    edit_dimensions = ("IF",)
+    made_from = 1
     consistency_dimension = "VC"
     small_judge_caution = NEAR_CHANCE_ON_CONSISTENCY
 

@@ -1,6 +1,6 @@
 """`imgedit`: three marks from 1 to 5, of which none counts for more than the one for the instruction."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from statistics import fmean
 from typing import Self
 
@@ -34,6 +34,10 @@ class ImgEdit(ScoringProtocol):
                 "detail": "Light, contact, scale and perspective agree, and what was not edited keeps its fine detail.",
             },
         )
+
+    @classmethod
+    def edit_dimension(cls, dimensions: Collection[str]) -> str | None:
+        return next(iter(dimensions), None)
 
     def rubric(self, task: TaskRules) -> dict[str, str]:
         return task.rubric or self.default_rubric

@@ -2,14 +2,14 @@
 
 import re
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, ClassVar
 
 from ...core.samples.protocols import Protocol
 from ...core.samples.records import Question
 from ..benchmarks.cases import Case, TaskRules
-from .scores import PERCENT, Mark, Scale, Score, credit_by_dimension, mean_over_judges
+from .scores import PERCENT, Effect, Mark, Scale, Score, credit_by_dimension, mean_over_judges
 from .sheets import YES_NO, Answer, Item, Sheet
 from .wording import Wording
 
@@ -24,6 +24,7 @@ DIMENSIONS_EXPLAINED = (
 )
 NEAR_CHANCE_ON_CONSISTENCY = "Its answers on consistency are near chance: in a test it passed 6 of 10 untouched images."
 
+_SUCCESS_FROM = 75  # of 100
 _MENTIONS_SOURCE = re.compile(r"\b(source|original|reference|before|image \d)", re.I)
 
 
@@ -50,10 +51,11 @@ class ScoringProtocol(Protocol):
     """
 
     scale: ClassVar[Scale] = PERCENT
-    needs_judge: ClassVar[bool] = True
     compares_pairs: ClassVar[bool] = False  # if so, it is a `Pairwise`, and votes take the place of steps 2 and 3
     pass_mark: ClassVar[float] = 80  # of 100; `diagnose` takes an output below it for a failure
     consistency_dimension: ClassVar[str | None] = None  # whose questions make no sense without the source
+    edit_dimensions: ClassVar[tuple[str, ...]] = ()  # the first that a score has says how much of the edit was made
+    made_from: ClassVar[float] = 0.75  # the share of the edit that a success needs; 4 of 5 on a scale of levels
     answers_note: ClassVar[str] = ""  # shown under a sample's answers in the report
     small_judge_caution: ClassVar[str] = ""  # what `benchmarks/bench_judge.py` found of the embedded judge
 
@@ -119,6 +121,21 @@ class ScoringProtocol(Protocol):
     def lowest_score(self, items: Sequence[Item]) -> Score:
         """Score an output that fails in everything, which is what a missing one may count as."""
         return self.score_marks([Mark(item.dimension, 0, item.weight) for item in items])
+
+    @classmethod
+    def edit_dimension(cls, dimensions: Collection[str]) -> str | None:
+        return next((name for name in cls.edit_dimensions if name in dimensions), None)
+
+    @classmethod
+    def effect(cls, score: Score) -> Effect | None:
+        """The score, times the share of the edit that was made. A protocol's own strict pass decides a success."""
+        dimension = cls.edit_dimension(score.dimensions)
+        if dimension is None:
+            return None
+        made = round(cls.scale.percent(score.dimensions[dimension]) / 100, 9)
+        percent = round(cls.scale.percent(score.value), 9)
+        passed = made >= cls.made_from and percent >= _SUCCESS_FROM if score.strict is None else score.strict > 0.5
+        return Effect(made * percent, passed)
 
     def dimension_scores(self, marks: Sequence[Mark]) -> dict[str, float]:
         """Put each dimension's weighted mean credit on the protocol's scale."""

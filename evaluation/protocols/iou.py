@@ -3,8 +3,12 @@
 from typing import Self
 
 from ..benchmarks.cases import Case, TaskRules
+from .scores import Effect, Score
 from .sheets import Item
 from .unjudged import Unjudged
+
+EXACT = "exact"  # the column with that protocol's score
+TOLERANCES = tuple(range(11))
 
 
 class Iou(Unjudged):
@@ -20,7 +24,12 @@ class Iou(Unjudged):
 
     @classmethod
     def current(cls, prompts: dict[str, str]) -> Self:
-        return cls(prompts=prompts, tolerances=tuple(range(11)))
+        return cls(prompts=prompts, tolerances=TOLERANCES)
+
+    @classmethod
+    def effect(cls, score: Score) -> Effect:
+        """As under `exact`, since no real editor's colours are right to the last bit."""
+        return Effect(score.dimensions.get(EXACT, 0), bool(score.strict))
 
     def items(self, case: Case, task: TaskRules) -> list[Item]:
         return [Item("m1", "IoU", "The output has the target's pixels.")] if case.target else []

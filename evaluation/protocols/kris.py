@@ -24,6 +24,7 @@ class Kris(ScoringProtocol):
         "knowledge. A mark counts as 25 times one less than itself, and the score is their mean."
     )
     prompt_names = ("judge-aspects", "judge-brief-level", *REPLY_PROMPTS)
+    edit_dimensions = ("instruction following",)
 
     dimensions: dict[str, str]
 

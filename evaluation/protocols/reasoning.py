@@ -31,6 +31,7 @@ class Reasoning(ScoringProtocol):
         "`consistency`, and 0.1 times readability, each scaled to 100. The judge sees any `target_image`."
     )
     prompt_names = ("judge-reasoning", "judge-levels", "judge-brief-question", "judge-brief-level", *REPLY_PROMPTS)
+    edit_dimensions = ("reasoning",)
 
     scores_checklist = True
     uses_consistency = True

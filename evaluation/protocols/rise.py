@@ -27,6 +27,7 @@ class Rise(ScoringProtocol):
     )
     prompt_names = ("judge-aspects", "judge-brief-level", *REPLY_PROMPTS)
     scale = Scale(1, 5)
+    edit_dimensions = (_REASONING,)
     uses_consistency = True
 
     dimensions: dict[str, str]

@@ -1,6 +1,7 @@
 """`rubric`: the judge rates an output from 1 to 5 on each dimension of its task's rubric."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 from statistics import fmean
 from typing import Self
 
@@ -12,6 +13,7 @@ from .scores import Mark, Scale, Score
 from .sheets import Choices, Item, Sheet, rubric_items
 
 STARS = Choices.levels(1, 5)
+_ABOUT_THE_EDIT = re.compile("instruction|complian|follow|adheren|execution|knowledge|reasoning|指令", re.I)
 
 
 class Penalty(Record):
@@ -50,6 +52,11 @@ class Rubric(ScoringProtocol):
             },
             penalty=Penalty(dimension="knowledge", at_most=2, factor=0.6),
         )
+
+    @classmethod
+    def edit_dimension(cls, dimensions: Collection[str]) -> str | None:
+        """Rubrics name their own dimensions. It is the first, unless another's name says that it is the one."""
+        return next(filter(_ABOUT_THE_EDIT.search, dimensions), next(iter(dimensions), None))
 
     def rubric(self, task: TaskRules) -> dict[str, str]:
         return task.rubric or self.default_rubric

@@ -45,6 +45,14 @@ class Score:
     strict: float | None = None  # where the protocol has a pass or fail: the share of judges by whom it passes
 
 
+@dataclass(frozen=True)
+class Effect:
+    """What an output is worth if an edit that was not made earns nothing."""
+
+    effective: float  # from 0 to 100
+    passed: bool
+
+
 def credit_by_dimension(marks: Sequence[Mark]) -> dict[str, float]:
     """The weighted mean credit of each dimension that has a mark."""
     groups: dict[str, list[Mark]] = {}

@@ -25,6 +25,7 @@ class VieScore(ScoringProtocol):
     prompt_names = ("judge-viescore", "judge-brief-level", *REPLY_PROMPTS)
     scale = Scale(0, 10)
     pass_mark = 60
+    edit_dimensions = (SEMANTICS,)
 
     semantics: tuple[str, str]
     quality: tuple[str, str]

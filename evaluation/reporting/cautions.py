@@ -3,15 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from statistics import median
+from statistics import fmean, median
 
 from ..benchmarks.controls import UNCHANGED
 from ..protocols import protocol_named
-from ..results import Results, Vote
+from ..results import Results, SampleResult, Vote
 from ..summary import Leaderboard
 from .leaderboard import OVERALL
 
-IDLE = 0.002  # an output in which less than this share of the picture changed made no edit
+_IDLE = 0.002  # of the picture; in results with no flags, an output that changed less made no edit
 _MANY_IDLE = 0.2
 _PINNED = re.compile(r"@[0-9a-f]{7,}$")  # a model that runs in this process, and would say the same again
 _FEW_CLUSTERS = 20
@@ -56,6 +56,7 @@ def cautions(results: Results, boards: Sequence[Leaderboard]) -> Iterator[str]:
     yield from _slot_preference(results.votes)
     yield from (board.note for board in boards if board.note)
     yield from _editing_too_little(results, boards)
+    yield from _blanks(results)
     for board in boards:
         if board.protocol != OVERALL:
             yield from _beaten_by_controls(board)
@@ -84,12 +85,18 @@ def _can_retry(results: Results) -> bool:
 
 def typical_change(results: Results, model: str) -> float | None:
     """The median share of a picture that a model changes."""
-    changes = _changes(results, model)
+    changes = [row.change for row in results.by_model[model].values() if row.change is not None]
     return median(changes) if changes else None
 
 
-def _changes(results: Results, model: str) -> list[float]:
-    return [row.change for row in results.by_model[model].values() if row.change is not None]
+def _is_idle(row: SampleResult) -> bool:
+    return row.flag == "no-op" if row.frame else (row.change or 0) < _IDLE
+
+
+def _blanks(results: Results) -> Iterator[str]:
+    blanks = Counter(row.model for row in results.judged if row.flag == "blank")
+    for model, number in blanks.items():
+        yield f"Blank outputs of {model}: {number:,}. A safety checker may have blacked them out."
 
 
 def _lacking_votes(results: Results) -> Iterator[str]:
@@ -124,8 +131,7 @@ def _editing_too_little(results: Results, boards: Sequence[Leaderboard]) -> Iter
     typical = {model: change for model in results.editors if (change := typical_change(results, model)) is not None}
     only_consistent = _leaders(boards, _CONSISTENCY) - _leaders(boards, _FOLLOWING)
     for model, change in typical.items():
-        changes = _changes(results, model)
-        idle = len([value for value in changes if value < IDLE]) / len(changes)
+        idle = fmean(_is_idle(row) for row in results.by_model[model].values() if row.change is not None)
         others = [value for other, value in typical.items() if other != model]
         if idle >= _MANY_IDLE:
             yield f"{model} may score by editing too little: {idle:.0%} of its outputs look just like their source."
@@ -148,8 +154,9 @@ def _leaders(boards: Sequence[Leaderboard], dimensions: Sequence[str]) -> set[st
 
 
 def _beaten_by_controls(board: Leaderboard) -> Iterator[str]:
-    editors = {row.model: row.score for row in board.models if row.score is not None and not row.control}
-    controls = {row.model: row.score for row in board.models if row.score is not None and row.control}
+    rows = [board.as_ranked(row) for row in board.models]
+    editors = {row.model: row.score for row in rows if row.score is not None and not row.control}
+    controls = {row.model: row.score for row in rows if row.score is not None and row.control}
     really_ahead = {(gap.better, gap.worse) for gap in board.comparisons if gap.real}
     for control, control_score in controls.items():
         what = "making no edit" if control == UNCHANGED else "an unrelated image"

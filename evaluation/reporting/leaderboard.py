@@ -9,6 +9,7 @@ import polars as pl
 
 from ..benchmarks.cases import Case
 from ..benchmarks.plan import Plan
+from ..protocols.exact import Exact
 from ..protocols.pairwise import Pairwise
 from ..protocols.scores import STRICT_PASS, Score
 from ..results import Results, SampleResult, Status, votes_table
@@ -58,7 +59,9 @@ def _by_scores(results: Results, protocol: str, cases: Sequence[Case]) -> Leader
     accuracy = plan.headline == "accuracy"
 
     def aggregator(part: Sequence[Case]) -> Aggregator:
-        return Aggregator(plan, part, results.by_model, as_percent=is_overall, accuracy=accuracy)
+        return Aggregator(
+            plan, part, results.by_model, as_percent=is_overall, measure="accuracy" if accuracy else "score"
+        )
 
     whole = aggregator(cases)
     subsets = {name: aggregator(part) for name, part in _by_subset(plan, cases).items()}
@@ -78,10 +81,44 @@ def _by_scores(results: Results, protocol: str, cases: Sequence[Case]) -> Leader
         for row in rows:
             row.dimensions.pop(STRICT_PASS, None)
             row.dimensions["score"] = scores.score(row.model)
-    gaps = whole.gaps(results.controls)
-    return Leaderboard(
-        protocol, str(whole.scale), len(cases), _best_first(rows), gaps, measure="accuracy" if accuracy else ""
-    )
+    board = Leaderboard(protocol, str(whole.scale), len(cases), rows, [], measure="accuracy" if accuracy else "")
+    judged = [by_sample[case.id] for by_sample in results.by_model.values() for case in cases]
+    ranking = whole
+    if all(row.effect for row in judged if row.score is not None):
+        effective = Aggregator(plan, cases, results.by_model, measure="effective")
+        board = replace(board, models=_with_effects(results, cases, rows, effective))
+        # The score of `exact` is its effective score already.
+        if plan.headline == "effective" and protocol != Exact.name:
+            board, ranking = replace(board, ranked_by="effective"), effective
+    models = _best_first(board.models, lambda row: board.as_ranked(row).score)
+    return replace(board, models=models, comparisons=ranking.gaps(results.controls))
+
+
+def _with_effects(
+    results: Results, cases: Sequence[Case], rows: Sequence[LeaderboardRow], whole: Aggregator
+) -> list[LeaderboardRow]:
+    def effective_in(parts: dict[str, list[Case]]) -> dict[str, Aggregator]:
+        return {
+            name: Aggregator(results.plan, part, results.by_model, measure="effective") for name, part in parts.items()
+        }
+
+    subsets, tasks = effective_in(_by_subset(results.plan, cases)), effective_in(_by_task(cases))
+    successes = Aggregator(results.plan, cases, results.by_model, measure="success")
+    completed = []
+    for row in rows:
+        estimate, success = whole.estimate(row.model), successes.score(row.model)
+        completed.append(
+            replace(
+                row,
+                effective=estimate.score,
+                effective_low=estimate.low,
+                effective_high=estimate.high,
+                effective_subsets={name: part.score(row.model) for name, part in subsets.items()},
+                effective_tasks={name: part.score(row.model) for name, part in tasks.items()},
+                success=None if success is None else success / 100,
+            )
+        )
+    return completed
 
 
 def _dimension_columns(results: Results, cases: Sequence[Case]) -> dict[str, Column]:
@@ -205,8 +242,10 @@ def _row(results: Results, model: str, cases: Sequence[Case], estimate: Estimate
     )
 
 
-def _best_first(rows: Sequence[LeaderboardRow]) -> list[LeaderboardRow]:
-    return sorted(rows, key=lambda row: (row.score is None, -(row.score or 0), row.model))
+def _best_first(
+    rows: Sequence[LeaderboardRow], by: Callable[[LeaderboardRow], float | None] = lambda row: row.score
+) -> list[LeaderboardRow]:
+    return sorted(rows, key=lambda row: (by(row) is None, -(by(row) or 0), -(row.score or 0), row.model))
 
 
 def _by_subset(plan: Plan, cases: Sequence[Case]) -> dict[str, list[Case]]:

@@ -1,10 +1,12 @@
 """Writing results for people and programs: one HTML page, and tables in Parquet, CSV and Markdown."""
 
 import shutil
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import count
 from pathlib import Path
+from statistics import median
 
 import polars as pl
 
@@ -35,7 +37,7 @@ _HERE = Path(__file__).parent
 _TABLES = ("leaderboard.csv", "leaderboard.md", "leaderboard.parquet")
 _FILES = (SUMMARY, PLAN, SAMPLES, VOTES, PAGE, DETAILS_FOLDER, *_TABLES)
 _COLUMN_TYPES = {
-    **dict.fromkeys(("protocol", "scale", "language", "measure", "model"), pl.String()),
+    **dict.fromkeys(("protocol", "scale", "language", "measure", "ranked_by", "model"), pl.String()),
     **dict.fromkeys(("place", "scored", "unscored", "missing"), pl.Int64()),
     "control": pl.Boolean(),
 }
@@ -134,6 +136,9 @@ def _summarise(results: Results) -> Summary:
 
 def _model_summary(results: Results, headline: LeaderboardRow) -> ModelSummary:
     counts = coverage(results, headline.model, results.plan.cases)
+    rows = results.by_model[headline.model].values()
+    drifts = [row.drift for row in rows if row.drift is not None]
+    flags = Counter(row.flag for row in rows)
     return ModelSummary(
         model=headline.model,
         score=headline.score,
@@ -144,6 +149,11 @@ def _model_summary(results: Results, headline: LeaderboardRow) -> ModelSummary:
         missing=counts["missing"],
         control=headline.control,
         change=typical_change(results, headline.model),
+        effective=headline.effective,
+        success=headline.success,
+        drift=median(drifts) if drifts else None,
+        no_ops=flags["no-op"],
+        blanks=flags["blank"],
     )
 
 
@@ -165,6 +175,8 @@ def _table_row(board: Leaderboard, row: LeaderboardRow) -> dict[str, object]:
     values |= {name: getattr(board, name) for name in ("language", "measure") if getattr(board, name)}
     for name in ("model", "score", "low", "high", "scored", "unscored", "missing", "control"):
         values[name] = getattr(row, name)
+    values |= {name: getattr(row, name) for name in ("effective", "effective_low", "effective_high", "success")}
+    values["ranked_by"] = board.ranked_by
     for kind, scores in (("dimension", row.dimensions), ("subset", row.subsets), ("task", row.tasks)):
         values |= {f"{kind}: {name}": score for name, score in scores.items()}
     return values

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
+from typing import Literal
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from ..benchmarks.plan import Plan
 from ..protocols.scores import PERCENT
 from ..results import SampleResult
 from .intervals import FEW_CLUSTERS, ROUNDS, Array, Gap, Lead, gaps, interval, resamples, share_interval
+
+Measure = Literal["score", "accuracy", "effective", "success"]
 
 
 @dataclass(frozen=True)
@@ -36,15 +39,15 @@ class Aggregator:
         judged: Mapping[str, Mapping[str, SampleResult]],
         *,
         as_percent: bool = False,
-        accuracy: bool = False,
+        measure: Measure = "score",
     ) -> None:
-        """`judged` is by model and sample. With `accuracy`, the score is the percentage of outputs that pass."""
+        """`judged` is by model and sample. Any `measure` but the score is from 0 to 100."""
         is_mixed = as_percent or len({case.protocol for case in cases}) > 1
-        self._accuracy = accuracy
+        self._measure = measure
         self._averaging = plan.averaging
         # Where tasks count alike, each is weighed by itself.
         self._strata = np.array([case.task if plan.averaging == "tasks" else "" for case in cases])
-        self._protocol = None if is_mixed or accuracy else plan.protocol_of(cases[0])
+        self._protocol = None if is_mixed or measure != "score" else plan.protocol_of(cases[0])
         self._dimensions = self._protocol.averaged_dimensions() if self._protocol else []
         self.scale = self._protocol.scale if self._protocol else PERCENT
 
@@ -96,8 +99,13 @@ class Aggregator:
 
     def _read(self, row: SampleResult) -> list[float | None]:
         """The values of a row that are averaged, each by itself."""
-        if self._accuracy:
+        if self._measure == "accuracy":
             return [None if row.strict is None else 100 * row.strict]
+        if self._measure != "score":
+            effect = row.effect
+            if effect is None:
+                return [None]
+            return [effect.effective if self._measure == "effective" else 100 * effect.passed]
         if self._dimensions:
             return [row.dimensions.get(name) for name in self._dimensions]
         if self._protocol or row.score is None:

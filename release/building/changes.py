@@ -92,6 +92,8 @@ def _scoring_changes(old: ManifestContent, new: ManifestContent, protocols: Prot
     for key in JudgingRules.model_fields:
         if getattr(old.judging, key) != getattr(new.judging, key):
             changes.append(f"the {key} for judging")
+    if old.rank_by != new.rank_by:
+        changes.append("what models are ranked by")
     if old.languages[0] != new.languages[0]:
         changes.append("the language of `instruction`")
     return changes

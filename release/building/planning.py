@@ -132,7 +132,8 @@ def _plan_part(
     }
     url = f"https://huggingface.co/datasets/{settings.release.repo}" if settings.release.repo else ""
     judging = JudgingRules.of(settings)
-    is_extended = settings.release.imported_keys or any(judge.has_further_settings for judge in judging.judges)
+    has_further_settings = any(judge.has_further_settings for judge in judging.judges)
+    is_extended = settings.release.imported_keys or settings.evaluate.rank_by != "score" or has_further_settings
     content = ManifestContent(
         format=EXTENDED_FORMAT if is_extended else FORMAT,
         name=settings.name,
@@ -149,6 +150,7 @@ def _plan_part(
         protocols={name: protocol.freeze() for name, protocol in protocols.items()},
         tasks=tuple(ManifestTask.model_validate(task, from_attributes=True) for task in tasks),
         imported_keys=settings.release.imported_keys,
+        rank_by=settings.evaluate.rank_by,
         fingerprint="",
         samples=tuple(manifest_sample(row) for row in rows),
     )

@@ -16,11 +16,10 @@ from ...core.settings import ImageDetail, Round, Settings
 
 # Format 2 froze the judge's wording and the strict-pass threshold, which a reader of format 1 would ignore.
 FORMAT = 2
-# Only a release that needs it has format 3: one with imported keys, or whose judges have `_FURTHER_SETTINGS`.
+# Only a release that needs it has format 3: for imported keys, `rank_by`, or judges with `_FURTHER_SETTINGS`.
 EXTENDED_FORMAT = 3
 FILE_NAME = "manifest.json"
 
-_JPEG_QUALITY = 95
 _FURTHER_SETTINGS = ("reasoning_effort", "image_detail", "extra_body", "dimensions")
 
 Part = Literal["public", "private"]
@@ -97,7 +96,7 @@ class JudgingRules(_Section):
         evaluate = settings.evaluate
         return cls(
             judges=tuple(judges),
-            images=ImageRules(max_side=evaluate.max_side, jpeg_quality=_JPEG_QUALITY),
+            images=ImageRules(max_side=evaluate.max_side, jpeg_quality=evaluate.jpeg_quality),
             questions=evaluate.questions,
             failures=FailureRules(missing=evaluate.missing, invalid="unscored", reasks=evaluate.reasks),
         )
@@ -211,13 +210,15 @@ class ManifestContent(_Section):
     protocols: dict[str, FrozenRules]
     tasks: tuple[ManifestTask, ...]
     imported_keys: bool = False  # whether its rows have the column `key`
+    rank_by: Literal["score", "effective"] = "score"
     fingerprint: str  # equal for releases with the same content
     samples: tuple[ManifestSample, ...]
 
     @model_serializer(mode="wrap")
     def _without_unset(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        """A manifest without imported keys keeps its bytes and its fingerprint."""
-        return {name: value for name, value in serialize(self).items() if value or name != "imported_keys"}
+        """A manifest that needs no format 3 keeps its bytes and its fingerprint."""
+        unset = (("imported_keys", False), ("rank_by", "score"))
+        return {name: value for name, value in serialize(self).items() if (name, value) not in unset}
 
 
 class Manifest(ManifestContent):

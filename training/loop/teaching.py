@@ -25,7 +25,6 @@ from ...evaluation.benchmarks.outputs import Outputs
 from ...evaluation.benchmarks.plan import Plan
 from ...evaluation.editing.editors import Editor
 from ...evaluation.judging.grading import Grader
-from ...evaluation.reporting.cautions import IDLE
 from ...evaluation.run import reopen_run
 from .diagnosis import has_failed
 
@@ -141,7 +140,7 @@ def passed_by_judge(
     for lesson, row in zip(lessons, rows, strict=True):
         if row.score is None:
             dropped["the judge gave the teacher's edit no score"] += 1
-        elif (row.change or 0) < IDLE or has_failed(row):
+        elif row.flag or has_failed(row):
             dropped["the judge did not pass the teacher's edit"] += 1
         else:
             kept.append(lesson)

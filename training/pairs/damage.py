@@ -6,16 +6,20 @@ from functools import lru_cache
 from itertools import product
 from typing import Any
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
 from ...core.images import load_image
+from ...evaluation.measures.registration import register
 
 Array = NDArray[Any]
 Picture = Image.Image | Array | str | os.PathLike[str]
 
 _WINDOW = 7
+_SMOOTHING = 0.7  # pixels, so that resampling is no damage
+_DRIFT_WEIGHT = 0.1
 _SHIFT = 3  # pixels
 _NOTICEABLE = 6  # in CIE76
 
@@ -23,16 +27,21 @@ _NOTICEABLE = 6  # in CIE76
 def outside_change(source: Picture, edited: Picture, boxes: Sequence[Sequence[float]]) -> float:
     """Damage outside the boxes: 0 if nothing there changed, and about 1 for an unrelated picture.
 
-    It is the mean of 1 - SSIM plus the mean colour difference (CIE76) over 100. Images are PIL images, 8-bit arrays
-    or paths. Boxes are [x0, y0, x1, y1] in the source's pixels, and `edited` is resized to the source if it differs.
+    `edited` is first registered: resized to the source, with a slight rescaling, shift or change of tone taken out.
+    The damage is then the mean of 1 - SSIM, the mean colour difference (CIE76) over 100, and a tenth of the drift that
+    was taken out. Images are PIL images, 8-bit arrays or paths. Boxes are [x0, y0, x1, y1] in the source's pixels.
     """
-    first, second = aligned(_opened(source), _opened(edited))
-    return outside(first, second, mask_of(boxes, first.shape))[0]
+    first = _opened(source)
+    mask = mask_of(boxes, first.size[::-1])
+    second, drift = aligned(first, _opened(edited), mask)
+    return outside(np.asarray(first), second, mask, drift)[0]
 
 
-def aligned(source: Image.Image, edited: Image.Image) -> tuple[Array, Array]:
-    """Both images as arrays of the source's size."""
-    return np.asarray(source), np.asarray(edited.resize(source.size, Image.Resampling.LANCZOS))
+def aligned(source: Image.Image, edited: Image.Image, mask: Array) -> tuple[Array, float]:
+    """The edited picture registered outside the mask, and its drift. What it has cropped off is the source's."""
+    pixels = np.asarray(source)
+    laid = register(pixels, np.asarray(edited.resize(source.size, Image.Resampling.LANCZOS)), mask, sharp=True)
+    return restored(pixels, laid.retoned(), ~laid.covered), laid.drift
 
 
 def mask_of(boxes: Sequence[Sequence[float]], shape: Sequence[int]) -> Array:
@@ -53,13 +62,15 @@ def restored(source: Array, edited: Array, mask: Array) -> Array:
     return np.where(mask[..., None], source, edited)
 
 
-def outside(source: Array, edited: Array, mask: Array) -> tuple[float, float]:
+def outside(source: Array, edited: Array, mask: Array, drift: float) -> tuple[float, float]:
     """The damage outside the mask, as `outside_change` defines it, and the SSIM there alone."""
     edited = restored(source, edited, mask)
     if np.array_equal(source, edited):
         return 0.0, 1.0
-    similarity = float(_ssim_map(source, edited, 255)[~mask].mean())
-    return 1 - similarity + float(_colour_distance(source, edited)[~mask].mean()) / 100, similarity
+    first, second = (cv2.GaussianBlur(image.astype(np.float32), (0, 0), _SMOOTHING) for image in (source, edited))
+    similarity = float(_ssim_map(first, second, 255)[~mask].mean())
+    colours = float(_colour_distance(first, second)[~mask].mean())
+    return 1 - similarity + colours / 100 + _DRIFT_WEIGHT * drift, similarity
 
 
 def lightness_ssim(source: Array, edited: Array, mask: Array) -> float:

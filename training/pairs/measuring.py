@@ -37,7 +37,7 @@ class Meter:
         self._workspace = workspace
         self.networks = networks
         # A source and an output, read only if some value is not known yet.
-        self._aligned = lru_cache(1)(lambda *names: aligned(*(workspace.assets.open(name, _SIDE) for name in names)))
+        self._aligned = lru_cache(2)(self._align)
 
     def of_object(self, case: Case, edit: str, region: Region, output: str) -> Measured:
         """Measure an edit of an object: the damage outside its region, and what this kind of edit keeps inside."""
@@ -51,7 +51,7 @@ class Meter:
             return ssim_within(networks.depth(source), networks.depth(edited), mask, 1)
 
         def likeness() -> float:
-            source, edited = self._aligned(case.sources[0], output)
+            source, edited = self.open(case.sources[0]), self.open(output)
             before = crop(source, region.source[0]) if edit == "size" else self.open(case.sources[-1])
             return self.similarity(before, crop(edited, (output_boxes or region.boxes)[0]))
 
@@ -77,7 +77,10 @@ class Meter:
             source, edited, mask = self._with_mask(case, output, boxes)
             return source, restored(source, edited, mask), mask
 
-        change, ssim = self.kept((CHANGE, subject), lambda: outside(*masked()))
+        def drift() -> float:
+            return self._aligned(case.sources[0], output, _hashable(boxes))[3]
+
+        change, ssim = self.kept((CHANGE, subject), lambda: outside(*masked(), drift()))
         values = {CHANGE: change, SSIM: ssim}
         if networks.has("lpips"):
             key = LPIPS, subject, networks.used["lpips"]
@@ -101,7 +104,7 @@ class Meter:
 
     def kept(self, key: Sequence[object], measure: Callable[[], Value]) -> Value:
         """The value that is stored under this key, measured first if there is none."""
-        name = "measured:" + digest(str(key[0]), *key[1:])[:32]
+        name = "registered:" + digest(str(key[0]), *key[1:])[:32]
         value = self._workspace.db.fact(name)
         if value is None:
             value = measure()
@@ -109,8 +112,13 @@ class Meter:
         return value
 
     def _with_mask(self, case: Case, output: str, boxes: Sequence[Box]) -> tuple[Array, Array, Array]:
-        source, edited = self._aligned(case.sources[0], output)
-        return source, edited, mask_of(in_pixels(boxes, source.shape), source.shape)
+        return self._aligned(case.sources[0], output, _hashable(boxes))[:3]
+
+    def _align(self, source: str, output: str, boxes: Sequence[Box]) -> tuple[Array, Array, Array, float]:
+        pixels = self.open(source)
+        mask = mask_of(in_pixels(boxes, pixels.shape), pixels.shape)
+        edited, drift = aligned(Image.fromarray(pixels), self._workspace.assets.open(output, _SIDE), mask)
+        return pixels, edited, mask, drift
 
     def _earth_movers(self, source: Array, edited: Array, mask: Array) -> float:
         """The earth mover's distance between the two sets of patch features. Unlike SSIM, it forgives a small shift."""
@@ -121,6 +129,10 @@ class Meter:
         free = covered <= max(0.5, covered.min())
         distance: Any = ot.emd2([], [], np.maximum(1 - first[free] @ second[free].T, 0))
         return float(distance)
+
+
+def _hashable(boxes: Sequence[Box]) -> tuple[Box, ...]:
+    return tuple((x0, y0, x1, y1) for x0, y0, x1, y1 in boxes)
 
 
 def crop(image: Array, box: Box) -> Array:

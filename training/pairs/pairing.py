@@ -11,9 +11,9 @@ from ...core.models.prompting import Prompts
 from ...core.progress import gathered, progress
 from ...evaluation.benchmarks.cases import Case
 from ...evaluation.judging.panel import Failure, Judge
+from ...evaluation.measures.changes import change_of
 from ...evaluation.preferences.dataset import Labeller, Pair
 from ...evaluation.protocols.sheets import Sheet
-from ...evaluation.reporting.cautions import IDLE
 from ...evaluation.run import Run
 from .measuring import Meter
 from .networks import Networks
@@ -154,8 +154,10 @@ class Pairing:
         return [plan.comparison(case, plan.items(case)[0], a, b, brief=judge.brief) for a, b in (pair, pair[::-1])]
 
     def _changed_outputs(self, case: Case) -> list[str]:
-        pictures = self._run.pictures
-        return [output for output in self._candidates(case) if pictures.change(case.sources[0], output) >= IDLE]
+        task = self._run.plan.tasks[case.task]
+        return [
+            output for output in self._candidates(case) if not change_of(self._run.pictures, case, task, output).flag
+        ]
 
     def _pair(self, case: Case, winner: str, loser: str, by: Labeller, evidence: dict[str, Any]) -> Pair:
         models = self._candidates(case)

@@ -44,11 +44,19 @@ class FirstSource:
 def create_project(root: Path, preset: str, images: Path | None, license: str) -> None:
     taxonomy = tree.preset_text(preset)
     languages = ["en", "zh"] if preset == "cpi" else None
-    write_project(root, taxonomy, FirstSource.of(images, license), languages=languages)
+    # The other presets follow published benchmarks, whose formulas stay the headline.
+    rank_by = "effective" if preset == "starter" else "score"
+    write_project(root, taxonomy, FirstSource.of(images, license), languages=languages, rank_by=rank_by)
 
 
 def write_project(
-    root: Path, taxonomy: str, source: FirstSource, *, languages: list[str] | None = None, max_uses: int | None = None
+    root: Path,
+    taxonomy: str,
+    source: FirstSource,
+    *,
+    languages: list[str] | None = None,
+    max_uses: int | None = None,
+    rank_by: str = "effective",
 ) -> None:
     """Write the settings, the taxonomy and the files around them, overwriting nothing."""
     python = shlex.quote(sys.executable).replace("$", "$$").replace("#", r"\#")
@@ -69,6 +77,7 @@ def write_project(
     document["sources"][0].update(path=source.path, license=source.license)
     document["collect"]["embedder"] = _available_embedder()
     document["release"]["license"] = fitting(source.license or "CC0-1.0")
+    document["evaluate"]["rank_by"] = rank_by
     if languages:
         document["languages"] = languages
     if max_uses:

@@ -90,7 +90,8 @@ class Scores:
     def samples(self) -> pl.DataFrame:
         """A row for each model and sample, with thumbnails in a notebook.
 
-        It has the columns of `samples.parquet`, the `instruction`, and the paths `source_images` and `output_image`.
+        It has the columns of `samples.parquet`, the `instruction`, and the paths `source_images`, `output_image` and
+        `map_image`.
         """
         rows = [row for by_sample in self._results.by_model.values() for row in by_sample.values()]
         cases = [self._results.plan.by_id[row.sample] for row in rows]
@@ -98,10 +99,11 @@ class Scores:
         table = samples_table(rows).with_columns(
             instruction=pl.Series([case.instruction for case in cases], dtype=pl.String),
             source_images=pl.Series(sources, dtype=pl.List(pl.String)),
+            map_image=pl.Series([self._path_of(row.map) for row in rows], dtype=pl.String),
             output_image=pl.Series([self._path_of(row.output) for row in rows], dtype=pl.String),
         )
         first = ["model", "sample", "task", "instruction", "source_images", "output_image", "status", "score"]
-        return PictureFrame(table.select(*first, pl.exclude(*first, "output")))
+        return PictureFrame(table.select(*first, pl.exclude(*first, "output", "map")))
 
     def _path_of(self, asset: str | None) -> str | None:
         store = self._results.store_of(asset) if asset else None
@@ -109,7 +111,8 @@ class Scores:
 
     def _repr_html_(self) -> str:
         release = self.summary.release
-        headline = ["protocol", "model", "control", "place", "score", "low", "high", "scored", "unscored", "missing"]
+        headline = ["protocol", "model", "control", "place", "score", "low", "high", "effective", "success"]
+        headline += ["scored", "unscored", "missing"]
         samples = self.samples.sort("sample", maintain_order=True)
         return results_html(
             f"{release.name} {release.version}",

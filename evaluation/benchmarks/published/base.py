@@ -68,7 +68,7 @@ class ScoredLayout(Layout):
     def judging(self, records: Sequence[Record]) -> JudgingRules:
         return JudgingRules(
             judges=self.judges,
-            images=ImageRules(max_side=self.max_side, jpeg_quality=95),
+            images=ImageRules(max_side=self.max_side, jpeg_quality=90),
             questions="together",
             failures=FailureRules(missing="lowest", invalid="unscored", reasks=1),
         )
