@@ -9,6 +9,7 @@ import typer
 
 from ..core.formats.words import count
 from .app import HERE, app
+from .judge_findings import calibration_lines, comparison_lines, correlation
 from .options import (
     RESULTS,
     AsJson,
@@ -54,13 +55,18 @@ def validate(
     reference: Annotated[Path | None, typer.Option(metavar="TABLE", help="A leaderboard: model, and a score.")] = None,
     column: Annotated[str | None, typer.Option(metavar="NAME", help="The reference's column to use.")] = None,
     ratings: Annotated[Path | None, typer.Option(metavar="TABLE", help="People's: model, sample, rating.")] = None,
+    scale: Annotated[str | None, typer.Option(metavar="LOW:HIGH", help="Of those ratings. Default: 1:5.")] = None,
+    against: Annotated[Path | None, typer.Option(metavar="DIR", help="A second judge's results.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Measure how well the benchmark separates models, and how its judge agrees with a reference and with people."""
+    """Measure how well the benchmark separates models, and its judge against a reference, people or another judge."""
     from ..workflows.scoring.validating import validate
 
-    result = validate(HERE, results, reference=reference, column=column, ratings=ratings)
-    show(as_json, fields_of(result, without=("protocol", "scored_models")), _validated_lines(result))
+    result = validate(HERE, results, reference=reference, column=column, ratings=ratings, scale=scale, against=against)
+    lines = list(_validated_lines(result))
+    if result.second_judge:
+        lines += comparison_lines(result.second_judge, str(results), str(against))
+    show(as_json, fields_of(result, without=("protocol", "scored_models")), lines)
 
 
 @app.command()
@@ -122,10 +128,12 @@ def _validated_lines(result: "Validated") -> Iterator[str]:
     if reference:
         unmatched = f" Not in it: {', '.join(reference.unmatched)}." if reference.unmatched else ""
         yield (
-            f"Against the reference, on {reference.models} models: Spearman {_correlation(reference.spearman)}, "
+            f"Against the reference, on {reference.models} models: Spearman {correlation(reference.spearman, 3)}, "
             f"mean rank error {reference.rank_error:.2f}.{unmatched}"
         )
-    yield from _people_lines(result)
+    yield from _people_lines(result, result.rating_scale)
+    for calibration in result.calibration:
+        yield from calibration_lines(calibration, result.rating_scale)
 
 
 def _studied_lines(result: "Studied") -> Iterator[str]:
@@ -134,7 +142,7 @@ def _studied_lines(result: "Studied") -> Iterator[str]:
     yield from _people_lines(result)
 
 
-def _people_lines(agreement: "AgreementWithPeople") -> Iterator[str]:
+def _people_lines(agreement: "AgreementWithPeople", scale: str = "1 to 5") -> Iterator[str]:
     pairs = agreement.preferences
     if pairs:
         yield (
@@ -145,14 +153,10 @@ def _people_lines(agreement: "AgreementWithPeople") -> Iterator[str]:
     if ratings:
         yield (
             f"Against people's ratings of {count(ratings.outputs, 'output')}: "
-            f"mean error {ratings.error:.2f} on 1 to 5, "
-            f"Pearson {_correlation(ratings.pearson)}, Spearman {_correlation(ratings.spearman)}."
+            f"mean error {ratings.error:.2f} on {scale}, "
+            f"Pearson {correlation(ratings.pearson, 3)}, Spearman {correlation(ratings.spearman, 3)}."
             f"{_among_people(ratings.people_alpha)}"
         )
-
-
-def _correlation(value: float | None) -> str:
-    return "undefined" if value is None else f"{value:.3f}"
 
 
 def _among_people(alpha: float | None) -> str:

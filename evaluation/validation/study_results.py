@@ -1,6 +1,6 @@
 """What people's answers in a study are good for: measuring the judge, and a preference set."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from ..preferences.dataset import Pair, StudyLabelling, Written, check_terms, th
 from ..preferences.output_faces import OutputFaceCheck
 from ..protocols.sheets import Item
 from ..results import Results
+from .ratings import USUAL_SCALE, Rating, beside_the_judge
 from .study import Study
 from .validity import Preference, PreferenceAgreement, RatingAgreement, preference_agreement, rating_agreement
 
@@ -34,14 +35,22 @@ def judge_against_people(project: OpenProject, results: Results) -> AgreementWit
             first, second = trial.models
             settled = ab_study.tally(choices).winner
             preferences.append(Preference(trial.sample, trial.dimension, first, second, choices, settled))
+    rated = beside_the_judge(results, study_ratings(project, results), USUAL_SCALE)
+    return AgreementWithPeople(preference_agreement(results, preferences), rating_agreement(rated))
 
-    rating_study = Study(project, "rating")
-    ratings = defaultdict(list)
-    for subject, votes in rating_study.answers().items():
-        trial = rating_study.trials[subject].within(results)
+
+def study_ratings(project: OpenProject, results: Results) -> list[Rating]:
+    """What people said of these results in the rating study. Reviewers' addresses give way to numbers."""
+    study = Study(project, "rating")
+    answers = study.answers()
+    reviewers = sorted({name for votes in answers.values() for name in votes})
+    raters = {name: f"rater {number}" for number, name in enumerate(reviewers, 1)}
+    ratings = []
+    for subject, votes in answers.items():
+        trial = study.trials[subject].within(results)
         if trial:
-            ratings[trial.models[0], trial.sample] += map(float, votes.values())
-    return AgreementWithPeople(preference_agreement(results, preferences), rating_agreement(results, ratings))
+            ratings += [Rating(trial.models[0], trial.sample, float(vote), raters[by]) for by, vote in votes.items()]
+    return ratings
 
 
 def release_study(

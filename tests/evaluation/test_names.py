@@ -8,7 +8,8 @@ import pytest
 from editwright.core.errors import EditwrightError
 from editwright.core.formats.names import KnownNames, folded
 from editwright.evaluation.statistics.votes import read_votes
-from editwright.evaluation.validation.validity import rank_agreement, read_ratings, read_reference
+from editwright.evaluation.validation.ratings import Rating, read_ratings
+from editwright.evaluation.validation.reference import rank_agreement, read_reference
 from editwright.training.judge.labelled import read_labelled
 from support.scoring import coverage
 
@@ -65,10 +66,11 @@ def test_reference_and_ratings(table, other):
     reference = read_reference(table("model,elo", f"{other},3", "b,2", "c,1", "d,N/A"), None)
     agreement = rank_agreement({NAME: 9, "b": 8, "c": 7, "d": 6}, reference)
     assert (agreement.models, agreement.rank_error, agreement.unmatched) == (3, 0, ["d"])
-    results = SimpleNamespace(by_model={NAME: {}}, plan=SimpleNamespace(by_id={"s1": None}))
-    assert read_ratings(table("model,sample,rating", f"{other},S1,4", f"{NAME},s1,5"), results) == {
-        (NAME, "s1"): [4, 5]
-    }
+    results = SimpleNamespace(by_model={NAME: {}}, judged=[], plan=SimpleNamespace(by_id={"s1": None}))
+    assert read_ratings(table("model,sample,rating", f"{other},S1,4", f"{NAME},s1,5"), results) == [
+        Rating(NAME, "s1", 4),
+        Rating(NAME, "s1", 5),
+    ]
 
 
 @pytest.mark.parametrize(

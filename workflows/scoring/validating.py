@@ -10,12 +10,24 @@ from ...core.formats.tables import write_csv
 from ...core.formats.words import count
 from ...core.progress import notice
 from ...core.project import OpenProject, is_project
+from ...evaluation.brought_scores import parse_scale
 from ...evaluation.preferences.dataset import Written
+from ...evaluation.protocols.scores import Scale
 from ...evaluation.reporting.leaderboard import leaderboards
 from ...evaluation.results import Results, read_results
-from ...evaluation.validation import audit, validity
+from ...evaluation.validation import audit
+from ...evaluation.validation.calibration import Calibration, calibrate
+from ...evaluation.validation.ratings import USUAL_SCALE, Rating, beside_the_judge, read_ratings, scaled_dimensions
+from ...evaluation.validation.reference import RankAgreement, rank_agreement, read_reference
 from ...evaluation.validation.study import Kind, Study
-from ...evaluation.validation.study_results import AgreementWithPeople, judge_against_people, release_study
+from ...evaluation.validation.study_results import (
+    AgreementWithPeople,
+    judge_against_people,
+    release_study,
+    study_ratings,
+)
+from ...evaluation.validation.two_judges import JudgeComparison, compare_judges
+from ...evaluation.validation.validity import rating_agreement
 from ..arguments import check_choice
 from ..opening import reading, working
 from ..studio import OpenRound, hand_out, has_studio, keep_syncing
@@ -45,7 +57,10 @@ class Validated(AgreementWithPeople):
     variance: float | None
     gaps: int
     real_gaps: int
-    reference: validity.RankAgreement | None
+    reference: RankAgreement | None
+    rating_scale: str  # of `ratings` and `calibration`
+    calibration: list[Calibration]  # against people's ratings: overall, then on each dimension
+    second_judge: JudgeComparison | None
 
 
 @dataclass(frozen=True)
@@ -82,21 +97,44 @@ def audit_results(
 
 
 def validate(
-    root: Path, folder: Path, *, reference: Path | None = None, column: str | None = None, ratings: Path | None = None
+    root: Path,
+    folder: Path,
+    *,
+    reference: Path | None = None,
+    column: str | None = None,
+    ratings: Path | None = None,
+    scale: str | None = None,
+    against: Path | None = None,
 ) -> Validated:
-    """In a project, its studies count too. A table of `ratings` takes the place of a rating study."""
+    """In a project, its studies count too. A table of `ratings` takes the place of a rating study.
+
+    `scale` is that table's, as LOW:HIGH. `against` holds a second judge's results for the same outputs.
+    """
+    if scale is not None and not ratings:
+        raise EditwrightError("--scale says what the ratings in a table range over. Add --ratings TABLE.")
+    stated = None if scale is None else parse_scale(scale)
+    rating_scale = stated or USUAL_SCALE
     results = read_results(folder)
     board = leaderboards(results)[0]
     scores = {row.model: row.score for row in board.models if row.score is not None and not row.control}
     gaps = [gap for gap in board.comparisons if gap.better in scores and gap.worse in scores]
-    ranks = validity.rank_agreement(scores, validity.read_reference(reference, column)) if reference else None
-    people = AgreementWithPeople(None, None)
+    ranks = rank_agreement(scores, read_reference(reference, column)) if reference else None
+    preferences = None
+    given = read_ratings(ratings, results, stated) if ratings else []
     if is_project(root):
         with reading(root) as project:
-            people = judge_against_people(project, results)
+            preferences = judge_against_people(project, results).preferences
+            if not ratings:
+                given = study_ratings(project, results)
+    calibration = _calibrations(results, given, rating_scale)
+    if ratings and not calibration:
+        raise EditwrightError(
+            f"{ratings} rates no output that has a score of its own, which pairwise ones do not. "
+            "Check its `model` and `sample` columns, and any `dimension`."
+        )
     return Validated(
-        preferences=people.preferences,
-        ratings=_against_ratings(results, ratings) if ratings else people.ratings,
+        preferences=preferences,
+        ratings=rating_agreement(beside_the_judge(results, given, rating_scale)),
         protocol=board.protocol,
         scale=board.scale,
         scored_models=len(scores),
@@ -104,6 +142,9 @@ def validate(
         gaps=len(gaps),
         real_gaps=sum(gap.real for gap in gaps),
         reference=ranks,
+        rating_scale=str(rating_scale),
+        calibration=calibration,
+        second_judge=compare_judges(results, read_results(against)) if against else None,
     )
 
 
@@ -144,14 +185,24 @@ def write_study(root: Path, folder: Path, out: Path, outputs_license: str | None
         return release_study(project, results, out, outputs_license, license)
 
 
-def _against_ratings(results: Results, table: Path) -> validity.RatingAgreement:
-    rated = validity.read_ratings(table, results)
-    agreement = validity.rating_agreement(results, rated)
-    if not agreement:
-        raise EditwrightError(
-            f"{table} rates no output that has a score of its own, which pairwise ones do not. "
-            "Check its `model` and `sample` columns."
-        )
-    if len(rated) > agreement.outputs:
-        notice(f"Left out {count(len(rated) - agreement.outputs, 'rated output')} that the results do not score.")
-    return agreement
+def _calibrations(results: Results, given: Sequence[Rating], scale: Scale) -> list[Calibration]:
+    """Overall and for each dimension, as far as both people and the judge have scored them."""
+    usable = [None, *scaled_dimensions(results)]
+    named = dict.fromkeys(rating.dimension for rating in given)
+    unusable = [f'"{name}"' for name in named if name not in usable]
+    if unusable:
+        choices = ", ".join(f'"{name}"' for name in usable if name) or "none"
+        notice(f"Left out the ratings on {', '.join(unusable)}. The dimensions on the judge's scale are: {choices}.")
+    calibrations = []
+    for dimension in usable:
+        rated = beside_the_judge(results, given, scale, dimension)
+        outputs = {(rating.model, rating.sample) for rating in given if rating.dimension == dimension}
+        if len(outputs) > len(rated):
+            where = f' on "{dimension}"' if dimension else ""
+            absent = sorted({model for model, _ in outputs} - {output.model for output in rated})
+            models = f" They score none by {', '.join(absent)}." if absent else ""
+            left_out = count(len(outputs) - len(rated), "rated output")
+            notice(f"Left out {left_out} that the results do not score{where}.{models}")
+        if rated:
+            calibrations.append(calibrate(rated, dimension))
+    return calibrations
