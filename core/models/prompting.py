@@ -1,6 +1,6 @@
 """Prompts are templates beside the code that sends them. A file in a project's `prompts/` replaces one."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -26,6 +26,13 @@ def built_in() -> dict[str, Path]:
     return {path.stem: path for stage in _STAGES for path in sorted((package / stage).rglob(f"{FOLDER}/*.txt"))}
 
 
+@cache
+def first_edition() -> dict[str, str]:
+    """The judge's prompts as they were first shipped, of those that have been reworded since. They never change."""
+    paths = (Path(__file__).parents[2] / "evaluation").rglob("first_prompts/*.txt")
+    return {path.stem: path.read_text(encoding="utf-8") for path in sorted(paths)}
+
+
 @dataclass(frozen=True)
 class Prompts:
     """The prompts in force: the built-in ones, except those that a project replaces."""
@@ -39,6 +46,12 @@ class Prompts:
             fix = suggest(name, built_in()) or " `editwright prompts` lists the names."
             raise EditwrightError(f"{FOLDER}/{name}.txt is not one of Editwright's prompts.{fix}")
         return cls(own)
+
+    def continuing(self, frozen: Iterable[Mapping[str, str]]) -> "Prompts":
+        """With the built-in prompts of the edition that a release froze, so that its stored replies still serve."""
+        first = first_edition()
+        is_first = any(first.get(name) == text for prompts in frozen for name, text in prompts.items())
+        return Prompts({**first, **self.own}) if is_first else self
 
     def text(self, name: str) -> str:
         return self.own[name] if name in self.own else _default(name)

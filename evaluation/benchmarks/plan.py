@@ -115,12 +115,16 @@ class Plan(Record):
         protocol = self.protocol_of(case)
         sources = case.sources if sheet.with_source else ()
         targets = [case.target] if sheet.with_target and case.target else []
+        hints = [fill(protocol.wording.hint, question=q.question, expected=q.expected) for q in case.checklist]
+        checklist = [{"dimension": q.dimension, "hint": hint} for q, hint in zip(case.checklist, hints, strict=True)]
         values = {
             "legend": protocol.wording.legend_of(len(sources), len(targets), len(sheet.outputs)),
             "instruction": case.instruction if sheet.with_source else "",
             "rationale": case.rationale,
             "task": self.tasks[case.task].name,
-            "hints": [fill(protocol.wording.hint, question=q.question, expected=q.expected) for q in case.checklist],
+            "hints": hints,
+            # Even a question on quality can give the instruction away.
+            "checklist": checklist if sheet.with_source else [],
             "items": sheet.items,
             "options": sheet.choices.options,
             "shows_answer": sheet.with_target,
@@ -170,8 +174,9 @@ class Plan(Record):
         return self.only(cases, {name: self._rules_of(name) for name in sorted({case.protocol for case in cases})})
 
     def _rules_of(self, protocol: str) -> ScoringProtocol:
-        """The release's own or, for a protocol that it does not use, those that a new release would get."""
-        return self.protocols.get(protocol) or protocol_named(protocol).with_prompts(Prompts({}).text)
+        """The release's own or, for a protocol that it does not use, those that it would have got."""
+        prompts = Prompts({}).continuing(rules.prompts for rules in self.protocols.values())
+        return self.protocols.get(protocol) or protocol_named(protocol).with_prompts(prompts.text)
 
     def _is_narrowed(self, case: Case) -> bool:
         return bool(self.dimension) and self.protocol_of(case).compares_pairs

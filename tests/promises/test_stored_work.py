@@ -10,6 +10,7 @@ from promises.comparing import PROSE, assert_kept
 from promises.corrections import among_models, corrected, without_pairwise_points
 from promises.scenario import READINGS, RECORDINGS, SEQUELS, build, columns_of_tables, contents, unpack
 
+from editwright.core.models import prompting
 from support.curator import COMMAND, bytes_in
 from support.hub import FakeHub
 
@@ -70,7 +71,10 @@ def test_releases_and_preference_sets_load_with_datasets(old, expected, tmp_path
     assert sorted(ids) == sorted(row["id"] for row in expected["contents"]["pairs"])
 
 
-def test_the_same_photos_give_the_same_requests_samples_scores_and_columns(expected, tmp_path, endpoint):
+def test_the_same_photos_give_the_same_requests_samples_scores_and_columns(expected, tmp_path, endpoint, monkeypatch):
+    # A new release freezes reworded prompts for its judge. Given the recorded ones, it must ask just the same.
+    default = prompting._default
+    monkeypatch.setattr(prompting, "_default", lambda name: prompting.first_edition().get(name) or default(name))
     bench = build(tmp_path / "bench", endpoint)
     # A new manifest may hold more, and these are hashes of it.
     free = PROSE | {"hash", "rules", "conditions"}
