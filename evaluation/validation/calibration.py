@@ -209,10 +209,13 @@ def _among_people(rated: Sequence[Rated], bootstrap: _Bootstrap, aside: _SetAsid
     outputs = aside.outputs
     scores = np.array([output.score for output in rated])[outputs]
     person_scatter, judge_scatter, scatter_ratio = _scatters(bootstrap, aside, outputs)
-    # A plain regression on noisy ratings is too flat. The other people serve as its instrument.
-    agreed = bootstrap.covariance(aside.ratings, aside.others, outputs)
+    # A plain regression on noisy ratings is too flat. The other people serve as its instrument, without their
+    # bias: a lenient person has harsh others, which would read as disagreement.
+    times = Counter(aside.raters.tolist())
+    instrument = np.nan_to_num(_without_bias(aside.others, [name if times[name] > 1 else "" for name in aside.raters]))
+    agreed = bootstrap.covariance(aside.ratings, instrument, outputs)
     people_agree = agreed[0] > 0 and bootstrap.figure(agreed, outputs).differs_from(0)
-    slope = _ratio(bootstrap.covariance(scores, aside.others, outputs), agreed)
+    slope = _ratio(bootstrap.covariance(scores, instrument, outputs), agreed)
     rater_bias = {}
     for rater in sorted(set(aside.raters.tolist()) - {""}):
         own = aside.raters == rater

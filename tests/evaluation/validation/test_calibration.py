@@ -48,6 +48,7 @@ def test_a_judge_that_is_like_a_person_is_seldom_accused():
     runs = [calibrate(simulated(seed, dict.fromkeys("abcd", 0), PERSON_NOISE, photos=40)) for seed in range(100)]
     assert sum(run.bias.differs_from(0) for run in runs) <= 10
     assert sum(run.people.scatter_ratio.differs_from(1) for run in runs) <= 10
+    assert sum(run.people.slope.differs_from(1) for run in runs) <= 10
     assert sum(any(model.favour_is_real for model in run.models) for run in runs) <= 10
 
 
