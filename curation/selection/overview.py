@@ -182,7 +182,9 @@ def _near_misses(project: OpenProject, pools: Pools, task: Task, slot: int, stat
     near = pools.allowed(task, slot) & (scores < score_at(task.pool.min_fit)) & (scores >= score_at(_NEAR_MISS))
     rows = np.flatnonzero(near & ~pools.stock.mask(seen | Steering(project.db).vetoed(task.id)))
     best = rows[np.argsort(-scores[rows], kind="stable")[:_NEAR_MISSES_NAMED]]
-    misses = ", ".join(f"{pools.files[pools.stock.images[row]].path} ({fit_of(scores[row]):.2f})" for row in best)
+    misses = ", ".join(
+        f"{pools.files[pools.stock.images[row]].path} ({fit_of(float(scores[row])):.2f})" for row in best
+    )
     role = role_of(task, slot)
     has_queries = any(rules.prompts or rules.examples for rules in (task.pool, role) if rules)
     advice = f" Near misses: {misses}. If they suit, pin them or lower `min_fit`." if misses else ""

@@ -97,6 +97,13 @@ def latest_release(folder: Path, *, preview: bool) -> EarlierRelease | None:
     return EarlierRelease(versions[-1], read_manifest(folder / str(versions[-1])))
 
 
+def _judge_prompts(project: OpenProject) -> Prompts:
+    """An upgrade alone makes no new version: after a full release, the built-in prompts stay those that it froze."""
+    earlier = latest_release(project.releases, preview=False)
+    frozen = [rules.prompts for rules in earlier.manifest.protocols.values()] if earlier else []
+    return Prompts.of(project.root).continuing(frozen)
+
+
 def _sample_parts(project: OpenProject, entries: Sequence[Entry], copies: Copies) -> Mapping[str, Part | None]:
     settings = project.settings
     placed = dict(project.db.rows("SELECT image, part FROM parts"))
@@ -126,7 +133,7 @@ def _plan_part(
         keys = project.ledger.imported_keys()
         rows = [row | {"key": keys.get(row["id"])} for row in rows]
     tasks = {entry.task.id: entry.task for entry in entries}.values()
-    prompts = Prompts.of(project.root)
+    prompts = _judge_prompts(project)
     protocols = {
         name: project.protocols[name].with_prompts(prompts.text) for name in sorted({task.protocol for task in tasks})
     }

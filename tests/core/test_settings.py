@@ -16,7 +16,7 @@ def test_the_settings_template_shows_the_defaults():
 
 def test_every_setting_is_documented():
     schema = Settings.model_json_schema()
-    keys = {key for model in [schema, *schema["$defs"].values()] for key in model["properties"]}
+    keys = {key for model in [schema, *schema["$defs"].values()] for key in model.get("properties", ())}
     tables = {key for key, value in tomllib.loads(TEMPLATE.read_text()).items() if isinstance(value, dict)}
     assert keys - tables - set(re.findall(r"\w+", (CHECKOUT / "docs/settings.md").read_text())) == set()
 

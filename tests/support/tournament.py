@@ -7,6 +7,7 @@ from scipy.stats import spearmanr
 
 from editwright.core.formats.hashing import draw
 from editwright.core.models.spending import Budget
+from editwright.core.settings import Judge
 from editwright.core.workspace.database import Database
 from editwright.evaluation.judging.panel import Failure, Spending
 from editwright.evaluation.judging.tournament import Tournament
@@ -21,6 +22,7 @@ class SimulatedJudge:
     """It follows each output's worth, with noise and a lean toward A that gives it 55% between equals."""
 
     name, brief = "simulated", False
+    settings = Judge(model="simulated")
 
     def __init__(self, worth, budget):
         self._worth, self._budget = worth, budget

@@ -12,7 +12,7 @@ from ...core.formats.names import folded, usual_spellings
 from ...core.formats.tables import read_table
 from ...core.formats.versions import released_versions
 from ...core.images import UnreadableImage
-from ...core.models.prompting import Prompts
+from ...core.models.prompting import Prompts, first_edition
 from ...core.settings import Settings
 from ...evaluation.benchmarks.cases import Case, TaskRules
 from ...evaluation.benchmarks.pictures import Pictures
@@ -25,7 +25,8 @@ from ...release.reading import rows_in
 from ..pairs.pairing import DIMENSION
 
 JUDGING = JudgingRules.of(Settings(format=1, name="preferences"))
-_RULES = Pairwise.with_prompts(Prompts({}).text)
+# A preference set freezes no prompt. Stored replies and tuned judges go with the first one.
+_RULES = Pairwise.with_prompts(Prompts(first_edition()).text)
 _COLUMNS = {"source_image": "source", "image_a": "a", "image_b": "b", "prompt": "instruction"}
 
 

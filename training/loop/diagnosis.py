@@ -151,7 +151,7 @@ def weak_tasks(results: Results, model: str) -> list[WeakTask]:
 
 
 def has_failed(row: SampleResult) -> bool:
-    return row.status == "scored" and row.percent < protocol_named(row.protocol).pass_mark
+    return row.status == "scored" and (bool(row.flag) or row.percent < protocol_named(row.protocol).pass_mark)
 
 
 def failed_requirements(results: Results, model: str) -> list[Requirement]:

@@ -140,7 +140,7 @@ def passed_by_judge(
     for lesson, row in zip(lessons, rows, strict=True):
         if row.score is None:
             dropped["the judge gave the teacher's edit no score"] += 1
-        elif row.flag or has_failed(row):
+        elif has_failed(row):
             dropped["the judge did not pass the teacher's edit"] += 1
         else:
             kept.append(lesson)
