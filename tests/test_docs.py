@@ -50,6 +50,10 @@ def test_the_example_of_ranking_finds_the_planted_ratings(capsys):
     assert "large" in capsys.readouterr().out
 
 
+def test_the_example_of_a_reward_finds_the_right_height():
+    assert runpy.run_path(CHECKOUT / "examples/reward.py")["height"] == pytest.approx(320, abs=5)
+
+
 def test_the_example_goes_from_photos_to_a_leaderboard(tmp_path, tiny_embedder, endpoint, monkeypatch):
     """With quick models. The tutorial's test has the real ones."""
     create = editwright.Project.create

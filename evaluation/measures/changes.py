@@ -75,7 +75,7 @@ def _measured(assets: Assets, source: str, output: str, *, registered: bool) -> 
     share = float((distances > _NOTICEABLE).mean())
     looks_alike = registered and share < _IDLE and distances.max() < _PLAIN
     flag: Flag = ""
-    if share > 0.5 and after.std(axis=(0, 1)).max() < _FLAT:
+    if share > 0.25 and after.std(axis=(0, 1)).max() < _FLAT:
         flag = "blank"
     elif source == output or (looks_alike and _is_alike_closely(assets, source, output)):
         flag = "no-op"
@@ -95,4 +95,5 @@ def _small_source(assets: Assets, source: str) -> tuple[Pixels, Floats]:
 
 
 def _cells(pixels: Pixels) -> Floats:
-    return lab(np.asarray(cv2.resize(pixels, (_CELLS, _CELLS), interpolation=cv2.INTER_AREA), np.uint8))
+    smooth = cv2.GaussianBlur(pixels, (0, 0), 1.5)  # or a cell beside a hard edge would change with any resampling
+    return lab(np.asarray(cv2.resize(smooth, (_CELLS, _CELLS), interpolation=cv2.INTER_AREA), np.uint8))

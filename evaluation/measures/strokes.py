@@ -6,10 +6,12 @@ import numpy as np
 from .registration import Floats, Mask, Pixels
 
 _DOUBT = 12  # grey levels by which a pixel lies outside all that the other picture has within one pixel
+_LEAST, _MOST = 20, 36  # grey levels that may be left unexplained, by the contrast
 _STROKE_WIDTH = 7  # pixels; what is wider is a shape
 _TILE = 16  # pixels
 _MARGIN = 8  # around a tile, which is fitted with it
 _PLAY = 3  # pixels by which a redrawn word or line may move as a whole
+_RAMP = np.linspace(-1, 1, _TILE + 2 * _MARGIN, dtype=np.float32)
 _MOST_WRONG_TILES = 40  # after which the other doubts are taken as they are
 
 
@@ -18,18 +20,18 @@ def greys(pixels: Pixels) -> Pixels:
 
 
 def wrong_strokes(reference: Pixels, output: Pixels, within: Mask) -> Mask:
-    """The pixels of strokes that no slight move, blur or sharpening of their surroundings explains. Takes `greys`."""
+    """The pixels of strokes that no slight move, bend, blur or sharpening of their surroundings explains. Takes `greys`."""
     doubtful = (cv2.max(_beyond(reference, output), _beyond(output, reference)) > _DOUBT) & within
     if doubtful.any():
         doubtful &= _near_strokes(reference) | _near_strokes(output)
-    points = cv2.findNonZero(doubtful.view(np.uint8))
-    if points is None:
+    if not doubtful.any():
         return doubtful
-    columns, rows = points.reshape(-1, 2).T // _TILE
     pad = _MARGIN + _PLAY
     padded = [
         cv2.copyMakeBorder(one, pad, pad + _TILE, pad, pad + _TILE, cv2.BORDER_REPLICATE) for one in (reference, output)
     ]
+    doubtful = cv2.dilate(doubtful.view(np.uint8), np.ones((3, 3), np.uint8)).astype(bool)
+    columns, rows = cv2.findNonZero(doubtful.view(np.uint8)).reshape(-1, 2).T // _TILE
     width = reference.shape[1]
     wrong_tiles = 0
     for number in np.unique(rows * width + columns).tolist():
@@ -71,10 +73,11 @@ def _unexplained(reference: Floats, output: Floats) -> Mask:
     right, left, below, above = moved(0, 1), moved(0, -1), moved(1, 0), moved(-1, 0)
     shifts = [right - left, below - above]
     blurs = [right + left - 2 * wanted, below + above - 2 * wanted]
+    bends = [shift * ramp for shift in shifts for ramp in (_RAMP, _RAMP[:, None])]
     diagonal = moved(1, 1) + moved(-1, -1) - moved(1, -1) - moved(-1, 1)
-    terms = np.stack([*shifts, *blurs, diagonal, np.ones_like(wanted)]).reshape(6, -1)
-    amounts = np.linalg.solve(terms @ terms.T + np.eye(6), terms @ difference)
-    amounts[2:5] = amounts[2:5].clip(-0.4, 0.3)  # More blur than that would explain a line that is gone.
+    terms = np.stack([*blurs, diagonal, *shifts, *bends, np.ones_like(wanted)]).reshape(-1, wanted.size)
+    amounts = np.linalg.solve(terms @ terms.T + np.eye(len(terms)), terms @ difference)
+    amounts[:3] = amounts[:3].clip(-0.4, 0.3)  # More blur than that would explain a line that is gone.
     left_over = difference - amounts @ terms
-    tolerance = min(max(0.2 * float(np.ptp(wanted)), 20), 32)
+    tolerance = min(max(0.25 * float(np.ptp(wanted)), _LEAST), _MOST)
     return abs(left_over).reshape(side, side)[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN] > tolerance

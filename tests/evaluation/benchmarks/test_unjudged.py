@@ -11,9 +11,11 @@ from PIL import Image
 
 from editwright import evaluate
 from editwright.core.errors import EditwrightError
-from editwright.evaluation.measures import likeness, measuring
+from editwright.evaluation.measures import likeness, pinned
 from support.curator import editwright
+from support.drifting import rescaled
 from support.dual_encoder import write_dual_encoder
+from support.figures import figure
 from support.photos import photo
 
 RED = (200, 0, 0)
@@ -72,11 +74,19 @@ def test_paintbench_averages_iou_over_tolerances_then_problems_then_tasks(paintb
     assert rows["unchanged"].score == 0
 
 
+def test_paintbench_has_the_exact_score_beside_its_iou_and_the_other_way_round(paintbench):
+    by_iou = rows_of(evaluate("PaintBench", "outputs"))["model"]
+    by_exact = rows_of(evaluate("PaintBench", "outputs", protocol="exact"))["model"]
+    assert by_iou.effective == pytest.approx(by_exact.score)
+    assert by_iou.success == by_exact.success == pytest.approx((1 / 3 + 1) / 2)
+    assert by_exact.score > by_iou.score and by_exact.dimensions["IoU"] > 0
+
+
 def test_a_second_run_measures_only_what_changed(paintbench, monkeypatch):
     evaluate("PaintBench", "outputs")
     measured = []
-    real = measuring.overlaps
-    monkeypatch.setattr(measuring, "overlaps", lambda sample, *more: measured.append(sample.id) or real(sample, *more))
+    real = pinned.overlaps
+    monkeypatch.setattr(pinned, "overlaps", lambda sample, *more: measured.append(sample.id) or real(sample, *more))
     save(canvas(((0, 0, 10, 10), RED)).convert("RGBA"), paintbench / "recolor/0001_output.png")
     assert rows_of(evaluate("PaintBench", "outputs"))["model"].score == pytest.approx(75)
     assert measured == ["recolor/0001"]
@@ -134,6 +144,17 @@ def test_emu_edit_ranks_by_clip_direction_so_doing_nothing_earns_nothing(tmp_pat
     assert idle.dimensions["CLIP to source"] == pytest.approx(1, abs=1e-5)
     assert busy.score == pytest.approx(busy.dimensions["CLIP direction"]) and busy.score != 0
     assert (busy.scored, busy.unscored) == (2, 1)  # Equal captions have no direction.
+
+
+def test_similarity_gives_the_published_distances_and_the_registered_ones(tmp_path, networks):
+    source = figure("bars", 0).source
+    save(source, tmp_path / "a.png")
+    save(rescaled(source), tmp_path / "outputs/model/a.png")
+    (tmp_path / "samples.csv").write_text("id,image,instruction\na,a.png,Change it.\n")
+    result = evaluate("samples.csv", "outputs", protocol="similarity", similarity_models=networks)
+    row = rows_of(result)["model"]
+    assert row.dimensions["registered L1 ↓"] < row.dimensions["L1 to source ↓"] / 5
+    assert row.effective is None and result.summary.leaderboards[0].ranked_by == "score"
 
 
 def test_against_a_source_alone_the_results_say_that_doing_nothing_wins(tmp_path, networks):
