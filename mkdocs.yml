@@ -60,6 +60,7 @@ nav:
       - generating.md
       - benchmarks.md
       - scoring.md
+      - exact.md
       - validating.md
       - training.md
   - Reference:

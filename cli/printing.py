@@ -76,7 +76,7 @@ def shares(low: float | None, high: float | None) -> str:
     return "" if low is None else f" ({low:.0%} to {high:.0%})"
 
 
-def span(low: float | None, high: float | None, scale: str = "") -> str:
+def span(low: float | None, high: float | None, scale: str = "0 to 100") -> str:
     """An interval, as a cell of a table."""
     from ..evaluation.reporting.report import figure
 

@@ -107,7 +107,10 @@ def _audited_lines(result: "Audited", kinds: Collection[str], send_back: bool) -
     flagged = {flag.sample for flag in result.flags}
     yield f"Flagged {len(flagged):,} of {count(result.samples, 'sample')}. {result.table} lists them."
     numbers = Counter(flag.kind for flag in result.flags)
-    yield from (f"  {numbers[kind]:,} {words}" for kind, words in _KINDS.items() if kind in kinds)
+    checked = [kind for kind in _KINDS if kind in kinds and (result.has_questions or kind == "separates-none")]
+    yield from (f"  {numbers[kind]:,} {_KINDS[kind]}" for kind in checked)
+    if not result.has_questions:
+        yield "No questions were checked, since the samples have no checklists."
     if result.unchecked:
         yield f"The controls are unscored on {count(result.unchecked, 'sample')}. Run this again to retry."
     if send_back:
@@ -122,7 +125,7 @@ def _validated_lines(result: "Validated") -> Iterator[str]:
     else:
         yield (
             f"Variance of {result.scored_models:,} models' {result.protocol} scores ({result.scale}): "
-            f"{result.variance:,.4f}. {result.real_gaps:,} of {count(result.gaps, 'gap')} are real."
+            f"{result.variance:,.4f}. Real gaps: {result.real_gaps:,} of {result.gaps:,}."
         )
     reference = result.reference
     if reference:

@@ -44,7 +44,7 @@ def _license(name: str) -> str:
 def _url(url: str) -> str:
     if url and not re.match(r"https?://[^/\s]+", url):
         raise ValueError(f'"{url}" is not a web address. Start it with http:// or https://.')
-    return url.rstrip("/")
+    return url.rstrip("/").removesuffix("/chat/completions")
 
 
 def _language(code: str) -> str:

@@ -104,6 +104,9 @@ def open_run(
         brought = read_scores(scores, parse_scale(scale), benchmark.names, handed_in.assets) if scores else None
         if brought:
             plan = brought.applied_to(plan)
+        if not any(plan.items(case) for case in plan.cases):
+            needs = "a checklist" if any(one.needs_judge for one in plan.protocols.values()) else "a `target`"
+            notice(f"No sample can be scored under {' or '.join(plan.protocols)}, which needs {needs}.")
         if controls:
             add_controls(handed_in, plan.cases, pictures)
         measurer = Measurer(workspace, plan, similarity_models)

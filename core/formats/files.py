@@ -41,7 +41,9 @@ def read_text(path: Path, data: bytes | None = None) -> str:
     try:
         return decode_text(data)
     except UnicodeError as error:
-        raise EditwrightError(f"{path}: cannot tell how this text is encoded. Save it as UTF-8.") from error
+        raise EditwrightError(
+            f"{path}: cannot tell how this text is encoded. Save it as UTF-8, uncompressed."
+        ) from error
 
 
 def decode_text(data: bytes) -> str:

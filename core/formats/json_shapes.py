@@ -5,6 +5,7 @@ from typing import Any
 ROW_KEY = "row_key"  # the column that gets the key under which a row stood
 ROW_NUMBER = "row_number"  # and its place, from 1, in a list under that key
 _WRAPPERS = ("data", "samples", "rows", "records", "items", "annotations")
+_USUAL_COLUMNS = {"instruction", "prompt", "image", "images", "model", "score"}
 
 
 def rows_in_object(whole: dict[str, Any]) -> list[object]:
@@ -19,6 +20,8 @@ def rows_in_object(whole: dict[str, Any]) -> list[object]:
         first = values[0]
         if first and all(key.isdigit() for key in first) and all(value.keys() == first.keys() for value in values):
             return [{column: cells[key] for column, cells in whole.items()} for key in first]  # pandas' default
+        if _USUAL_COLUMNS & whole.keys() and not _USUAL_COLUMNS & first.keys():  # the same, with ids as the index
+            return [{ROW_KEY: key} | {column: cells.get(key) for column, cells in whole.items()} for key in first]
         return [{ROW_KEY: key, **row} for key, row in whole.items()]
     if values and all(_is_list_of(value, dict) for value in values):
         return [

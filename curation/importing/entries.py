@@ -29,7 +29,12 @@ _CONSISTENCY: dict[str, Consistency | None] = {
     "none": "none",
     "": None,
 }
-_LANGUAGES = {"cn": "zh", "chinese": "zh", "中文": "zh", "zh-cn": "zh", "eng": "en", "english": "en"}
+_LANGUAGES = {
+    **dict.fromkeys(("cn", "chinese", "中文", "zh-cn"), "zh"),
+    **dict.fromkeys(("eng", "english"), "en"),
+    **{"arabic": "ar", "french": "fr", "german": "de", "hindi": "hi", "italian": "it", "japanese": "ja"},
+    **{"korean": "ko", "portuguese": "pt", "russian": "ru", "spanish": "es"},
+}
 
 
 @dataclass(frozen=True)
@@ -78,7 +83,10 @@ class Table:
         record = self.records[position]
         if record.problem:
             raise Malformed(record.problem)
-        targets = self._addresses(record, "target")
+        try:
+            targets = self._addresses(record, "target")
+        except Malformed as problem:
+            raise Malformed(f"for its target, {problem}, and --map target=- ignores the column") from problem
         if len(targets) > 1:
             raise Malformed(f"it has {len(targets)} targets, and may have one")
         consistency = folded(self._text(record, "consistency"))

@@ -7,6 +7,7 @@ from typing import ClassVar
 from ...core.errors import EditwrightError, suggest
 from ...core.formats.json_shapes import ROW_KEY
 from ...core.formats.tables import column_name
+from ...core.progress import notice
 from ...core.samples.records import Question
 from .rows import Record
 
@@ -104,10 +105,18 @@ def columns_for(present: Collection[str], layout: Layout, mapping: Sequence[str]
             columns[field] = tuple(name for name in names if name in present)[:1]
     given = dict(_parse_mapping(entry, present) for entry in mapping)
     columns.update(given)
+    for field in ("instruction", "images"):
+        if (
+            field not in given
+            and columns.get(field)
+            and columns[field][0] in _SECOND_CHOICES[field]
+            and not layout.columns
+        ):
+            notice(f"The column `{columns[field][0]}` is read as `{field}`. --map {field}=COLUMN names another.")
     if not _has(columns, "instruction") and "instruction" not in given:
         raise EditwrightError(
             f"No column holds the instruction. Add --map instruction=COLUMN, with one of: {_listed(present)}. "
-            f"To import images that stage 3 is to write for, add --map instruction={NO_COLUMN}."
+            f"To `import` images and have their instructions drafted, add --map instruction={NO_COLUMN}."
         )
     if not _has(columns, "images"):
         raise EditwrightError(f"No column holds the images. Add --map images=COLUMN, with one of: {_listed(present)}.")

@@ -157,7 +157,7 @@ def _readings(path: str) -> Iterator[str]:
 
 
 def _plain_number(name: str) -> str:
-    return re.sub(r"(^|/)0+(?=\d+$)", r"\1", name)
+    return re.sub(r"(^|/)0*(\d+)(\.0)?$", r"\1\2", name)
 
 
 def _folded(name: str) -> str:

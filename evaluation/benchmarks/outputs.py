@@ -1,6 +1,7 @@
 """Reading each model's output for each sample, and saying what is wrong with the rest, before anything is spent."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -17,6 +18,7 @@ from .naming import OutputNames, as_path
 from .pictures import Pictures
 
 _NAMED = 4
+_NUMBER = re.compile(r"[/(](\d{1,9})(\.\w+|\))$")  # in the label of a file, or of a row of an index
 
 
 @dataclass
@@ -46,7 +48,7 @@ class Outputs:
                 yield f"  {len(bad):,} unreadable or outdated, and so missing: {_first_few([*bad.values()])}"
         if self.stray:
             yield f"{len(self.stray):,} stray, and left out: {_first_few(self.stray)}"
-            yield "  A file's name must be its sample's id. Rename any that are outputs, or list them in a JSONL index."
+            yield "  They match no scored sample. A file's name, or its `id` in an index, must be a sample's id."
 
 
 def read_outputs(
@@ -68,6 +70,7 @@ def read_outputs(
             f"MODEL/{first.path}.png{by_key}. Found: {unmatched[0]}. Rename the files, name the column of ids with "
             "--map id=COLUMN, or list the files in a JSONL index with `id` and `path`."
         )
+    _check_numbering(files, stray, names)
     outputs = Outputs({model: {} for model in sorted(files)}, stray=[found.label for found in stray])
     asked = {case.id: case.asked for case in cases}
     jobs = [(model, id) for model in sorted(files) for id in files[model] if id in asked]
@@ -112,6 +115,22 @@ def read_outputs(
     return outputs
 
 
+def _check_numbering(files: Mapping[str, Mapping[str, Found]], stray: Iterable[Found], names: OutputNames) -> None:
+    """Outputs that count from 1 where the samples count from 0 would each be judged against the wrong sample."""
+    first, last = names.listings[0].id, names.listings[-1].id
+    past_the_end = {len(names.listings)} if not first.isdecimal() or int(first) == 0 else set()
+    if last.isdecimal():
+        past_the_end.add(int(last) + 1)
+    for found in stray:
+        number = _NUMBER.search(found.label)
+        own = files.get(found.model, {})
+        if number and int(number[1]) in past_the_end and first not in own and last in own:
+            raise EditwrightError(
+                f"{found.model} has no output for the first sample, {first}, and has one past the last: {found.label}. "
+                "So its numbers look one too high, and nothing was judged. Renumber them, or remove that output."
+            )
+
+
 def _match_to_samples(listed: Iterable[Found]) -> tuple[dict[str, dict[str, Found]], list[Found]]:
     """The outputs by model and sample, and the stray files."""
     files: dict[str, dict[str, Found]] = {}
@@ -124,7 +143,7 @@ def _match_to_samples(listed: Iterable[Found]) -> tuple[dict[str, dict[str, Foun
             if first.image != found.image:
                 raise EditwrightError(
                     f"{found.model} has two outputs for sample {found.sample}: {first.image} and {found.image}. "
-                    "Keep one there, and give each model a folder of its own directly under the outputs."
+                    "Keep one there, or choose in a JSONL index. Each model needs a folder directly under the outputs."
                 )
         elif found.label:
             stray.append(found)

@@ -44,6 +44,8 @@ class OutsideBenchmark:
         self._samples = {sample.id: sample for sample in samples}
         if len(samples) < len(every):
             self.departures.append(f"only the {count(len(samples), 'sample')} in {samples[0].language} are scored")
+        elif language:
+            self.departures.append(f"the judge gets the instructions in {language}")
         self.fixed_folder: Path | None = None
         self.judging = self._layout.judging([sample.entry.record for sample in samples])
         self.protocols: Collection[str] = {sample.protocol for sample in samples}

@@ -98,6 +98,8 @@ class Judge:
 
     def answer(self, sheets: Iterable[Sheet], label: str = "Judging") -> Verdicts:
         due = list(dict.fromkeys(sheets))
+        if not due:
+            return {}
         slots = self.vlm.backend.concurrency
         return gathered(label, self._answer, due, 2 * slots if slots > 1 else 1, self.vlm.stop)
 
@@ -109,6 +111,19 @@ class Judge:
             return {sheet: self._answer(sheet) for sheet in dict.fromkeys(sheets)}
         finally:
             self.vlm.refusing = before
+
+    def affordable(self, sheets: Sequence[Sheet]) -> Sequence[Sheet]:
+        """The first so many that the budget covers. Asked all at once, later ones would take the place of some."""
+        budget = self.vlm.budget
+        if budget.limit is None:
+            return sheets
+        left = budget.limit - budget.spent
+        for number, sheet in enumerate(sheets):
+            if is_postponed(self.stored([sheet])[sheet]):
+                left -= self.price_of(sheet)
+            if left < 0:
+                return sheets[:number]
+        return sheets
 
     def usage_of(self, sheet: Sheet, *, batch: bool = False) -> Usage:
         reply_tokens = None if sheet.brief else 20 + 45 * len(sheet.items)
@@ -215,7 +230,9 @@ class JudgePanel:
         step = _TURN if len(self.judges) > 1 and self.budget.limit is not None else max(len(work), 1)
         for start in range(0, len(work), step):
             for judge in self.judges:
-                verdicts[judge.name] |= judge.answer(sheets(judge, work[start : start + step]), label)
+                due = sheets(judge, work[start : start + step])
+                verdicts[judge.name] |= judge.answer(judge.affordable(due), label)
+                verdicts[judge.name] |= judge.answer((one for one in due if one not in verdicts[judge.name]), label)
         return verdicts
 
     def through_batches(self, work: Callable[[], Result]) -> Result:

@@ -20,7 +20,7 @@ def greys(pixels: Pixels) -> Pixels:
 
 
 def wrong_strokes(reference: Pixels, output: Pixels, within: Mask) -> Mask:
-    """The pixels of strokes that no slight move, bend, blur or sharpening of their surroundings explains. Takes `greys`."""
+    """The pixels of strokes that no slight move, bend, blur or sharpening explains. Both pictures are `greys`."""
     doubtful = (cv2.max(_beyond(reference, output), _beyond(output, reference)) > _DOUBT) & within
     if doubtful.any():
         doubtful &= _near_strokes(reference) | _near_strokes(output)

@@ -11,6 +11,7 @@ TEMPLATE = CHECKOUT / "workflows/curating/templates/editwright.toml"
 
 def test_the_settings_template_shows_the_defaults():
     given = {"name": "benchmark", "sources": [{"path": "photos"}], "collect": {"embedder": DEFAULT_EMBEDDER}}
+    given["evaluate"] = {"rank_by": "effective", "jpeg_quality": 90}
     assert load_settings(TEMPLATE) == Settings(format=1, **given)
 
 

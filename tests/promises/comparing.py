@@ -4,6 +4,8 @@ import math
 
 # Sentences for people, which may be reworded.
 PROSE = frozenset({"next", "warnings", "overrides"})
+# See `corrections.py`. The recorded edits have no drift, so the share that changed stays near what it was.
+_CHANGE_WITHIN = 0.03
 
 
 def differences(recorded, present, where="", free=PROSE):
@@ -17,6 +19,9 @@ def differences(recorded, present, where="", free=PROSE):
     elif isinstance(recorded, list) and isinstance(present, list) and len(recorded) == len(present):
         for index, (old, new) in enumerate(zip(recorded, present, strict=True)):
             yield from differences(old, new, f"{where}[{index}]", free)
+    elif where.endswith(".change") and None not in (recorded, present):
+        if abs(recorded - present) > _CHANGE_WITHIN:
+            yield f"{where} was {recorded!r}, and is {present!r}"
     elif not _same(recorded, present):
         yield f"{where} was {recorded!r}, and is {present!r}"
 

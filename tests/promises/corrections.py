@@ -2,6 +2,8 @@
 
 Controls took part in Holm's correction, in the fit of Elo ratings and in the points of a pairwise sample, and so
 changed the results among the models. With controls, those must equal what the recorded release gave without them.
+
+`change` counted an editor's drift as an edit. It is now taken after registering, and in L*a*b*.
 """
 
 CONTROLS = {"unchanged", "unrelated"}
@@ -35,7 +37,7 @@ def without_pairwise_points(contents):
     """The models' points on pairwise samples are left out of `results`, which had controls. Its votes stay."""
     pairwise = {sample["id"] for sample in contents["manifest"] if sample["protocol"] == "pairwise"}
     rows = [
-        [model, sample, status, None if sample in pairwise and model not in CONTROLS else score, change]
+        [model, sample, status, None if sample in pairwise and model not in CONTROLS else score, {"change": change}]
         for model, sample, status, score, change in contents["results/samples"]
     ]
     return contents | {"results/samples": rows}

@@ -188,6 +188,7 @@ def _create(bench):
         vlm={"input_price": 1.0, "output_price": 4.0},
         review={"experts": ["eva", "emil", "edda"]},
         release={"year": 2026, "authors": ["Example Studio"]},
+        evaluate={"rank_by": "score", "jpeg_quality": 95},  # as in a settings file that has neither
     )
     bench.set_tasks(
         task("rubric", 2, protocol="rubric"),

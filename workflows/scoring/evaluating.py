@@ -151,7 +151,7 @@ def evaluate(
     layout: str | None = None,
     columns: Mapping[str, str] | None = None,
     images: AnyPath | None = None,
-    only: Sequence[str] = (),
+    only: str | Sequence[str] = (),
     limit: int | None = None,
     language: str | None = None,
     prompts: AnyPath | None = None,

@@ -34,7 +34,7 @@ def generate(
     layout: str | None = None,
     columns: Mapping[str, str] | None = None,
     images: AnyPath | None = None,
-    only: Sequence[str] = (),
+    only: str | Sequence[str] = (),
     language: str | None = None,
     explicit: bool = False,
     limit: int | None = None,

@@ -47,6 +47,7 @@ class Audited:
     changed: list[str]  # flagged samples that the project has changed since, and that were left as they are
     samples: int
     table: Path
+    has_questions: bool
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,10 @@ def audit_results(
     if send_back:
         with working(root) as project:
             outcome = audit.send_back(project, results, flags)
-    return Audited(flags, len(unchecked), outcome.sent, outcome.changed, len(results.plan.cases), table)
+    cases = results.plan.cases
+    return Audited(
+        flags, len(unchecked), outcome.sent, outcome.changed, len(cases), table, any(case.checklist for case in cases)
+    )
 
 
 def validate(
@@ -118,10 +122,10 @@ def validate(
     rating_scale = stated or USUAL_SCALE
     results = read_results(folder)
     board = leaderboards(results)[0]
-    rows = map(board.as_ranked, board.models)
-    scores = {row.model: row.score for row in rows if row.score is not None and not row.control}
+    scores = {row.model: row.score for row in board.models if row.score is not None and not row.control}
     gaps = [gap for gap in board.comparisons if gap.better in scores and gap.worse in scores]
-    ranks = rank_agreement(scores, read_reference(reference, column)) if reference else None
+    ranked = {row.model: board.as_ranked(row).score or 0 for row in board.models if row.model in scores}
+    ranks = rank_agreement(ranked, read_reference(reference, column)) if reference else None
     preferences = None
     keys = names_in_results(results.plan, project_keys(root)) if ratings and not results.plan.outside else None
     given = read_ratings(ratings, results, stated, keys) if ratings else []
@@ -140,7 +144,7 @@ def validate(
         preferences=preferences,
         ratings=rating_agreement(beside_the_judge(results, given, rating_scale)),
         protocol=board.protocol,
-        scale=board.ranking_scale,
+        scale=board.scale,
         scored_models=len(scores),
         variance=pvariance(scores.values()) if len(scores) > 1 else None,
         gaps=len(gaps),

@@ -185,3 +185,50 @@ def test_an_output_stays_in_its_folder_and_is_found_again(ids):
 def test_the_first_few_of_a_spread_hold_every_task(tasks):
     ordered = spread([Listing(str(number), task, "s", "", number) for number, task in enumerate(tasks)])
     assert len(ordered) == len(tasks) and {listing.task for listing in ordered[: len(set(tasks))]} == set(tasks)
+
+
+def test_outputs_that_count_from_one_are_not_judged_against_samples_that_count_from_zero(desk, endpoint):
+    desk.write("zero.csv", "\n".join(["id,image,instruction", *(f"{n},img/{n + 1}.png,Edit." for n in range(4))]))
+    hand_in(desk, "m/{n}.png")
+    desk.write(
+        "index.jsonl", "\n".join(json.dumps({"sample_index": n, "path": f"outputs/m/{n}.png"}) for n in range(1, 5))
+    )
+    desk.write("zero.csv", (desk.root / "zero.csv").read_text().replace("img/", "img/source-"))
+    for number in range(1, 5):
+        desk.image(f"img/source-{number}.png", number)
+    assert "one too high" in desk.refusal("zero.csv")
+    assert "one too high" in desk.refusal("samples.csv", outputs="index.jsonl") and not endpoint.calls
+
+
+def test_a_budget_finishes_each_sample_for_all_models_before_the_next(desk):
+    hand_in(desk, "a/{id}.png", 90)
+    hand_in(desk, "b/{id}.png", 40)
+    assert coverage(desk.score("samples.csv", "--budget", 8)) == {"a": (2, 2, 0), "b": (2, 2, 0)}
+    assert coverage(desk.score("samples.csv", "--budget", 4)) == {"a": (3, 1, 0), "b": (3, 1, 0)}
+
+
+def test_a_guessed_column_a_protocol_with_nothing_to_score_and_an_audit_of_nothing_are_named(desk):
+    hand_in(desk, "m/{id}.png")
+    desk.write("samples.csv", (desk.root / "samples.csv").read_text().replace("instruction", "prompt"))
+    desk.score("samples.csv", "--protocol", "checklist")
+    assert "`prompt` is read as `instruction`" in desk.said and "which needs a checklist" in desk.said
+    assert "No questions were checked" in desk.attempt("audit").out
+
+
+def test_pandas_with_ids_as_its_index_ids_as_floats_and_a_language_by_name_are_read(desk):
+    columns = {"image": "img/1.png", "instruction": "Mach es rot.", "language": "German"}
+    desk.write("frame.json", {name: {"5.0": value, "6.0": value} for name, value in columns.items()})
+    desk.image("outputs/m/5.png", 1, 50)
+    desk.image("outputs/m/6.png", 1, 70)
+    assert coverage(desk.score("frame.json")) == {"m": (2, 0, 0)}
+    assert {case.language for case in desk.results().plan.cases} == {"de"}
+
+
+def test_own_wording_that_would_lose_its_instruction_is_warned_of(desk, endpoint):
+    hand_in(desk, "m/{id}.png")
+    desk.write("words/judge-viescore.txt", "Rate <instruction>.")
+    desk.score("samples.csv", "--prompts", "words")
+    assert "not told the instruction for perceptual quality" in desk.said
+    desk.write("words/judge-viescore.perceptual_quality.txt", "Rate the look.")
+    desk.score("samples.csv", "--prompts", "words")
+    assert "not told" not in desk.said and any(call.prompt.startswith("Rate the look.") for call in endpoint.calls)

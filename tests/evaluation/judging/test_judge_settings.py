@@ -76,6 +76,7 @@ def test_wrong_settings_are_refused_without_quoting_a_header(wrong):
 
 
 def test_a_release_freezes_only_what_is_set(curator):
+    curator.set(evaluate={"rank_by": "score"})
     curator.draft()
     before = json.loads((curator.release("--preview") / "manifest.json").read_text())
     assert set(before["judging"]["judges"][0]) == {"model", "hosted", "brief", "max_tokens", "temperature"}

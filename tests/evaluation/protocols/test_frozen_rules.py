@@ -84,6 +84,7 @@ def test_a_rule_that_the_protocol_does_not_know_is_refused(consumer, endpoint):
     ("reworded", "version", "scoring"), [(False, "v1.1.0", []), (True, "v2.0.0", ["the reasoning protocol"])]
 )
 def test_new_keys_are_a_scoring_change_only_if_their_values_are_new(curator, monkeypatch, reworded, version, scoring):
+    curator.set(evaluate={"rank_by": "score"})
     curator.set_tasks(task(quota=2, protocol="reasoning"))
     curator.draft()
     curator.accept_all()

@@ -12,6 +12,7 @@ KEYS = {1: "aunt-mary.jpg", 2: "=007", 3: ""}
 
 @pytest.fixture
 def plain(curator):
+    curator.set(evaluate={"rank_by": "score"})
     import_rows(curator, KEYS)
     curator.accept_all()
     return curator.release()
