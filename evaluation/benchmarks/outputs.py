@@ -118,9 +118,9 @@ def read_outputs(
 def _check_numbering(files: Mapping[str, Mapping[str, Found]], stray: Iterable[Found], names: OutputNames) -> None:
     """Outputs that count from 1 where the samples count from 0 would each be judged against the wrong sample."""
     first, last = names.listings[0].id, names.listings[-1].id
-    past_the_end = {len(names.listings)} if not first.isdecimal() or int(first) == 0 else set()
+    past_the_end = {len(names.listings)}  # as `sample_index` counts
     if last.isdecimal():
-        past_the_end.add(int(last) + 1)
+        past_the_end = {int(last) + 1, *past_the_end}
     for found in stray:
         number = _NUMBER.search(found.label)
         own = files.get(found.model, {})

@@ -63,15 +63,10 @@ def test_on_imagenhub_it_agrees_with_people_better_than_the_score_and_gives_no_o
     scores = [0.4 * made + 0.4 * kept + 0.2 * quality for made, kept, quality in credits.values()]
     effective = {key: effect_of("checklist", *three).effective for key, three in credits.items()}
     idle = [effective[key] for key, (made, kept, _) in credits.items() if made == 0 and kept >= 0.9]
-    print(
-        len(credits),
-        len(idle),
-        spearmanr(scores, people).statistic,
-        [(p, spearmanr([effect_of(p, *c).effective for c in credits.values()], people).statistic) for p in DIMENSIONS],
-    )
     assert spearmanr(scores, people).statistic == pytest.approx(0.52, abs=0.01)
-    assert spearmanr([*effective.values()], people).statistic >= 0.6
-    assert len(idle) > 300 and max(idle) == 0
+    for protocol in DIMENSIONS:
+        assert spearmanr([effect_of(protocol, *three).effective for three in credits.values()], people).statistic >= 0.6
+    assert len(idle) == 311 and max(idle) == 0
 
 
 @pytest.fixture

@@ -36,8 +36,12 @@ def among_models(leaderboards):
 def without_pairwise_points(contents):
     """The models' points on pairwise samples are left out of `results`, which had controls. Its votes stay."""
     pairwise = {sample["id"] for sample in contents["manifest"] if sample["protocol"] == "pairwise"}
-    rows = [
-        [model, sample, status, None if sample in pairwise and model not in CONTROLS else score, {"change": change}]
-        for model, sample, status, score, change in contents["results/samples"]
-    ]
-    return contents | {"results/samples": rows}
+
+    def rows(name):
+        left_out = pairwise if name == "results/samples" else ()
+        return [
+            [model, sample, status, None if sample in left_out and model not in CONTROLS else score, {"change": change}]
+            for model, sample, status, score, change in contents[name]
+        ]
+
+    return contents | {name: rows(name) for name in contents if name.endswith("/samples")}
