@@ -19,7 +19,7 @@ def differences(recorded, present, where="", free=PROSE):
     elif isinstance(recorded, list) and isinstance(present, list) and len(recorded) == len(present):
         for index, (old, new) in enumerate(zip(recorded, present, strict=True)):
             yield from differences(old, new, f"{where}[{index}]", free)
-    elif where.endswith(".change") and None not in (recorded, present):
+    elif where.endswith(".change") and isinstance(recorded, float) and isinstance(present, float):
         if abs(recorded - present) > _CHANGE_WITHIN:
             yield f"{where} was {recorded!r}, and is {present!r}"
     elif not _same(recorded, present):
