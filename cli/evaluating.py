@@ -180,19 +180,23 @@ def _evaluated_lines(result: "Evaluated") -> Iterator[str]:
 
 
 def _summary_lines(summary: "Summary") -> Iterator[str]:
+    from ..evaluation.reporting.figures import column_meanings
+
+    yield summary.opening
     headline, *others = summary.leaderboards
     yield from _leaderboard_lines(headline)
     for board in others:
         if any(row.scored for row in board.models):
             yield from _leaderboard_lines(board)
     yield "A model's place is one more than the number of models that beat it by a real gap."
+    yield from (f"{name} {meaning}" for name, meaning in column_meanings(summary.leaderboards).items())
     yield from (f"Override: {override}." for override in summary.overrides)
     yield from summary.warnings
 
 
 def _leaderboard_lines(board: "Leaderboard") -> Iterator[str]:
     from ..evaluation.protocols.similarity import Similarity
-    from ..evaluation.reporting.report import figure
+    from ..evaluation.reporting.figures import figure
 
     ranked = ", ranked by the effective score" if board.ranked_by == "effective" else ""
     yield f"{board.title} ({board.scale}, {count(board.samples, 'sample')}{ranked})"
@@ -207,21 +211,16 @@ def _leaderboard_lines(board: "Leaderboard") -> Iterator[str]:
 
 
 def _columns(board: "Leaderboard", row: "LeaderboardRow") -> dict[str, object]:
-    """What the model is ranked by comes first, with its interval."""
-    from ..evaluation.reporting.report import figure
+    from ..evaluation.reporting.figures import score_cells
 
-    ranked = board.as_ranked(row)
-    columns: dict[str, object] = {
+    return {
         "  model": f"  {row.model} (control)" if row.control else f"  {row.model}",
         "place": board.place(row) or "–",
-        board.ranked_by: figure(ranked.score, board.ranking_scale),
-        "95% interval": span(ranked.low, ranked.high, board.ranking_scale),
-        "score": figure(row.score, board.scale),
+        **score_cells(board, row),
+        "scored": row.scored,
+        "unscored": row.unscored,
+        "missing": row.missing,
     }
-    if any(other.effective is not None for other in board.models):
-        columns["effective"] = figure(row.effective, "0 to 100")
-        columns["success"] = "–" if row.success is None else f"{row.success:.0%}"
-    return columns | {"scored": row.scored, "unscored": row.unscored, "missing": row.missing}
 
 
 def _ranked_lines(result: "Ranked") -> Iterator[str]:

@@ -155,3 +155,4 @@ class Summary:
     models: list[ModelSummary]  # the best first
     leaderboards: list[Leaderboard]  # the headline one first
     generated: dict[str, list[Generation]] = field(default_factory=dict)  # by model, if `generate` made its outputs
+    opening: str = ""  # who leads, and how surely

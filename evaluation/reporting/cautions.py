@@ -5,14 +5,17 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean, median
 
-from ..benchmarks.controls import UNCHANGED
 from ..protocols import protocol_named
 from ..results import Results, SampleResult, Vote
 from ..summary import Leaderboard
+from .figures import listed
 from .leaderboard import OVERALL
+from .opening import control_words, too_few_photos
+from .standing import Standing
 
 _IDLE = 0.002  # of the picture; in results with no flags, an output that changed less made no edit
 _MANY_IDLE = 0.2
+_FEW_IDLERS = 2  # models; more share one warning
 _PINNED = re.compile(r"@[0-9a-f]{7,}$")  # a model that runs in this process, and would say the same again
 _FEW_CLUSTERS = 20
 _FEWEST_TO_LEAD = 5  # scored samples
@@ -45,6 +48,7 @@ def cautions(results: Results, boards: Sequence[Leaderboard]) -> Iterator[str]:
     if clusters < _FEW_CLUSTERS:
         images = "source images" if clusters > 1 else "source image"
         yield f"The intervals rest on only {clusters} {images}, so take them as rough."
+    yield from _small_boards(results, boards)
     reasons = Counter(row.reason for row in results.judged if row.status == "unscored")
     if reasons:
         retry = ", and the next run retries failures" if _can_retry(results) else ""
@@ -60,6 +64,15 @@ def cautions(results: Results, boards: Sequence[Leaderboard]) -> Iterator[str]:
     for board in boards:
         if board.protocol != OVERALL:
             yield from _beaten_by_controls(board)
+
+
+def _small_boards(results: Results, boards: Sequence[Leaderboard]) -> Iterator[str]:
+    """The opening speaks for the headline leaderboard, and for all if even that has too few photos."""
+    headline, *others = (Standing(results, board) for board in boards)
+    if not headline.has_too_few_photos:
+        for standing in others:
+            if standing.has_too_few_photos:
+                yield f"Too few photos under {standing.board.title}. {too_few_photos(standing)}"
 
 
 def _can_retry(results: Results) -> bool:
@@ -95,8 +108,9 @@ def _is_idle(row: SampleResult) -> bool:
 
 def _blanks(results: Results) -> Iterator[str]:
     blanks = Counter(row.model for row in results.judged if row.flag == "blank")
-    for model, number in blanks.items():
-        yield f"Blank outputs of {model}: {number:,}. A safety checker may have blacked them out."
+    if blanks:
+        models = listed([f"{model} ({number:,})" for model, number in blanks.most_common()])
+        yield f"Blank outputs: {models}. A safety checker may have blacked them out."
 
 
 def _lacking_votes(results: Results) -> Iterator[str]:
@@ -130,16 +144,23 @@ def _editing_too_little(results: Results, boards: Sequence[Leaderboard]) -> Iter
     """Consistency questions reward a model that changes nothing."""
     typical = {model: change for model in results.editors if (change := typical_change(results, model)) is not None}
     only_consistent = _leaders(boards, _CONSISTENCY) - _leaders(boards, _FOLLOWING)
+    idlers: dict[str, float] = {}
     for model, change in typical.items():
         idle = fmean(_is_idle(row) for row in results.by_model[model].values() if row.change is not None)
         others = [value for other, value in typical.items() if other != model]
         if idle >= _MANY_IDLE:
-            yield f"{model} may score by editing too little: {idle:.0%} of its outputs look just like their source."
+            idlers[model] = idle
         elif others and change < median(others) / 3 and model in only_consistent:
             yield (
                 f"{model} may score by editing too little: it leads in consistency, and changes {change:.1%} of a "
                 f"picture where a typical other model changes {median(others):.1%}."
             )
+    if len(idlers) > _FEW_IDLERS:
+        models = listed([f"{model} ({idlers[model]:.0%})" for model in sorted(idlers, key=lambda name: -idlers[name])])
+        yield f"{models} may score by editing too little: that many of their outputs look just like their source."
+    else:
+        for model, idle in idlers.items():
+            yield f"{model} may score by editing too little: {idle:.0%} of its outputs look just like their source."
 
 
 def _leaders(boards: Sequence[Leaderboard], dimensions: Sequence[str]) -> set[str]:
@@ -159,10 +180,10 @@ def _beaten_by_controls(board: Leaderboard) -> Iterator[str]:
     controls = {row.model: row.score for row in rows if row.score is not None and row.control}
     really_ahead = {(gap.better, gap.worse) for gap in board.comparisons if gap.real}
     for control, control_score in controls.items():
-        what = "making no edit" if control == UNCHANGED else "an unrelated image"
+        what = control_words(control)
         behind = [model for model, score in editors.items() if score <= control_score]
         if behind:
-            yield f"Under {board.title}, {what} scores at least as well as {', '.join(behind)}."
+            yield f"Under {board.title}, {what} scores at least as well as {listed(behind)}."
         unsure = [model for model in editors if model not in behind and (model, control) not in really_ahead]
         if unsure:
-            yield f"Under {board.title}, the lead of {', '.join(unsure)} over {what} could be chance."
+            yield f"Under {board.title}, the lead of {listed(unsure)} over {what} could be chance."

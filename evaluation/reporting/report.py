@@ -1,10 +1,10 @@
 """Writing results for people and programs: one HTML page, and tables in Parquet, CSV and Markdown."""
 
+import itertools
 import shutil
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
-from itertools import count
 from pathlib import Path
 from statistics import median
 
@@ -14,6 +14,7 @@ from ...core.formats.files import write_atomically
 from ...core.formats.hashing import digest
 from ...core.formats.tables import csv_text
 from ...core.formats.templates import as_markdown_text, render
+from ...core.formats.words import count
 from ...core.progress import notice
 from ..results import (
     PLAN,
@@ -29,7 +30,9 @@ from ..results import (
 )
 from ..summary import CitedRelease, Conditions, Leaderboard, LeaderboardRow, ModelSummary, Summary
 from .cautions import cautions, typical_change
-from .leaderboard import ELO, coverage, leaderboards
+from .figures import column_meanings, figure, score_cells
+from .leaderboard import coverage, leaderboards
+from .opening import opening
 from .sample_browser import DETAILS_FOLDER, browser_index, sample_details
 
 PAGE = "report.html"
@@ -43,20 +46,6 @@ _COLUMN_TYPES = {
 }
 
 
-def figure(value: float | None, scale: str) -> str:
-    """Write a score with as many digits as its scale calls for."""
-    return "–" if value is None else f"{value:.{_digits(scale)}f}"
-
-
-def _digits(scale: str) -> int:
-    if scale == ELO:
-        return 0
-    low, high = map(float, scale.split(" to "))
-    if high - low <= 2:
-        return 4
-    return 2 if high - low <= 10 else 1
-
-
 def write_report(folder: Path, results: Results) -> Summary:
     """Write all files of a run. Earlier results that say anything which these do not are moved to `earlier/`."""
     if (folder / SUMMARY).exists():
@@ -68,15 +57,25 @@ def write_report(folder: Path, results: Results) -> Summary:
             _move_aside(folder, earlier.conditions, "hold judgements that the new ones lack")
     summary = _summarise(results)
     _write_tables(folder, summary.leaderboards)
-    shown = {"summary": summary, "boards": summary.leaderboards, "figure": figure, "plan": results.plan}
+    boards = summary.leaderboards
+    shown = {
+        "summary": summary,
+        "boards": boards,
+        "plan": results.plan,
+        "figure": figure,
+        "count": count,
+        "cells": score_cells,
+        "column_meanings": column_meanings(boards),
+        "dimension_names": {name for board in boards for name in board.models[0].dimensions},
+    }
     markdown = render(_HERE / "templates/leaderboard.md", **shown, text=as_markdown_text)
     write_atomically(folder / "leaderboard.md", markdown)
     page = render(
         _HERE / "pages" / PAGE,
         **shown,
         title=f"{summary.release.name} {summary.release.version}".strip() + ": results",
-        data=browser_index(results, folder),
-        details=sample_details(results, folder),
+        data=browser_index(results, boards, folder),
+        details=sample_details(results, boards, folder),
     )
     write_atomically(folder / PAGE, page)
     write_results(folder, results, summary)
@@ -102,7 +101,7 @@ def _are_all_in(earlier: Results | None, results: Results) -> bool:
 
 def _move_aside(folder: Path, conditions: Conditions, why: str) -> None:
     stem = digest(asdict(conditions))[:12]
-    names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+    names = (stem if number == 1 else f"{stem}-{number}" for number in itertools.count(1))
     aside = next(folder / "earlier" / name for name in names if not (folder / "earlier" / name / SUMMARY).exists())
     aside.mkdir(parents=True, exist_ok=True)
     for name in reversed(_FILES):  # The summary goes last, so that a move which is cut short is taken up again.
@@ -111,7 +110,9 @@ def _move_aside(folder: Path, conditions: Conditions, why: str) -> None:
             (folder / name).replace(aside / name)
     notice(f"The results in {folder} {why}. They are now in {aside}.")
     if (aside / PAGE).exists():
-        write_atomically(aside / PAGE, (aside / PAGE).read_bytes().replace(b':"work/images/', b':"../../work/images/'))
+        # Its images stay behind. A page names its way to them once, or for each image if it is of an older kind.
+        page = (aside / PAGE).read_bytes().replace(b'data-root=""', b'data-root="../../"', 1)
+        write_atomically(aside / PAGE, page.replace(b':"work/images/', b':"../../work/images/'))
 
 
 def _note_models_gone(earlier: Summary, results: Results) -> None:
@@ -131,6 +132,7 @@ def _summarise(results: Results) -> Summary:
         models=[_model_summary(results, row) for row in boards[0].models],
         leaderboards=boards,
         generated=results.generated,
+        opening=opening(results, boards),
     )
 
 
