@@ -18,6 +18,8 @@ from support.photos import jpeg, photo
 from support.studio import chromium
 
 LONG = "Write " + "Donaudampfschifffahrtsgesellschaft" * 3 + " on the café."
+# `evaluation/reporting/test_viewer.py` works these.
+VIEWER = {"previous", "next", "copy", "close", "view", "shown", "base", "aligned", "divider", "gain", "zoom"}
 
 
 @pytest.fixture(scope="module")
@@ -69,6 +71,7 @@ def close_in_each_way(page, opener):
     close_button = page.get_by_role("button", name="Close")
     for close in (close_button.click, lambda: page.keyboard.press("Escape"), lambda: page.mouse.click(2, 2)):
         opener.click()
+        expect(dialog).to_be_visible()
         dialog.click(position={"x": 4, "y": 60})
         expect(dialog).to_be_visible()
         close()
@@ -109,6 +112,8 @@ def test_the_gallery(page, drafted, served):
             page.keyboard.press("Escape")
             tiles.click()
             look(page, "gallery-dialog")
+            for words in ("IF is instruction following", "VC is visual consistency", "VQ is visual quality"):
+                expect(page.locator("dialog")).to_contain_text(words)
             assert controls_of(page) == {"task", "search", "tile", "button", "a"}
             page.locator(link).first.click()
             page.wait_for_url(target)
@@ -132,7 +137,7 @@ def test_the_report(page, consumer_of, served):
         summary.click()
     expect(page.locator("details:not([open])")).to_have_count(0)
     look(page, "report")
-    assert controls_of(page) == {"task", "order", "search", "more", "link", "summary", "button"}
+    assert controls_of(page) == {"task", "outcome", "whose", "order", "search", "more", "link", "a", "summary"} | VIEWER
     samples = page.locator("#list button")
     for button in page.locator("[data-task]").all():
         assert button.bounding_box()["height"] < 50  # Its name is not broken into a letter on each line.
@@ -146,7 +151,14 @@ def test_the_report(page, consumer_of, served):
     expect(samples).to_have_count(1)
     close_in_each_way(page, samples)
     samples.click()
+    expect(page.locator("dialog")).to_be_visible()
     look(page, "report-dialog")
+    for view in ("Flip", "Slide", "Difference"):
+        page.get_by_role("button", name=view, exact=True).click()
+        look(page, f"report-dialog-{view.lower()}")
+    expect(page.locator("#findings")).to_contain_text("VC is visual consistency")
+    page.click("#close")
+    page.wait_for_url(report.as_uri())
     page.goto(served)
     page.go_back()
     expect(page.locator("#search")).to_have_value(consumer.rows[0]["id"].upper())

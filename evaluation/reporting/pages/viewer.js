@@ -11,6 +11,7 @@ const asked = { sample: null, view: "all", shown: null, base: SOURCE, zoom: 1 };
 let scene = null, turn = 1;
 
 const keyOf = model => `model:${models[model]}`;
+const nameOf = model => controls.includes(models[model]) ? `${models[model]} (control)` : models[model];
 const option = ({ key, label }) => make("option", { value: key }, label);
 
 function openSample(s) {
@@ -40,7 +41,7 @@ async function show(number, detail) {
   const pictures = [
     ...sources.map((asset, n) => ({ asset, key: n ? `${SOURCE}-${n + 1}` : SOURCE, label: sources.length > 1 ? `Source ${n + 1}` : "Source" })),
     ...(target ? [{ asset: target, key: TARGET, label: "Target" }] : []),
-    ...outputs.map((output, model) => ({ ...output, model, key: keyOf(model), label: models[model] })),
+    ...outputs.map((output, model) => ({ ...output, model, key: keyOf(model), label: nameOf(model) })),
   ];
   await Promise.all(pictures.map(async picture => {
     picture.image = picture.asset && await load(picture.asset);
@@ -116,9 +117,10 @@ const views = {
     return [[make("div", { className: "choices" }, words)], [stage(scene.aspect, lacking ? laid(lacking) : difference(pair, scene.aspect, aligned.checked))]];
   },
   faults() {
-    const { map, faults, label } = scene.shown;
+    const { map, faults, label, model } = scene.shown;
+    const noMap = scene.s.outcomes[model]?.[2] ? `${label} passed, so it has no faults to show.` : `${label} has no map of faults.`;
     const swatch = colour => make("i", { className: "swatch", style: `background: ${colour}` });
-    const words = map ? [make("span", {}, swatch("rgb(0 90 255)"), "missing from the edit"), make("span", {}, swatch("rgb(230 30 30)"), "damaged")] : `No faults were found in ${label}.`;
+    const words = map ? [make("span", {}, swatch("rgb(0 90 255)"), "missing from the edit"), make("span", {}, swatch("rgb(230 30 30)"), "damaged")] : noMap;
     const picture = map ? { asset: map, image: faults, label: `The faults of ${label}` } : scene.shown;
     return [[make("div", { className: "choices" }, words)], [stage(scene.aspect, laid(picture))]];
   },
@@ -214,7 +216,7 @@ function draw() {
 function linkValues() {
   const values = { sample: scene.s.id };
   if (scene.view === "all") return values;
-  if (isOutput(scene.shown)) values.model = scene.shown.label;
+  if (isOutput(scene.shown)) values.model = models[scene.shown.model];
   else values.shown = scene.shown.key;
   values.view = scene.view;
   if (scene.base.key !== SOURCE) values.against = scene.base.key;
