@@ -10,7 +10,7 @@ from ..results import Results, SampleResult, Vote
 from ..summary import Leaderboard
 from .figures import listed
 from .leaderboard import OVERALL
-from .opening import control_words, too_few_photos
+from .opening import control_words
 from .standing import Standing
 
 _IDLE = 0.002  # of the picture; in results with no flags, an output that changed less made no edit
@@ -48,7 +48,8 @@ def cautions(results: Results, boards: Sequence[Leaderboard]) -> Iterator[str]:
     if clusters < _FEW_CLUSTERS:
         images = "source images" if clusters > 1 else "source image"
         yield f"The intervals rest on only {clusters} {images}, so take them as rough."
-    yield from _small_boards(results, boards)
+    standings = [Standing(results, board) for board in boards]
+    yield from _small_boards(standings)
     reasons = Counter(row.reason for row in results.judged if row.status == "unscored")
     if reasons:
         retry = ", and the next run retries failures" if _can_retry(results) else ""
@@ -61,18 +62,18 @@ def cautions(results: Results, boards: Sequence[Leaderboard]) -> Iterator[str]:
     yield from (board.note for board in boards if board.note)
     yield from _editing_too_little(results, boards)
     yield from _blanks(results)
-    for board in boards:
-        if board.protocol != OVERALL:
-            yield from _beaten_by_controls(board)
+    for standing in standings:
+        if standing.board.protocol != OVERALL:
+            yield from _beaten_by_controls(standing)
 
 
-def _small_boards(results: Results, boards: Sequence[Leaderboard]) -> Iterator[str]:
-    """The opening speaks for the headline leaderboard, and for all if even that has too few photos."""
-    headline, *others = (Standing(results, board) for board in boards)
-    if not headline.has_too_few_photos:
-        for standing in others:
-            if standing.has_too_few_photos:
-                yield f"Too few photos under {standing.board.title}. {too_few_photos(standing)}"
+def _small_boards(standings: Sequence[Standing]) -> Iterator[str]:
+    """The opening speaks for the headline leaderboard, and for all if it says that even that has too few photos."""
+    small = [standing for standing in standings[1:] if standing.has_too_few_photos]
+    if small and not standings[0].has_too_few_photos:
+        boards = listed([f"{standing.board.title} ({standing.photos()})" for standing in small])
+        fewest = min(standing.fewest_photos for standing in small)
+        yield f"Too few photos for any gap to be real under {boards}: even a clean sweep takes {fewest}."
 
 
 def _can_retry(results: Results) -> bool:
@@ -174,7 +175,8 @@ def _leaders(boards: Sequence[Leaderboard], dimensions: Sequence[str]) -> set[st
     return leaders
 
 
-def _beaten_by_controls(board: Leaderboard) -> Iterator[str]:
+def _beaten_by_controls(standing: Standing) -> Iterator[str]:
+    board = standing.board
     rows = [board.as_ranked(row) for row in board.models]
     editors = {row.model: row.score for row in rows if row.score is not None and not row.control}
     controls = {row.model: row.score for row in rows if row.score is not None and row.control}
@@ -185,5 +187,5 @@ def _beaten_by_controls(board: Leaderboard) -> Iterator[str]:
         if behind:
             yield f"Under {board.title}, {what} scores at least as well as {listed(behind)}."
         unsure = [model for model in editors if model not in behind and (model, control) not in really_ahead]
-        if unsure:
+        if unsure and not standing.has_too_few_photos:
             yield f"Under {board.title}, the lead of {listed(unsure)} over {what} could be chance."

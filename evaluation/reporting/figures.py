@@ -13,14 +13,14 @@ _MOST_NAMED = 4
 
 
 def figure(value: float | None, scale: str) -> str:
-    """Write a score with as many digits as its scale calls for."""
+    """Write a score with as many digits as its scale calls for. With no scale, it is from 0 to 100."""
     return "–" if value is None else f"{value:.{_digits(scale)}f}"
 
 
 def _digits(scale: str) -> int:
     if scale == ELO:
         return 0
-    low, high = map(float, scale.split(" to "))
+    low, high = map(float, (scale or str(PERCENT)).split(" to "))
     if high - low <= 2:
         return 4
     return 2 if high - low <= 10 else 1
@@ -66,7 +66,7 @@ def column_meanings(boards: Sequence[Leaderboard]) -> dict[str, str]:
         meanings["Effective"] = "is the score under the exact protocol, from 0 to 100, which forgives resampling."
     elif protocols:
         meanings["Effective"] = (
-            "is the score, from 0 to 100, times the share of the edit that was made, so a no-op or a blank earns nothing."
+            "is the score (0 to 100) times the share of the edit that was made; a no-op or a blank earns nothing."
         )
         if Iou.name in protocols:
             meanings["Effective"] += " Under iou it is the exact protocol's score."

@@ -29,7 +29,7 @@ def opening(results: Results, boards: Sequence[Leaderboard]) -> str:
     return " ".join(sentences)
 
 
-def too_few_photos(standing: Standing) -> str:
+def _too_few_photos(standing: Standing) -> str:
     among = f" among {len(standing.models)} models" if len(standing.models) > 2 else ""
     return (
         f"With {count(standing.photos(), 'photo')}, no gap{among} can be real: "
@@ -71,7 +71,7 @@ def _measure(board: Leaderboard) -> str:
 
 def _doubts(standing: Standing) -> Iterator[str]:
     if standing.has_too_few_photos:
-        yield too_few_photos(standing)
+        yield _too_few_photos(standing)
     if standing.rivals and len(standing.leaders) == 1:
         yield from _what_it_would_take(standing, standing.rivals[0])
     first_two = standing.models[:2]

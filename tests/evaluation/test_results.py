@@ -31,7 +31,7 @@ def test_tables_hold_the_leaderboard_and_names_stay_text(consumer):
     (row,) = csv.DictReader((consumer.out / "leaderboard.csv").open())
     assert (row["model"], row["score"], row["task: atomic"], row["scored"]) == ("'=a|<b>", "5.0", "5.0", "6")
     assert pl.read_parquet(consumer.out / "leaderboard.parquet")["model", "score"].rows() == [("=a|<b>", 5)]
-    assert "| =a\\|\\<b\\> | 5.00 |" in (consumer.out / "leaderboard.md").read_text()
+    assert "| =a\\|\\<b\\> | 100.0 | 61.0 to 100.0 | 5.00 |" in (consumer.out / "leaderboard.md").read_text()
 
 
 def test_newer_or_changed_results_are_refused(consumer):

@@ -48,7 +48,7 @@ function answerSheet(s, { questions, outputs, votes }, chosen) {
   const heading = chosen.length > 1 ? make("tr", {}, make("th"), chosen.map(model => make("th", {}, models[model]))) : null;
   const explained = [...meanings].filter(([name]) => questions.some(question => question[1] === name));
   return [
-    make("div", { className: "wide" }, make("table", { className: "sheet" }, heading, rows)),
+    make("div", { className: "wide" }, make("table", { className: heading ? "sheet" : "sheet narrow" }, heading, rows)),
     make("p", { className: "legend quiet" }, explained.map(([name, meaning]) => make("span", {}, make("b", {}, name), ` is ${meaning} `)),
       note ? withCode(note) : null),
   ];

@@ -5,6 +5,7 @@ import pytest
 
 from editwright.evaluation.reporting.figures import listed
 from support.curator import editwright
+from support.endpoint import says
 from support.photos import photo
 
 
@@ -99,7 +100,14 @@ def test_a_small_board_beside_a_large_one_is_warned_of(consumer_of):
         consumer.add(model, quality)
     summary = consumer.evaluate()
     assert "can be real" not in summary["opening"]
-    assert any(warning.startswith("Too few photos under rubric. With 6 photos") for warning in summary["warnings"])
+    warning = "Too few photos for any gap to be real under checklist (6) and rubric (6): even a clean sweep takes 7."
+    assert warning in summary["warnings"]
+
+
+def test_nobody_leads_if_the_judge_gave_nothing(consumer, endpoint):
+    consumer.add("good", 100)
+    endpoint.script = lambda call: says("No idea.")
+    assert consumer.evaluate()["opening"] == "No model has a score yet."
 
 
 def test_long_lists_of_models_are_shortened():
