@@ -49,7 +49,11 @@ async function show(number, detail) {
   }));
   if (s !== asked.sample) return;
   scene = { s, detail, pictures, aspect: pictures[0].image?.aspect ?? 4 / 3 };
-  if (!viewer.open) viewer.showModal();
+  if (!viewer.open) {
+    viewer.showModal();
+    viewer.scrollTop = 0;
+    frame.focus({ preventScroll: true });
+  }
   draw();
   viewer.querySelector("main").scrollTop = 0;
 }

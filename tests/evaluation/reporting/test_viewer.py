@@ -265,3 +265,30 @@ def test_a_page_with_no_images_at_hand_says_so_in_every_view(page, results, tmp_
     for key in "12345":
         page.keyboard.press(key)
         expect(page.locator("#caption")).to_contain_text("Images are missing")
+
+
+def test_on_a_phone_the_way_out_stays_in_sight_and_a_touch_moves_the_divider(browser, results):
+    page = browser.new_page(viewport={"width": 390, "height": 600}, has_touch=True)
+    visit(page, results, "#sample=first")
+    expect(page.locator("#about")).to_be_in_viewport()
+    page.locator(".tile").last.scroll_into_view_if_needed()
+    expect(page.locator("#close")).to_be_in_viewport()
+    page.locator(".tile").last.tap()
+    page.get_by_role("button", name="Slide").tap()
+    page.locator(".stage").tap(position={"x": 36, "y": 30})
+    assert float(page.input_value("#divider")) == pytest.approx(10, abs=1)
+    page.close()
+
+
+def test_each_of_several_sources_can_be_compared_with(page, results, tmp_path):
+    old = read_results(results)
+    other = old.plan.cases[1].sources
+    cases = [case.model_copy(update={"sources": case.sources + other}) for case in old.plan.cases]
+    write_report(tmp_path, replace(old, plan=old.plan.only(cases)))
+    visit(page, tmp_path, "#sample=first")
+    page.locator(".tile", has_text="Source 2").click()
+    expect(page.locator(".turn")).to_have_text(["Source 2", "right"])
+    expect(page.locator(".turn[aria-pressed=true]")).to_have_text("Source 2")
+    page.evaluate("navigator.clipboard.writeText = async text => { window.copied = text }; null")
+    page.keyboard.press("c")
+    assert page.evaluate("window.copied").endswith("against=source-2")
