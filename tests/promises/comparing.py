@@ -3,7 +3,7 @@
 import math
 
 # Sentences for people, which may be reworded.
-PROSE = frozenset({"next", "warnings", "overrides"})
+PROSE = frozenset({"next", "opening", "warnings", "overrides"})
 # See `corrections.py`. The recorded edits have no drift, so the share that changed stays near what it was.
 _CHANGE_WITHIN = 0.03
 

@@ -114,10 +114,11 @@ class Scores:
         headline = ["protocol", "model", "control", "place", "score", "low", "high", "effective", "success"]
         headline += ["scored", "unscored", "missing"]
         samples = self.samples.sort("sample", maintain_order=True)
+        notes = [self.summary.opening, *(f"Override: {override}." for override in self.summary.overrides)]
         return results_html(
             f"{release.name} {release.version}",
             self.leaderboard.select(headline),
-            [*(f"Override: {override}." for override in self.summary.overrides), *self.summary.warnings],
+            [*notes, *self.summary.warnings],
             samples.select("model", "instruction", "source_images", "output_image", "status", "score"),
         )
 
