@@ -86,6 +86,7 @@ class Judge:
         self._attempts = self.workspace.db.facts_named("attempts:")
         self._failing = []
         self.vlm.refusing = None
+        self.vlm.stop.clear()
 
     def sheets(self, case: Case, output: str) -> list[Sheet]:
         """What this judge is asked about one output: only the items of its own dimensions."""

@@ -12,20 +12,22 @@ from ...core.workspace.assets import Assets
 from ..benchmarks.cases import Case, TaskRules
 from ..benchmarks.pictures import Pictures
 from .exactness import PinnedEdit
-from .registration import STILL, Floats, Pixels, Registered, lab, register, resized
+from .registration import MOST_TONE, STILL, Floats, Pixels, Registered, lab, register, resized
 
 Flag = Literal["", "no-op", "blank"]
 
 _SIDE = 256
 _CELLS = 64
 _NOTICEABLE = 6  # in CIE76, in a cell's mean colour
-_PLAIN = 18  # a cell that changed by more was edited
-_IDLE = 0.03  # of the cells; an editor's redrawing alone changes fewer
+_IDLE = 9  # An editor's redrawing alone changes no cell by more, and no detail.
 _FLAT = 3  # the standard deviation of a blank picture, of 255
-_WHOLE_PICTURE = re.compile(
-    r"(?<![a-z])(styl|view|camera|perspective|zoom|crop|outpaint|tone|relight|lighting|exposure|bright|contrast|"
-    r"enhanc|restor|sharp|deblur|denois|super.?res|upscal|warmer|cooler|darken|darker|saturat)"
-    r"|风格|视角|镜头|色调|亮度|提亮|对比度|清晰|锐化|降噪|去噪",
+_NEW_VIEW_OR_STYLE = re.compile(
+    r"(?<![a-z])(styl|view|camera|perspective|zoom|cropping|outpaint|tone|relight|lighting|enhanc|restor)|风格|视角|色调",
+    re.I,
+)
+_LIKE_DRIFT = re.compile(
+    r"\b(bright|darken|darker|lighten|lighter|warmer|cooler|contrast|expos|saturat|tone|tint|sharp|(de)?blur|(de)?nois|"
+    r"grain|enhanc|restor|upscal|resolution|zoom|move|shift)|亮|暗|暖|色调|对比度|饱和|清晰|锐化|模糊|噪|移动",
     re.I,
 )
 
@@ -44,20 +46,20 @@ def is_registered(case: Case, task: TaskRules) -> bool:
     """Not where a new frame or tone may be the edit itself. `edit` is `global` also in a task that does not say."""
     if case.consistency != "local":
         return False
-    return task.edit != "global" or not _WHOLE_PICTURE.search(f"{case.task} {task.name}")
+    return task.edit != "global" or not _NEW_VIEW_OR_STYLE.search(f"{case.task} {task.name}")
 
 
 def change_of(pictures: Pictures, case: Case, task: TaskRules, output: str) -> Change:
     """`output` is an asset. The result is kept in the workspace."""
     source = case.sources[0]
     registered = is_registered(case, task)
-    key = f"edit:{source[:24]}:{output[:24]}:{registered:d}"
+    key = f"changed:{source[:24]}:{output[:24]}:{registered:d}"
     stored = pictures.db.fact(key)
     if stored is None:
         stored = astuple(_measured(pictures.assets, source, output, registered=registered))
         pictures.db.set_fact(key, stored)
     share, drift, frame, flag = stored
-    if flag == "no-op" and source != output and _WHOLE_PICTURE.search(case.instruction):
+    if flag == "no-op" and source != output and _LIKE_DRIFT.search(case.instruction):
         flag = ""  # What looks like an editor's drift may be just what was asked for.
     return Change(share, drift, tuple(frame), flag)
 
@@ -73,9 +75,9 @@ def _measured(assets: Assets, source: str, output: str, *, registered: bool) -> 
     choices = [np.linalg.norm(difference - tone, axis=1) for tone in (laid.tone, 0)]
     distances = min(choices, key=lambda distances: np.count_nonzero(distances > _NOTICEABLE))
     share = float((distances > _NOTICEABLE).mean())
-    looks_alike = registered and share < _IDLE and distances.max() < _PLAIN
+    looks_alike = registered and distances.max() < _IDLE and np.linalg.norm(laid.tone) < 0.99 * MOST_TONE
     flag: Flag = ""
-    if share > 0.25 and after.std(axis=(0, 1)).max() < _FLAT:
+    if share > 0.25 and after.std() < _FLAT:
         flag = "blank"
     elif source == output or (looks_alike and _is_alike_closely(assets, source, output)):
         flag = "no-op"
@@ -85,7 +87,7 @@ def _measured(assets: Assets, source: str, output: str, *, registered: bool) -> 
 def _is_alike_closely(assets: Assets, source: str, output: str) -> bool:
     """A changed digit shows only at full size."""
     picture = assets.open(source)
-    return PinnedEdit(picture, picture).score(assets.open(output)).passed
+    return PinnedEdit(picture, picture, tolerance=_IDLE).score(assets.open(output)).passed
 
 
 @lru_cache(16)

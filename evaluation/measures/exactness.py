@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from .faults import COLOUR_TOLERANCE, View, faults, grown, working_size
-from .registration import STILL, Mask, Pixels, drift_of, fit_frame, laid_over, resized, tone_offset
+from .registration import STILL, Floats, Frame, Mask, Pixels, drift_of, fit_frame, laid_over, resized, tone_offset
 
 _ASKED = 2.0  # in CIE76; where source and target differ by more is the edit
 _LEAST_TOLERANCE = 6.0
@@ -51,7 +51,7 @@ class ExactScore:
 class PinnedEdit:
     """A source and its target, ready to score any number of outputs."""
 
-    def __init__(self, source: Image.Image, target: Image.Image) -> None:
+    def __init__(self, source: Image.Image, target: Image.Image, tolerance: float = COLOUR_TOLERANCE) -> None:
         self._size = working_size(target.size[::-1])
         self._source_pixels = resized(np.asarray(source), self._size)
         self._pixels = resized(np.asarray(target), self._size)
@@ -59,14 +59,15 @@ class PinnedEdit:
         self._target = View(self._pixels)
         asked = self._source.distance(self._target)
         self._edit = grown(asked > _ASKED, 1)
-        # A faint edit must be made to within half of itself. At its rim, the strength of its middle counts.
-        strength = cv2.dilate(asked, np.ones((7, 7), np.uint8))
-        self._tolerance = np.clip(strength / 2, _LEAST_TOLERANCE, COLOUR_TOLERANCE).astype(np.float32)
-        self._tolerance[~self._edit] = COLOUR_TOLERANCE
+        self._tolerance = np.where(self._edit, _tolerance_for(asked), np.float32(tolerance))
+        standing_out = self._target.distance_from_the_paper()
+        if standing_out is not None:  # A pale object must not be able to vanish.
+            is_object = standing_out > _LEAST_TOLERANCE
+            np.minimum(self._tolerance, _tolerance_for(standing_out), out=self._tolerance, where=is_object)
+        self._core = asked > asked.max() / 2 if self._edit.any() else self._edit
         self._needed = faults(self._target, self._source, np.ones_like(self._edit), self._tolerance)
-        self._is_faint = bool(self._edit.any() and not self._needed.any())
-        if self._is_faint:
-            self._needed = asked > asked.max() / 2
+        if not self._needed.any():
+            self._needed = self._core
 
     def score(self, output: Image.Image) -> ExactScore:
         half = self._edit.shape[::-1]
@@ -75,7 +76,7 @@ class PinnedEdit:
         if pixels.shape[1] > 1.5 * self._size[0]:  # Any other is resampled only once, which keeps strokes sharper.
             pixels = resized(pixels, self._size)
         frame = fit_frame(target, resized(pixels, half), self._edit)
-        if frame is not STILL and self._is_a_drift_itself():
+        if frame is not STILL and self._would_make_the_edit(frame):
             frame = STILL
         pixels, covered = laid_over(pixels, frame, self._pixels.shape)
         covered = covered[::2, ::2]
@@ -84,8 +85,8 @@ class PinnedEdit:
         tone = tone_offset(target, resized(pixels, half), covered & ~self._edit)
         view = View(pixels, tone)
         wrong = faults(self._target, view, covered, self._tolerance)
-        if self._is_faint:
-            wrong |= self._nearer_the_source(view)
+        if not (wrong & self._needed).any() and self._is_nearer_the_source(view):
+            wrong |= self._needed  # The edit is too faint for the tolerances.
         if np.count_nonzero(self._needed & covered) < np.count_nonzero(self._needed) / 2:
             wrong |= self._needed & ~covered  # The edit was cropped away.
         return self._scored(wrong, drift_of(frame, tone))
@@ -96,7 +97,7 @@ class PinnedEdit:
         needed = grown(self._needed, 2)
         area = np.count_nonzero(needed)
         lacking = grown(wrong, 2)
-        made = 1 - np.count_nonzero(lacking & needed) / area if area else 1.0
+        made = 1 - lacking[self._needed].mean() if area else 1.0
         harm = np.count_nonzero(lacking & ~needed)
         score = made / (1 + harm / (area or 0.01 * wrong.size))
         kept = 1 - harm / max(wrong.size - area, 1)
@@ -109,13 +110,26 @@ class PinnedEdit:
         stretch = output.width / output.height * self._size[1] / self._size[0]
         return output if 1 / _MOST_STRETCH <= stretch <= _MOST_STRETCH else ImageOps.fit(output, self._size)
 
-    def _is_a_drift_itself(self) -> bool:
-        """Whether the edit moves all there is a little, so that registering would make a source into its target."""
+    def _would_make_the_edit(self, frame: Frame) -> bool:
+        """An edit may move all that there is a little. Registering must then not turn a source into its target."""
+        if not self._edit.any():
+            return False
         if np.count_nonzero((self._target.contrast() > COLOUR_TOLERANCE) & ~grown(self._edit, 4)) > 50:
             return False
-        return fit_frame(self._pixels, self._source_pixels) is not STILL
+        to_source = fit_frame(self._pixels, self._source_pixels)
+        rows, columns = np.nonzero(self._edit)
+        places = np.array([columns / self._edit.shape[1], rows / self._edit.shape[0], np.ones(len(rows))])
+        undone, moved = (np.linalg.norm((frame - other) @ places, axis=0).mean() for other in (to_source, STILL))
+        return bool(undone < moved)
 
-    def _nearer_the_source(self, view: View) -> Mask:
-        """For an edit within every tolerance: all of it, if the output is on the whole more like the source."""
-        to_source, to_target = (view.distance(one)[self._needed].mean() for one in (self._source, self._target))
-        return self._needed if to_source <= to_target else np.zeros_like(self._needed)
+    def _is_nearer_the_source(self, view: View) -> bool:
+        if not self._core.any():
+            return False
+        to_source, to_target = (view.distance(one)[self._core].mean() for one in (self._source, self._target))
+        return bool(to_source <= to_target)
+
+
+def _tolerance_for(difference: Floats) -> Floats:
+    """What is faint must be right to within about half of itself. At its rim, the strength of its middle counts."""
+    strength = cv2.dilate(difference, np.ones((7, 7), np.uint8))
+    return np.clip(strength / 2, _LEAST_TOLERANCE, COLOUR_TOLERANCE).astype(np.float32)

@@ -16,7 +16,8 @@ COLOUR_TOLERANCE = 16.0  # in CIE76
 _AREA = 1_100_000  # pixels, to which larger pictures are reduced
 _SMALLEST_AREA = 250_000  # to which smaller ones are enlarged
 _EDGE_PLAY = 1 / 280  # of the longer side
-_SLACK = 0.3  # of the contrast nearby; resampling fades thin things, and sharpening gives them halos
+# Of the contrast nearby, in L*, a* and b*. Resampling fades thin things, and JPEG fades their colour most.
+_SLACK = (0.3, 0.6, 0.6)
 _SMALLEST_PATCH = 4  # pixels at half the size
 _SMALLEST_STROKE = 4  # pixels
 _LAB_SQUARES = np.array([[(100 / 255) ** 2, 1, 1]], np.float32)  # of OpenCV's 8 bits
@@ -41,8 +42,8 @@ class View:
         reach = 2 * max(1, round(_EDGE_PLAY * max(height, width) / 2)) + 1
         nearby = np.ones((reach, reach), np.uint8)
         low, high = cv2.erode(self._colours, nearby), cv2.dilate(self._colours, nearby)
-        self._low = cv2.addWeighted(low, 1 + _SLACK, high, -_SLACK, 0)
-        self._high = cv2.addWeighted(high, 1 + _SLACK, low, -_SLACK, 0)
+        slack = cv2.transform(cv2.subtract(high, low), np.diag(_SLACK))
+        self._low, self._high = cv2.subtract(low, slack), cv2.add(high, slack)
 
     def distance(self, other: "View") -> Floats:
         """In CIE76, at half the size."""
@@ -50,6 +51,12 @@ class View:
 
     def distance_allowing_for_edges(self, other: "View") -> Floats:
         return _length(cv2.max(self._beyond(other), other._beyond(self)))
+
+    def distance_from_the_paper(self) -> Floats | None:
+        """None if no flat colour fills much of the picture."""
+        paper = np.median(self._colours[::8, ::8], axis=(0, 1))
+        distance = _length(cv2.absdiff(self._colours, paper[None]))
+        return distance if (distance[::8, ::8] < 1).mean() > 0.2 else None
 
     def contrast(self) -> Floats:
         return _length(cv2.subtract(self._high, self._low))

@@ -125,7 +125,7 @@ def fit_frame(reference: Pixels, output: Pixels, edit: Mask | None = None) -> Fr
     if edit is not None:
         columns, rows = (tracks.points * edit.shape[::-1]).astype(int).T
         weights[edit[rows, columns]] *= _EDIT_WEIGHT
-    move = tracks.best_move(weights)
+    move = tracks.best_move(weights / weights.max())
     agree = tracks.misses(move) < _NEAR
     at_rest = tracks.misses(np.zeros((2, 3))) < _AT_REST
     # If some of the picture stayed exactly where it was, then things moved and the frame did not.
@@ -191,6 +191,8 @@ def _tracks(before: Pixels, after: Pixels) -> _Tracks:
     # Any point near a corner will do, so corners are looked for at half the size.
     half = resized(before, (width // 2, height // 2))
     corners = cv2.goodFeaturesToTrack(half, _POINTS, 0.002, max(width, height) / 64, blockSize=5)
+    if corners is not None and len(corners) < _POINTS / 8:  # A few small objects must each give several.
+        corners = cv2.goodFeaturesToTrack(half, _POINTS, 0.002, 1, blockSize=2)
     if corners is None:
         return _Tracks(np.zeros((0, 2)), np.zeros((0, 2)), np.zeros((0, 2, 2)))
     reach = _WINDOW // 2 + 1

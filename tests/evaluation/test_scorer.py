@@ -4,7 +4,7 @@ import pytest
 
 import editwright
 from editwright import EditwrightError, Judge, Scorer
-from support.endpoint import says
+from support.endpoint import Response, says
 from support.photos import photo
 from support.scoring import edited, source_of
 
@@ -60,6 +60,15 @@ def test_a_failed_judge_gives_no_number_and_is_asked_again_on_the_next_call(scor
         assert all(one.reason for one in failed)
         endpoint.script = working
         assert [one.score for one in scorer.score_batch(ids, images)] == pytest.approx([5, 6, 7] * 6)
+
+
+def test_after_an_error_the_next_call_is_sent(scorer_of, endpoint):
+    working, endpoint.script = endpoint.script, lambda call: Response("{}", 401)
+    with scorer_of() as scorer:
+        with pytest.raises(EditwrightError):
+            scorer.score(1, edited(photo(1), 50))
+        endpoint.script = working
+        assert scorer.score(1, edited(photo(1), 50)).score == pytest.approx(5)
 
 
 def test_a_budget_holds_over_all_calls(scorer_of, endpoint):

@@ -50,6 +50,22 @@ def test_an_edit_within_every_tolerance_must_still_be_made():
     assert score_exact(source, target, target).passed and not score_exact(source, target, source).passed
 
 
+def test_a_pale_object_that_has_vanished_is_damage():
+    source, target, output = with_disc((150, 150)), with_disc((150, 150), "red"), with_disc((150, 150), "red")
+    for image in (source, target):
+        ImageDraw.Draw(image).rectangle((300, 300, 500, 400), "#e3f0fa")
+    assert score_exact(source, target, through_an_editor(target, 0)).passed
+    assert score_exact(source, target, output).damaged.any()
+
+
+def test_two_small_objects_are_enough_to_register():
+    source, target = (Image.new("RGB", (1280, 720), "#e8eef5") for _ in range(2))
+    for image, colour in ((source, "red"), (target, "green")):
+        ImageDraw.Draw(image).circle((200, 420), 12, colour)
+        ImageDraw.Draw(image).rectangle((1000, 300, 1024, 324), "blue")
+    assert score_exact(source, target, rescaled(target)).passed
+
+
 def test_a_change_of_tone_that_is_the_edit_is_not_forgiven_as_drift():
     source = figure("shapes", 1).source.point(lambda value: 20 + value * 3 // 4)
     target = source.point(lambda value: value + 24)

@@ -73,6 +73,22 @@ def test_one_changed_digit_is_an_edit(measured):
     assert rows["digit"]["change"] < 0.01 and rows["digit"]["flag"] == ""
 
 
+def test_a_pale_edit_a_greyer_background_and_a_fill_are_not_flagged(measured):
+    source = Image.new("RGB", (600, 600), "white")
+    source.paste("navy", (50, 50, 200, 200))
+    outputs = {
+        "pale": source.copy(),
+        "grey": source.point(lambda v: min(v, 224)),
+        "fill": Image.new("RGB", (9, 9), "blue"),
+    }
+    outputs["pale"].paste("#dcebf7", (300, 300, 380, 380))
+    assert {row["flag"] for row in measured(source, outputs).values()} == {""}
+
+
+def test_a_thing_that_is_named_like_a_task_does_not_hide_a_no_op(photos, measured):
+    assert measured(photos[1], {"m": rescaled(photos[1])}, instruction="Remove the camera.")["m"]["flag"] == "no-op"
+
+
 @pytest.mark.parametrize("task", ["style_change", "Camera motion", "change-viewpoint"])
 def test_a_task_that_changes_the_view_or_the_style_is_not_registered(photos, measured, task):
     row = measured(photos[1], {"m": rescaled(photos[1])}, task)["m"]
