@@ -43,6 +43,13 @@ class Question(Record):
     weight: float = Field(default=1, gt=0, le=100)
 
 
+class Reading(Record):
+    """Text that a right output shows in this box, in any font. The box's sides are shares of the picture's."""
+
+    text: OneLine
+    box: tuple[float, float, float, float]
+
+
 class Content(Record):
     """Everything that an approval covers. Images are asset names."""
 

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from ...core.samples.records import Consistency, Question, Record
+from ...core.samples.records import Consistency, Question, Reading, Record
 from ...core.samples.tasks import Edit
 
 
@@ -31,6 +31,7 @@ class Case(Record):
     attribution: tuple[dict[str, str], ...] = ()
     language: str = ""  # if the benchmark gives each sample one; each language is scored by itself
     groups: tuple[str, ...] = ()  # subsets that it belongs to besides its task's
+    readings: tuple[Reading, ...] = ()  # new text, which `exact` reads and does not compare
     notes: dict[str, str] = Field(default_factory=dict)  # what only some protocols read, such as captions
     key: str = ""  # of the row that it was imported from, if the release itself holds that
 

@@ -1,0 +1,1 @@
+"""Samples that a program draws, with known answers."""

@@ -1,0 +1,1 @@
+"""Text and layout: posters, receipts, tables and slides."""

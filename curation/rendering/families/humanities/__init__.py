@@ -1,0 +1,1 @@
+"""Economics, geography, history, sports and music."""

@@ -1,0 +1,1 @@
+"""Mathematics, physics, chemistry, biology and computer science."""
