@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from .core.errors import EditwrightError
     from .workflows.curating.collecting import scan
     from .workflows.project import Project
+    from .workflows.rendering import render
     from .workflows.scoring.evaluating import evaluate
     from .workflows.scoring.exact import score_exact
     from .workflows.scoring.generating import generate
@@ -28,6 +29,7 @@ __all__ = [
     "evaluate",
     "generate",
     "rank",
+    "render",
     "scan",
     "score_exact",
 ]
@@ -40,6 +42,7 @@ _MODULES = {
     "evaluate": ".workflows.scoring.evaluating",
     "generate": ".workflows.scoring.generating",
     "rank": ".workflows.scoring.ranking",
+    "render": ".workflows.rendering",
     "scan": ".workflows.curating.collecting",
     "score_exact": ".workflows.scoring.exact",
 }

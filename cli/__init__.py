@@ -14,6 +14,7 @@ from . import (  # noqa: F401  (importing registers the commands)
     picking,
     projects,
     releasing,
+    rendering,
     review,
     taxonomy,
     training,

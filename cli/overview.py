@@ -39,6 +39,7 @@ JOBS = {
     },
     "Score models": {
         "benchmarks": "List the published benchmarks that can be scored.",
+        "render": "Draw a benchmark of figures with known answers.",
         "generate": "Run an editing model over a release or a table.",
         "evaluate": "Stage 7: judge the outputs, and write a leaderboard.",
         "report": "Join several results into one leaderboard.",

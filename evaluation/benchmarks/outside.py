@@ -172,6 +172,7 @@ class OutsideBenchmark:
             asked=sample.asked,
             language=entry.language,
             groups=self._layout.groups_of(entry),
+            readings=self._layout.readings_of(entry),
             notes=captions | self._layout.notes_of(entry),
         )
 

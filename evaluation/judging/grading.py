@@ -83,6 +83,8 @@ class Grader:
             return replace(row, reason=f"the sample has nothing that the {case.protocol} protocol scores")
         if protocol.compares_pairs:
             return replace(row, reason="it was not compared with another model's output")
+        if protocol.needs_judge and not self._panel.judges:
+            return replace(row, reason=f"the {case.protocol} protocol needs a judge: add --judge-url and --judge-model")
         answers, failures = self._answers(case, output, verdicts)
         row = replace(row, answers=answers)
         if failures:

@@ -1,12 +1,15 @@
 """Scoring an output against a pinned target, with no judge."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
 from PIL import Image, ImageOps
 
+from ...core.samples.records import Reading
 from .faults import COLOUR_TOLERANCE, View, faults, grown, working_size
+from .reading import shows
 from .registration import STILL, Floats, Frame, Mask, Pixels, drift_of, fit_frame, laid_over, resized, tone_offset
 
 _ASKED = 2.0  # in CIE76; where source and target differ by more is the edit
@@ -51,7 +54,13 @@ class ExactScore:
 class PinnedEdit:
     """A source and its target, ready to score any number of outputs."""
 
-    def __init__(self, source: Image.Image, target: Image.Image, tolerance: float = COLOUR_TOLERANCE) -> None:
+    def __init__(
+        self,
+        source: Image.Image,
+        target: Image.Image,
+        tolerance: float = COLOUR_TOLERANCE,
+        readings: Sequence[Reading] = (),
+    ) -> None:
         self._size = working_size(target.size[::-1])
         self._source_pixels = resized(np.asarray(source), self._size)
         self._pixels = resized(np.asarray(target), self._size)
@@ -59,12 +68,15 @@ class PinnedEdit:
         self._target = View(self._pixels)
         asked = self._source.distance(self._target)
         self._edit = grown(asked > _ASKED, 1)
+        self._readings = readings
         self._tolerance = np.where(self._edit, _tolerance_for(asked), np.float32(tolerance))
         standing_out = self._target.distance_from_the_paper()
         if standing_out is not None:  # A pale object must not be able to vanish.
             is_object = standing_out > _LEAST_TOLERANCE
             np.minimum(self._tolerance, _tolerance_for(standing_out), out=self._tolerance, where=is_object)
         self._core = asked > asked.max() / 2 if self._edit.any() else self._edit
+        for reading in readings:
+            self._edit[_window(reading, asked.shape)] = True
         self._needed = faults(self._target, self._source, np.ones_like(self._edit), self._tolerance)
         if not self._needed.any():
             self._needed = self._core
@@ -85,7 +97,15 @@ class PinnedEdit:
         tone = tone_offset(target, resized(pixels, half), covered & ~self._edit)
         view = View(pixels, tone)
         wrong = faults(self._target, view, covered, self._tolerance)
-        if not (wrong & self._needed).any() and self._is_nearer_the_source(view):
+        core = self._core.copy()
+        for reading in self._readings:
+            window = _window(reading, wrong.shape)
+            core[window] = False
+            if wrong[window].any() and self._is_written(reading, pixels, view):
+                wrong[window] = False
+            elif wrong[window].any():
+                wrong[window] |= self._needed[window]
+        if not (wrong & self._needed).any() and self._is_nearer_the_source(view, core):
             wrong |= self._needed  # The edit is too faint for the tolerances.
         if np.count_nonzero(self._needed & covered) < np.count_nonzero(self._needed) / 2:
             wrong |= self._needed & ~covered  # The edit was cropped away.
@@ -122,11 +142,21 @@ class PinnedEdit:
         undone, moved = (np.linalg.norm((frame - other) @ places, axis=0).mean() for other in (to_source, STILL))
         return bool(undone < moved)
 
-    def _is_nearer_the_source(self, view: View) -> bool:
-        if not self._core.any():
+    def _is_written(self, reading: Reading, pixels: Pixels, view: View) -> bool:
+        """Whether the right text stands on the right background."""
+        background = np.median(view.distance(self._target)[_window(reading, self._edit.shape)])
+        return bool(background <= COLOUR_TOLERANCE) and shows(pixels[_window(reading, pixels.shape)], reading.text)
+
+    def _is_nearer_the_source(self, view: View, core: Mask) -> bool:
+        if not core.any():
             return False
-        to_source, to_target = (view.distance(one)[self._core].mean() for one in (self._source, self._target))
+        to_source, to_target = (view.distance(one)[core].mean() for one in (self._source, self._target))
         return bool(to_source <= to_target)
+
+
+def _window(reading: Reading, shape: tuple[int, ...]) -> tuple[slice, slice]:
+    left, top, right, bottom = (np.clip(reading.box, 0, 1) * np.tile(shape[1::-1], 2)).round().astype(int)
+    return slice(top, bottom), slice(left, right)
 
 
 def _tolerance_for(difference: Floats) -> Floats:

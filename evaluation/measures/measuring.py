@@ -101,7 +101,8 @@ class Measurer:
         case = self.plan.by_id[sample.id]
         files = self._files(sample, outputs)
         rules = case.protocol, self.plan.protocol_of(case).identity(), is_registered(case, self.plan.tasks[case.task])
-        basis = rules, self._maps, case.notes, digest_bytes(sample.source), digest_bytes(sample.target or b"")
+        readings = [reading.model_dump() for reading in case.readings]
+        basis = rules, self._maps, case.notes, readings, digest_bytes(sample.source), digest_bytes(sample.target or b"")
         keys = {model: "measured:" + digest(basis, digest_bytes(data))[:32] for model, data in files.items()}
 
         def is_kept(key: str) -> bool:
@@ -135,7 +136,7 @@ class Measurer:
     ) -> Iterable[tuple[Score, Image.Image | None]]:
         rules = self.plan.protocol_of(case)
         if isinstance(rules, Exact | Iou):
-            return pinned_scores(sample, outputs, rules)
+            return pinned_scores(sample, outputs, rules, case.readings)
         assert self._likeness
         registered = is_registered(case, self.plan.tasks[case.task])
         return [(score, None) for score in self._likeness.scores(case, sample, outputs, registered=registered)]

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from PIL import Image
 
 from ...core.images import decode
+from ...core.samples.records import Reading
 from ..benchmarks.benchmark import Originals
 from ..protocols.exact import Exact
 from ..protocols.iou import EXACT, TOLERANCES, Iou
@@ -14,11 +15,11 @@ from .overlap import overlaps
 
 
 def pinned_scores(
-    sample: Originals, outputs: Sequence[bytes], rules: Exact | Iou
+    sample: Originals, outputs: Sequence[bytes], rules: Exact | Iou, readings: Sequence[Reading]
 ) -> Iterator[tuple[Score, Image.Image | None]]:
     """Each output's score, and a map of its faults if it has any."""
     assert sample.target
-    edit = PinnedEdit(decode(sample.source).image, decode(sample.target).image)
+    edit = PinnedEdit(decode(sample.source).image, decode(sample.target).image, readings=readings)
     tolerances = rules.tolerances if isinstance(rules, Iou) else TOLERANCES
     for output, overlap in zip(outputs, overlaps(sample, outputs, tolerances), strict=True):
         exact = edit.score(decode(output).image)

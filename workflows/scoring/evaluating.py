@@ -279,7 +279,7 @@ def _opened(root: Path, options: EvaluateOptions, *, dry_run: bool) -> Generator
         raise EditwrightError("A release is judged in its first language. Leave out --language.")
     protocols = [options.protocol] if options.protocol else benchmark.protocols
     needs_judge = not options.scores and any(protocol_named(name).needs_judge for name in protocols)
-    judges = options.judges.chosen(root, benchmark.judging.judges) if needs_judge else []
+    judges = options.judges.chosen(root, benchmark.judging.judges, protocols) if needs_judge else []
     if not needs_judge and options.judges.are_named:
         notice(f"The {' and '.join(protocols)} protocol needs no judge, so none is asked.")
     outputs = outputs_folder(root, options.outputs)

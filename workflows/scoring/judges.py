@@ -1,6 +1,6 @@
 """How a caller names the judges."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from ...core import settings
 from ...core.errors import EditwrightError, describe
 from ...core.project import settings_in
 from ...evaluation.judging.selection import choose_judges
+from ...evaluation.protocols import protocol_named
 from ...release.contents.manifest import IntendedJudge
 
 
@@ -74,7 +75,15 @@ class JudgeOptions:
     def are_named(self) -> bool:
         return bool(self.urls or self.models or self.file or self.given)
 
-    def chosen(self, root: Path, intended: Sequence[IntendedJudge]) -> list[settings.Judge]:
+    def chosen(
+        self, root: Path, intended: Sequence[IntendedJudge], protocols: Collection[str] = ()
+    ) -> list[settings.Judge]:
+        """Where nobody names a judge and some samples need none, there is none, and the others stay unscored."""
+        judged = [name for name in protocols if protocol_named(name).needs_judge]
+        if protocols and not judged:
+            return []
         project = settings_in(root)
         configured = [judge._settings() for judge in self.given] or (project.active_judges if project else ())
+        if len(judged) < len(protocols) and not (self.are_named or configured or intended):
+            return []
         return choose_judges(intended, configured, self.urls, self.models, self.file, brief=self.brief)

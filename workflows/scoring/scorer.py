@@ -70,11 +70,10 @@ class Scorer:
         folder = root / "results" if out is None else as_path(out).absolute()
         table = TableOptions("", config, split, layout, as_mapping(columns), optional_path(images))
         self._benchmark = open_benchmark(root, benchmark, table, None)
-        protocols = [protocol_named(name) for name in ([protocol] if protocol else self._benchmark.protocols)]
-        if any(one.compares_pairs for one in protocols):
+        protocols = [protocol] if protocol else self._benchmark.protocols
+        if any(protocol_named(name).compares_pairs for name in protocols):
             raise EditwrightError('The pairwise protocol gives no image a score by itself. Pass protocol="rubric".')
-        needs_judge = any(one.needs_judge for one in protocols)
-        chosen = JudgeOptions(given=judges).chosen(root, self._benchmark.judging.judges) if needs_judge else []
+        chosen = JudgeOptions(given=judges).chosen(root, self._benchmark.judging.judges, protocols)
         check_folder(folder, self._benchmark.fixed_folder)
         self._turn = threading.Lock()
         with ExitStack() as opened:

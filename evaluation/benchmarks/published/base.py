@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
-from ....core.samples.records import Question
+from ....core.samples.records import Question, Reading
 from ....curation.importing.entries import Entry
 from ....curation.importing.layouts import Layout
 from ....curation.importing.rows import Record
@@ -52,6 +52,10 @@ class ScoredLayout(Layout):
     def notes_of(self, entry: Entry) -> dict[str, str]:
         """What its protocol needs to know of a sample besides the usual fields."""
         return {}
+
+    def readings_of(self, entry: Entry) -> tuple[Reading, ...]:
+        """New text, which `exact` is to read."""
+        return ()
 
     def output_paths(self, entry: Entry, config: str) -> tuple[str, ...]:
         """Within a model's folder, with no suffix. `generate` writes the first. With none, it is the id."""
