@@ -97,14 +97,18 @@ class PinnedEdit:
         tone = tone_offset(target, resized(pixels, half), covered & ~self._edit)
         view = View(pixels, tone)
         wrong = faults(self._target, view, covered, self._tolerance)
-        core = self._core.copy()
+        compared, core = covered.copy(), self._core.copy()
+        misread = np.zeros_like(wrong)
         for reading in self._readings:
             window = _window(reading, wrong.shape)
             core[window] = False
             if wrong[window].any() and self._is_written(reading, pixels, view):
-                wrong[window] = False
+                compared[window] = False
             elif wrong[window].any():
-                wrong[window] |= self._needed[window]
+                misread[window] = self._needed[window]
+        if not np.array_equal(compared, covered):
+            wrong = faults(self._target, view, compared, self._tolerance)
+        wrong |= misread
         if not (wrong & self._needed).any() and self._is_nearer_the_source(view, core):
             wrong |= self._needed  # The edit is too faint for the tolerances.
         if np.count_nonzero(self._needed & covered) < np.count_nonzero(self._needed) / 2:

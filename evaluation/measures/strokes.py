@@ -12,7 +12,7 @@ _TILE = 16  # pixels
 _MARGIN = 8  # around a tile, which is fitted with it
 _PLAY = 3  # pixels by which a redrawn word or line may move as a whole
 _RAMP = np.linspace(-1, 1, _TILE + 2 * _MARGIN, dtype=np.float32)
-_MOST_WRONG_TILES = 40  # after which the other doubts are taken as they are
+_MOST_WRONG_TILES = 200  # after which the other doubts are taken as they are
 
 
 def greys(pixels: Pixels) -> Pixels:
