@@ -103,7 +103,7 @@ class Likeness:
 def _registered_difference(reference: Image.Image, output: Image.Image) -> Floats:
     wanted = np.asarray(reference)
     laid = register(wanted, np.asarray(output), sharp=True)
-    return np.subtract(laid.retoned(), wanted, dtype=np.float32)[laid.covered] / 255
+    return ((laid.retoned().astype(float) - wanted)[laid.covered] / 255).astype(np.float32)
 
 
 def _by_captions(captions: dict[str, Vectors], source: Vectors, output: Vectors) -> dict[str, float]:

@@ -25,9 +25,8 @@ def shows(pixels: Pixels, text: str) -> bool:
     if not width:
         return False
     margin = height // 3 + 2
-    line = cv2.copyMakeBorder(
-        pixels[top : top + height, left : left + width], *[margin] * 4, cv2.BORDER_CONSTANT, value=paper.tolist()
-    )
+    line = np.full((height + 2 * margin, width + 2 * margin, 3), paper, np.uint8)
+    line[margin:-margin, margin:-margin] = pixels[top : top + height, left : left + width]
     with _LOCK:
         result = _reader()(line, use_det=False, use_cls=False)
     if not result.txts or result.scores[0] < _SURE:

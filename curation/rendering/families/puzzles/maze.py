@@ -60,7 +60,7 @@ def problem(draws: Random, difficulty: int) -> Problem[Maze] | None:
 def draw(canvas: Canvas, maze: Maze) -> None:
     canvas.title("Find the way from S to G")
     board = canvas.area.fitted()
-    cells = {cell: board.cell(*cell, maze.side, maze.side) for cell in product(range(maze.side), repeat=2)}
+    cells = {(x, y): board.cell(x, y, maze.side, maze.side) for x, y in product(range(maze.side), repeat=2)}
     for cell in sorted(maze.filled):
         canvas.box(cells[cell], canvas.style.pale(canvas.style.colours[0], 0.65))
     for (column, row), box in cells.items():
