@@ -1,5 +1,6 @@
 """Rectangles, for laying a figure out. All lengths are in pixels, and y runs down."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 Point = tuple[float, float]
@@ -18,6 +19,11 @@ class Box:
     def around(cls, centre: Point, width: float, height: float) -> "Box":
         x, y = centre
         return cls(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
+
+    @classmethod
+    def bounding(cls, points: Sequence[Point]) -> "Box":
+        across, down = zip(*points, strict=True)
+        return cls(min(across), min(down), max(across), max(down))
 
     @property
     def width(self) -> float:
@@ -49,6 +55,12 @@ class Box:
         """The largest box in the middle whose cells are square."""
         side = min(self.width / columns, self.height / rows)
         return Box.around(self.centre, side * columns, side * rows)
+
+    def filled_with(self, points: Sequence[Point]) -> list[Point]:
+        """The points, scaled alike in both directions and moved so that they just fit in the middle."""
+        own = Box.bounding(points)
+        room = self.fitted(own.width, own.height)
+        return [room.at((x - own.left) / own.width, (y - own.top) / own.height) for x, y in points]
 
     def holds(self, other: "Box") -> bool:
         across = self.left <= other.left and other.right <= self.right

@@ -42,6 +42,25 @@ class Canvas:
         self.text((area.at(self.style.title_at, 0)[0], area.top + size / 2), text, size=size, bold=True, anchor=anchor)
         self.area = Box(area.left, area.top + 1.9 * size, area.right, area.bottom)
 
+    def caption(self, text: str) -> None:
+        """Write a line under the heading, smaller if it is long, and take its room from `area`."""
+        size, area = self.style.letters, self.area
+        place = area.at(self.style.title_at, 0)[0], area.top + size / 2
+        fitting = size * min(1, 0.98 * area.width / self.width_of(text))
+        self.text(place, text, size=fitting, anchor="mm" if self.style.title_at else "lm")
+        self.area = Box(area.left, area.top + 1.6 * size, area.right, area.bottom)
+
+    def key(self, entries: Sequence[tuple[str, Colour]]) -> None:
+        """Draw a row of named colours at the foot of `area`, and take its room."""
+        area, side, size = self.area, 38, 0.9 * self.style.letters
+        widths = [side + 12 + self.width_of(name, size) + 30 for name, _ in entries]
+        left = area.centre[0] - (sum(widths) - 30) / 2
+        for (name, colour), width in zip(entries, widths, strict=True):
+            self.box(Box(left, area.bottom - side, left + side, area.bottom), colour, self.style.ink, 2)
+            self.text((left + side + 12, area.bottom - side / 2), name, size=size, anchor="lm")
+            left += width
+        self.area = Box(area.left, area.top, area.right, area.bottom - side - 26)
+
     def line(self, points: Sequence[Point], colour: Colour | None = None, width: float = 3, *, dash: float = 0) -> None:
         """With `dash`, each straight piece is dashed at about that length."""
         self._keep_inside(points)
