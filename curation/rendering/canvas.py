@@ -147,6 +147,11 @@ class Canvas:
         if text and not box.holds(self.text(place, text, colour, size=size, bold=bold, anchor=anchor)):
             self._faults.append(f'"{text}" does not fit its field')
 
+    def line_colours(self) -> list[Colour]:
+        """The style's colours without the two lightest, in which a line would be faint."""
+        darkest = sorted(self.style.colours, key=lambda colour: 3 * colour[0] + 6 * colour[1] + colour[2])[:-2]
+        return [colour for colour in self.style.colours if colour in darkest]
+
     def width_of(self, text: str, size: float | None = None, *, bold: bool = False) -> float:
         return self._font(text, size, bold=bold).getlength(text) / _FINE
 

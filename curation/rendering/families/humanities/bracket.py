@@ -79,7 +79,7 @@ def draw(canvas: Canvas, bracket: Bracket) -> None:
         canvas.caption("Each tie is played over two legs, and decided on the total.")
     area, gap, score_width = canvas.area, 26, 36 if legs == 2 else 50
     name_width = (area.width - (len(rounds) - 1) * (gap + legs * score_width)) / len(rounds)
-    height = min(76, (area.height - 44) / len(rounds[0]) - 8)
+    height = min(76, (area.height - 44) / len(rounds[0]) - 12)
     boxes = []
     for number, (places, stage) in enumerate(zip(rounds, _ROUNDS[-len(rounds) :], strict=True)):
         left = area.left + number * (name_width + legs * score_width + gap)
@@ -101,4 +101,4 @@ def draw(canvas: Canvas, bracket: Bracket) -> None:
         canvas.field(box.inset(3), name, size=26 if len(rounds) == 4 else 34)
 
 
-FAMILY = Family("bracket", problem, draw, shape="wide")
+FAMILY = Family("bracket", problem, draw)

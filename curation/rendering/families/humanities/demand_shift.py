@@ -74,9 +74,9 @@ def problem(draws: Random, difficulty: int) -> Problem[Market]:
     demand, supply = shifts.get("demand", 0), shifts.get("supply", 0)
     slips = [(-demand, -supply), (demand, -supply) if difficulty == 2 else (supply, demand)]
     moves = {curve: "right" if shift > 0 else "left" for curve, shift in shifts.items()}
-    result = " and ".join(f"{curve} curve to the {side}" for curve, side in moves.items())
+    result = " and ".join(f"a {curve} curve {curve[0].upper()}2 to the {side}" for curve, side in moves.items())
     chinese_result = "、".join(
-        f"向{'右' if shift > 0 else '左'}平移的{'需求' if curve == 'demand' else '供给'}曲线"
+        f"向{'右' if shift > 0 else '左'}平移的{'需求' if curve == 'demand' else '供给'}曲线 {curve[0].upper()}2"
         for curve, shift in shifts.items()
     )
     story = " ".join(news)
@@ -96,8 +96,8 @@ def problem(draws: Random, difficulty: int) -> Problem[Market]:
             ),
         ],
         explicit=(
-            f"Add a parallel {result} of the old, labelled D2 for demand or S2 for supply.",
-            f"添加{chinese_result}，需求曲线标为 D2，供给曲线标为 S2。",
+            f"Add {result}, parallel to the old and labelled.",
+            f"添加{chinese_result}，并标上名称。",
         ),
         checklist=[
             *(
@@ -129,7 +129,7 @@ def draw(canvas: Canvas, market: Market) -> None:
     canvas.text((plot.at(0.48, 1)[0], plot.bottom + 28), "Q1", size=26)
     # Each curve runs from its unlabelled end to its labelled one.
     curves = ("D", market.runs[0], market.demand, 0.36), ("S", market.runs[1], market.supply, -0.36)
-    for (letter, run, shift, drop), colour in zip(curves, style.colours, strict=False):
+    for (letter, run, shift, drop), colour in zip(curves, canvas.line_colours(), strict=False):
         for number, offset in enumerate([0, 0.16 * shift] if shift else [0], 1):
             ends = [plot.at(0.48 + offset + side * run / 2, 0.49 + side * drop) for side in (-1, 1)]
             canvas.line(ends, colour, 6)

@@ -81,11 +81,9 @@ def draw(canvas: Canvas, game: Game) -> None:
     canvas.caption(f"Each cell gives the payoff of {game.players[0]}, then that of {game.players[1]}.")
     canvas.key([("Nash equilibrium", colour)])
     area, size = canvas.area, len(game.strategies)
-    names = max(canvas.width_of(name, 26) for name in game.strategies) + 34
-    table = Box(
-        area.left + canvas.width_of(game.players[0], bold=True) + names, area.top + 104, area.right, area.bottom
-    )
-    canvas.text((area.left, table.centre[1]), game.players[0], bold=True, anchor="lm")
+    names = max(canvas.width_of(name, bold=True) for name in (*game.strategies, game.players[0])) + 20
+    table = Box(area.left + names, area.top + 104, area.right, area.bottom)
+    canvas.text((table.left - 14, table.top - 4), game.players[0], bold=True, anchor="rm")
     canvas.text((table.centre[0], area.top + 30), game.players[1], bold=True)
     for place, name in enumerate(game.strategies):
         x, y = table.cell(place, place, size, size).centre

@@ -54,10 +54,11 @@ def problem(draws: Random, difficulty: int) -> Problem[Exercise] | None:
     name, direction = draws.choice(_BY_DIFFICULTY[difficulty]), draws.choice(["up", "down"])
     interval = Interval(name) if direction == "up" else Interval(name).reverse()
     pitches = _melody(draws, difficulty, is_high=direction == "down")
-    moved = tuple(Note.of(interval.transposePitch(pitch)) for pitch in pitches)
+    moved = tuple(Note.of(pitch.transpose(interval)) for pitch in pitches)
     exercise = Exercise(tuple(map(Note.of, pitches)), name, direction)
     is_legible = all(-3 <= note.position <= 11 and abs(note.alteration) < 2 for note in (*exercise.melody, *moved))
-    if not is_legible or any(note.alteration for note in moved) != bool(difficulty):
+    altered = [any(note.alteration for note in notes) for notes in (exercise.melody, moved)]
+    if not is_legible or altered != [difficulty == 2, difficulty > 0]:
         return None
     step = -1 if direction == "up" else 1
     short = tuple(Note(note.position + step, 0) for note in moved)
@@ -77,7 +78,7 @@ def problem(draws: Random, difficulty: int) -> Problem[Exercise] | None:
             (
                 f"On the lower staff, write the same tune {english} {'higher' if direction == 'up' else 'lower'}. "
                 "Use accidentals where they are needed, and no key signature.",
-                f"在下方谱表中写出向{chinese}后的同一段旋律，需要时使用临时变音记号，不用调号。",
+                f"把这段旋律向{chinese}，写在下方谱表中，需要时使用临时变音记号，不用调号。",
             ),
         ],
         explicit=(f"Write the quarter notes {spelt} on the lower staff.", f"在下方谱表中依次写出四分音符 {spelt}。"),
@@ -100,7 +101,7 @@ def _melody(draws: Random, difficulty: int, *, is_high: bool) -> list[Pitch]:
     for _ in range(8 if difficulty else 4):
         pitch = Pitch("C4")
         pitch.diatonicNoteNum = place
-        pitches.append(key.transposePitch(pitch))
+        pitches.append(pitch.transpose(key))
         place += draws.choice([-3, -2, -1, -1, -1, 1, 1, 1, 2, 3])
     return pitches
 

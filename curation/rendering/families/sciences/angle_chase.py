@@ -124,8 +124,8 @@ def draw(canvas: Canvas, figure: Figure) -> None:
         sweep = (end - start + 180) % 360 - 180
         colour = style.colours[1 if label == "x" else 0]
         canvas.polygon([(x, y), *arc((x, y), 46, start, sweep)], style.pale(colour, 0.5), colour, 2)
-        distance = max(80, 30 / math.sin(math.radians(abs(sweep) / 2)))
-        canvas.text(step_from((x, y), start + sweep / 2, distance), label, bold=label == "x")
+        distance = max(86, 34 / math.sin(math.radians(abs(sweep) / 2)))
+        canvas.text(step_from((x, y), start + sweep / 2, distance), label, size=32, bold=label == "x")
     for line in figure.lines:
         canvas.line([points[place] for place in line], width=4)
     box = Box.around((area.centre[0] + 20, area.bottom - 38), 150, 76)

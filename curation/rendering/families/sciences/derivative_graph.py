@@ -31,7 +31,7 @@ def problem(draws: Random, difficulty: int) -> Problem[Graph] | None:
     for _ in range(40):
         turns = sorted(draws.sample(range(-4, 5), difficulty + 1))
         steepness = draws.choice([1, -1]) * sympy.Rational(draws.choice(_STEEPNESS[difficulty]))
-        slope = sympy.prod([sympy.Poly(_X - turn, _X) for turn in turns], start=sympy.Poly(steepness, _X))
+        slope = sympy.Poly(sympy.Mul(steepness, *(_X - turn for turn in turns)), _X)
         function = slope.integrate() + draws.randint(-4, 4)
         heights = [float(function.eval(turn)) for turn in turns]
         if max(map(abs, heights)) <= _REACH - 0.5 and all(abs(np.diff(heights)) >= 1):
@@ -41,7 +41,7 @@ def problem(draws: Random, difficulty: int) -> Problem[Graph] | None:
     derivative = function.diff()
     graph = Graph(_coefficients(function), shows_formula=difficulty < 2)
     formula = _written(_coefficients(derivative))
-    zeros = " and ".join(f"x = {signed(turn)}" for turn in turns)
+    zeros = f"x = {', '.join(map(signed, turns))}"
     probe = min((x for x in range(-4, 5) if x not in turns), key=lambda x: abs(abs(derivative.eval(x)) - 3))
     return Problem(
         before=graph,
@@ -90,7 +90,7 @@ def _written(coefficients: Coefficients) -> str:
 
 
 def draw(canvas: Canvas, graph: Graph) -> None:
-    colours = canvas.style.colours
+    colours = canvas.line_colours()
     canvas.title(f"f(x) = {_written(graph.function)}" if graph.shows_formula else "A function and its derivative")
     canvas.key([("y = f(x)", colours[0]), ("y = f′(x)", colours[1])])
     plane = draw_plane(canvas, canvas.area, _REACH)

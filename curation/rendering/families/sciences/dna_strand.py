@@ -93,11 +93,11 @@ def draw(canvas: Canvas, diagram: Diagram) -> None:
         row = canvas.area.cell(0, number, 1, len(diagram.strands))
         # The first strand's bases hang down, to face those of the next.
         if number == 0:
-            backbone, label = row.top + 74, row.top + 14
+            backbone, label = row.top + 92, row.top + 26
             blocks = Box(row.left + 50, backbone, row.right - 50, row.bottom - 5)
         else:
             backbone, label = row.bottom - 56, row.bottom - 26
-            blocks = Box(row.left + 50, row.top + 5, row.right - 50, backbone)
+            blocks = Box(row.left + 50, row.top + (5 if number == 1 else 22), row.right - 50, backbone)
         canvas.text((blocks.left, label), strand.name, size=26, bold=True, anchor="lm")
         for place in range(len(given)):
             block = blocks.cell(place, 0, len(given), 1).part(0.14, 0, 0.86, 1)
@@ -109,4 +109,4 @@ def draw(canvas: Canvas, diagram: Diagram) -> None:
             canvas.text((across, backbone), f"{end}′")
 
 
-FAMILY = Family("dna-strand", problem, draw, shape="wide")
+FAMILY = Family("dna-strand", problem, draw)

@@ -19,20 +19,23 @@ class Group:
     """Books differ on where a group ends, so the instruction says which of its atoms count."""
 
     smarts: str
+    formula: str
     chinese: str
     atoms: str
     atoms_in_chinese: str
 
 
 _GROUPS = {
-    "carboxyl": Group("[CX3](=O)[OH]", "羧基", "its carbon and both oxygens", "碳和两个氧"),
-    "ester": Group("[CX3](=O)[OX2H0]", "酯基", "its carbonyl carbon and both oxygens", "羰基碳和两个氧"),
-    "amide": Group("[CX3](=O)N", "酰胺基", "its carbonyl carbon, oxygen and nitrogen", "羰基碳、氧和氮"),
-    "ketone": Group("[$([CX3]([#6])[#6])]=O", "酮羰基", "its carbonyl carbon and oxygen", "羰基碳和氧"),
-    "aldehyde": Group("[CX3H1]=O", "醛基", "its carbonyl carbon and oxygen", "羰基碳和氧"),
-    "alcohol or phenol": Group("[OH;!$(OC=O)]", "醇羟基或酚羟基", "only its OH", " OH"),
-    "ether": Group("[OX2H0;!$(OC=O)]", "醚键", "only its oxygen", "氧"),
-    "amine": Group("[NX3;!$(NC=O)]", "氨基（含取代氨基）", "only its nitrogen", "氮"),
+    "carboxyl": Group("[CX3](=O)[OH]", "C(=O)–OH", "羧基", "its carbon and both oxygens", "碳和两个氧"),
+    "ester": Group("[CX3](=O)[OX2H0]", "C(=O)–O–C", "酯基", "its carbonyl carbon and both oxygens", "羰基碳和两个氧"),
+    "amide": Group("[CX3](=O)N", "C(=O)–N", "酰胺基", "its carbonyl carbon, oxygen and nitrogen", "羰基碳、氧和氮"),
+    "ketone": Group("[$([CX3]([#6])[#6])]=O", "C–C(=O)–C", "酮羰基", "its carbonyl carbon and oxygen", "羰基碳和氧"),
+    "aldehyde": Group("[CX3H1]=O", "CH=O", "醛基", "its carbonyl carbon and oxygen", "羰基碳和氧"),
+    "alcohol or phenol": Group(
+        "[OH;!$(OC=O)]", "C–OH with no C=O at that carbon", "醇羟基或酚羟基", "only its OH", "氧（OH）"
+    ),
+    "ether": Group("[OX2H0;!$(OC=O)]", "C–O–C with no C=O at either carbon", "醚键", "only its oxygen", "氧"),
+    "amine": Group("[NX3;!$(NC=O)]", "C–N with no C=O beside it", "氨基（含取代氨基）", "only its nitrogen", "氮"),
 }
 _COMPOUNDS = (
     {
@@ -109,7 +112,8 @@ def problem(draws: Random, difficulty: int) -> Problem[Molecule] | None:
                 f"标出每个{group.chinese}：把其中{group.atoms_in_chinese}所在的圆圈涂成图例的颜色，文字保持可见。",
             ),
             (
-                f"Find every {kind} group in this molecule, and fill the circles of {group.atoms} as the key shows.",
+                f"Find every {kind} group in this molecule. Give {group.atoms} the key's colour, filling the whole "
+                "circle behind the letters.",
                 f"找出分子中所有的{group.chinese}，按图例的颜色涂满其中{group.atoms_in_chinese}的圆圈，保留文字。",
             ),
         ],
@@ -117,7 +121,7 @@ def problem(draws: Random, difficulty: int) -> Problem[Molecule] | None:
             f"Are the circles of the {kind} group ({labels}) filled with the key's colour?",
             f"Are all other atoms left unfilled, including those of the {others[0]} group?",
         ],
-        rationale=f"The molecule has these groups: {', '.join(present)}. Of the {kind} group, {labels} is to be filled.",
+        rationale=f"The molecule's groups are: {', '.join(present)}. The {kind} group is {group.formula}.",
     )
 
 

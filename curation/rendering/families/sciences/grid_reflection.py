@@ -53,7 +53,9 @@ def problem(draws: Random, difficulty: int) -> Problem[Figure] | None:
     slid = tuple((round(x + bounds.left - own.left), round(y + bounds.top - own.top)) for x, y in corners)
     slips = [slid, _moved(corners, replace(motion, degrees=motion.degrees + (180 if motion.is_rotation else 90)))]
     slips += [tuple((x + across, y + up) for x, y in image) for across, up in ((1, 0), (-1, 0), (0, 1), (0, -1))]
-    wrong = [slip for slip in slips if _fits(slip) and set(slip) not in (set(image), set(corners))]
+    wrong = [
+        slip for slip in slips if _fits(slip) and set(slip) != set(image) and Polygon(slip).disjoint(Polygon(corners))
+    ]
     english, chinese = _in_words(motion)
     places = ", ".join(map(_pair, image))
     figure = Figure(corners, motion)
@@ -65,7 +67,7 @@ def problem(draws: Random, difficulty: int) -> Problem[Figure] | None:
             (
                 f"Draw the image of the shape after a {english}, with the same fill and outline. "
                 "Keep the original, and add no labels.",
-                f"画出该图形{chinese}后的图形，填充和轮廓与原图形相同。保留原图形，不加标注。",
+                f"把图形{chinese}，画出所得的图形，填充和轮廓与原图形相同。保留原图形，不加标注。",
             ),
             (
                 f"Add an unlabelled copy of the polygon, filled and outlined alike, where a {english} would take it.",
@@ -141,15 +143,16 @@ def draw(canvas: Canvas, figure: Figure) -> None:
     style, motion = canvas.style, figure.motion
     canvas.title("Rotation" if motion.is_rotation else "Reflection")
     plane = draw_plane(canvas, canvas.area.fitted(), _REACH)
+    fill, marker, *_ = canvas.line_colours()
     if motion.is_rotation:
-        canvas.circle(plane.at(*motion.centre), 9, style.colours[1], style.ink, 2)
+        canvas.circle(plane.at(*motion.centre), 9, marker, style.ink, 2)
     else:
         (x, y), angle = motion.centre, math.radians(motion.degrees)
         ends = [plane.at(x + far * math.cos(angle), y + far * math.sin(angle)) for far in (-20, 20)]
-        canvas.line(clipped(ends, plane.box)[0], style.colours[1], 5, dash=14)
+        canvas.line(clipped(ends, plane.box)[0], marker, 5, dash=14)
     for corners in (figure.corners, figure.image):
         if corners:
-            canvas.polygon([plane.at(*corner) for corner in corners], style.pale(style.colours[0], 0.75), style.ink)
+            canvas.polygon([plane.at(*corner) for corner in corners], style.pale(fill, 0.75), style.ink)
 
 
 FAMILY = Family("grid-reflection", problem, draw)

@@ -41,7 +41,8 @@ def problem(draws: Random, difficulty: int) -> Problem[Circuit] | None:
         lamps = [part.name for part in parts if part.kind == "lamp"]
         lit = _lit(parts)
         bypassed = _lit(parts, closed_is_wire=False) - lit
-        if difficulty < len(lit) < len(lamps) and bool(bypassed) == (difficulty == 2):
+        has_its_size = len(lamps) >= 6 if difficulty else len(lamps) <= 4
+        if has_its_size and difficulty < len(lit) < len(lamps) and bool(bypassed) == (difficulty == 2):
             break
     else:
         return None
@@ -116,7 +117,7 @@ def draw(canvas: Canvas, circuit: Circuit) -> None:
     canvas.caption("Wires and closed switches have no resistance.")
     canvas.key([("lit", _GLOW), ("unlit", canvas.style.paper)])
     area = canvas.area
-    board = Box(area.left + 44, area.top + 72, area.right - 84, area.bottom - 30)
+    board = Box(area.left + 44, area.top + 84, area.right - 84, area.bottom - 30)
     columns = circuit.parts[-1].end[0]
     for part in circuit.parts:
         start, end = (board.at(column / columns, row / 2) for column, row in (part.start, part.end))
@@ -150,7 +151,8 @@ def _draw_part(canvas: Canvas, part: Part, start: Point, end: Point, *, is_lit: 
         for along in (-gap, gap):
             canvas.circle(at(along), 7, style.paper, style.ink)
     if part.name:
-        canvas.text(at(0, 54 if is_level else 60), part.name, size=24)
+        reach = 12 if part.kind == "closed" else _RADIUS
+        canvas.text(at(0, reach + (20 if is_level else 26)), part.name, size=24)
 
 
-FAMILY = Family("lamp-circuit", problem, draw, shape="wide", may_be_dark=False)
+FAMILY = Family("lamp-circuit", problem, draw, may_be_dark=False)

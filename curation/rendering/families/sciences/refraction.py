@@ -122,4 +122,4 @@ def draw(canvas: Canvas, ray: Ray) -> None:
         canvas.arrow(start, Box(*start, *end).at(0.5, 0.5), colour, 5)
 
 
-FAMILY = Family("refraction", problem, draw, protocol="reasoning", shape="wide")
+FAMILY = Family("refraction", problem, draw, protocol="reasoning", shape="wide", may_be_dark=False)

@@ -8,7 +8,7 @@ from ...canvas import Canvas
 from ...family import Family, Problem
 
 # The root is node 1, and the children of node n are 2n and 2n + 1.
-_IN_ORDER = (8, 4, 9, 2, 10, 5, 11, 1, 12, 6, 13, 3, 14, 7, 15)
+_IN_ORDER: tuple[int, ...] = (8, 4, 9, 2, 10, 5, 11, 1, 12, 6, 13, 3, 14, 7, 15)
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def problem(draws: Random, difficulty: int) -> Problem[Tree]:
                 f"把 {listed} {chinese_order}插入这棵二叉搜索树，不做平衡调整，把数字写在相应的空结点中。",
             ),
             (
-                f"Add {listed}{order} to this search tree by filling in the right empty nodes. Move no other key.",
+                f"Add {listed}{order} to this search tree by writing in the empty nodes. Move no other key.",
                 f"按二叉搜索树的普通插入规则，把 {listed} {chinese_order}写入正确的空结点，其余结点保持不变。",
             ),
         ],
@@ -68,7 +68,7 @@ def _free(taken: list[int]) -> list[int]:
 
 
 def draw(canvas: Canvas, tree: Tree) -> None:
-    style = canvas.style
+    style, colour = canvas.style, canvas.line_colours()[0]
     canvas.title("Binary search tree")
     canvas.caption(f"To insert: {', '.join(map(str, tree.arriving))}")
 
@@ -80,7 +80,7 @@ def draw(canvas: Canvas, tree: Tree) -> None:
         canvas.line([place(node // 2), place(node)])
     for node in range(1, 16):
         box = Box.around(place(node), 92, 72)
-        canvas.box(box, style.pale(style.colours[0], 0.15), style.colours[0], 4, 18)
+        canvas.box(box, style.pale(colour, 0.15), colour, 4, 18)
         canvas.field(box.inset(8), str(tree.keys.get(node, "")), size=38, bold=True)
 
 

@@ -62,8 +62,8 @@ def problem(draws: Random, difficulty: int) -> Problem[Network] | None:
                 f"找出从 {start} 到 {goal} 总权重最小的路径，把途经的结点涂成与这两个结点相同的颜色，边保持不变。",
             ),
             (
-                f"Colour like {start} every circle on the route to {goal} whose numbers add up to the least. "
-                "Change only the circles.",
+                f"On which route from {start} to {goal} do the numbers add up to the least? Give every circle on it "
+                f"the colour of {start}, and change nothing else.",
                 f"在从 {start} 到 {goal} 的路线中选出数字之和最小的一条，把沿途的圆圈涂成 {start} 的颜色，只改圆圈。",
             ),
         ],
