@@ -74,9 +74,11 @@ class Staff:
         self.canvas.line([self.at(x, 0), self.at(x, 8)], width=width)
 
     def clef(self, x: float) -> None:
-        stroke = CubicSpline(range(len(_CLEF)), _CLEF)(np.linspace(0, len(_CLEF) - 1, 900))
-        for across, up, thickness in [*stroke, (-0.38, -1.98, 0.72)]:
-            self.canvas.circle(self.at(x, 2, across, up), thickness * self.space / 2, self.canvas.style.ink)
+        stroke = CubicSpline(range(len(_CLEF)), _CLEF)(np.linspace(0, len(_CLEF) - 1, 160))
+        points = [self.at(x, 2, across, up) for across, up, _ in stroke]
+        for start in range(len(points) - 2):
+            self.canvas.line(points[start : start + 3], width=stroke[start + 1, 2] * self.space)
+        self.canvas.circle(self.at(x, 2, -0.38, -1.98), 0.36 * self.space, self.canvas.style.ink)
 
     def crotchet(self, x: float, position: int, accidental: int | None) -> None:
         for ledger in (*range(-2, position - 1, -2), *range(10, position + 1, 2)):

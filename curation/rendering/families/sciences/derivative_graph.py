@@ -31,24 +31,24 @@ def problem(draws: Random, difficulty: int) -> Problem[Graph] | None:
     for _ in range(40):
         turns = sorted(draws.sample(range(-4, 5), difficulty + 1))
         steepness = draws.choice([1, -1]) * sympy.Rational(draws.choice(_STEEPNESS[difficulty]))
-        slope = sympy.Poly(sympy.Mul(steepness, *(_X - turn for turn in turns)), _X)
-        function = slope.integrate() + draws.randint(-4, 4)
-        heights = [float(function.eval(turn)) for turn in turns]
+        slope = sympy.Mul(steepness, *(_X - turn for turn in turns))
+        function = sympy.Poly(slope, _X).integrate().as_expr() + draws.randint(-4, 4)
+        heights = [float(function.subs(_X, turn)) for turn in turns]
         if max(map(abs, heights)) <= _REACH - 0.5 and all(abs(np.diff(heights)) >= 1):
             break
     else:
         return None
-    derivative = function.diff()
+    derivative = function.diff(_X)
     graph = Graph(_coefficients(function), shows_formula=difficulty < 2)
     formula = _written(_coefficients(derivative))
     zeros = f"x = {', '.join(map(signed, turns))}"
-    probe = min((x for x in range(-4, 5) if x not in turns), key=lambda x: abs(abs(derivative.eval(x)) - 3))
+    probe = min((x for x in range(-4, 5) if x not in turns), key=lambda x: abs(abs(derivative.subs(_X, x)) - 3))
     return Problem(
         before=graph,
         after=replace(graph, derivative=_coefficients(derivative)),
         near_misses=[
             replace(graph, derivative=_coefficients(slip))
-            for slip in (-derivative, derivative.diff(), derivative.shift(2))
+            for slip in (-derivative, derivative.diff(_X), derivative.subs(_X, _X + 2))
         ],
         wordings=[
             (
@@ -68,14 +68,14 @@ def problem(draws: Random, difficulty: int) -> Problem[Graph] | None:
             f"Is there a new {('straight line', 'parabola', 'cubic curve')[difficulty]}, in the key's colour for f′?",
             f"Does it cross the x-axis at {zeros}, and nowhere else?",
             f"Is it {'above' if steepness > 0 else 'below'} the x-axis to the right of x = {signed(turns[-1])}?",
-            f"Does it pass close to ({signed(probe)}, {signed(round(float(derivative.eval(probe)), 1))})?",
+            f"Does it pass close to ({signed(probe)}, {signed(round(float(derivative.subs(_X, probe)), 1))})?",
         ],
         rationale=f"f′(x) = {formula}, which is zero where f turns, at {zeros}.",
     )
 
 
-def _coefficients(polynomial: sympy.Poly) -> Coefficients:
-    return tuple(Fraction(str(coefficient)) for coefficient in polynomial.all_coeffs())
+def _coefficients(polynomial: sympy.Expr) -> Coefficients:
+    return tuple(Fraction(str(coefficient)) for coefficient in sympy.Poly(polynomial, _X).all_coeffs())
 
 
 def _written(coefficients: Coefficients) -> str:
