@@ -8,8 +8,9 @@ from ..core.models import Vlm
 from ..core.models.face_weights import lacking
 from ..core.progress import notice
 from ..core.project import OpenProject
-from ..core.project.privacy import policy_of
+from ..core.project.privacy import policy_of, privacy_recipe
 from ..core.project.status import SampleStatus, State, sample_statuses
+from ..core.samples.records import Clearance
 from .backends.loading import load_backend
 from .exclude import exclude_people
 from .hiding import face_hider
@@ -39,10 +40,11 @@ class Anonymized:
 def anonymize(project: OpenProject) -> Anonymized:
     vlm = Vlm(project.drafter, face_hider(project))
     policy = policy_of(project)
+    _pass_figures(project)
     live = _live_samples(project)
     if policy == "exclude":
         wanted = project.settings.anonymize.policy
-        if wanted != "exclude":
+        if wanted != "exclude" and (live or project.takes_photos()):
             steps = lacking("portable" if wanted == "auto" else wanted)
             notice(f"No face weights are installed, so images of people are held back. To swap faces, {steps}.")
         exclude_people(project, vlm, [status.sample for status in live if status.clearance is None])
@@ -63,7 +65,27 @@ def anonymize(project: OpenProject) -> Anonymized:
 
 
 def _live_samples(project: OpenProject) -> list[SampleStatus]:
-    return [status for status in sample_statuses(project) if status.live and status.sample.revision]
+    """Those with photos."""
+    return [
+        status for status in sample_statuses(project) if status.live and status.sample.revision and not status.rendering
+    ]
+
+
+def _pass_figures(project: OpenProject) -> None:
+    """A rendered sample holds no photo, so there is no face to look for."""
+    due = [
+        status.sample
+        for status in sample_statuses(project)
+        if status.live and status.rendering and not status.clearance
+    ]
+    if not due:
+        return
+    recipe = privacy_recipe(project)
+    with project.db.transaction():
+        for sample in due:
+            outputs = tuple(picture.asset for picture in sample.pictures)
+            project.ledger.save_clearance(Clearance(sample.id, recipe, "rendered", outputs))
+            project.ledger.log(sample.id, "anonymize", "passed: it is rendered, and holds no photo")
 
 
 def _has_its_outputs(project: OpenProject, status: SampleStatus) -> bool:
@@ -74,7 +96,9 @@ def _has_its_outputs(project: OpenProject, status: SampleStatus) -> bool:
 
 def _swap(project: OpenProject, policy: str, vlm: Vlm, live: Sequence[SampleStatus]) -> None:
     """Swap the faces in the live samples. With nothing new, no model is loaded."""
-    picks = {picture.asset for sample in project.ledger.samples() for picture in sample.pictures}
+    rendered = project.ledger.renderings()
+    samples = [sample for sample in project.ledger.samples() if sample.id not in rendered]
+    picks = {picture.asset for sample in samples for picture in sample.pictures}
     needed = {picture.asset for status in live for picture in status.sample.pictures}
     assets = sorted(asset for asset in picks if asset in needed or project.assets.path(asset).exists())
     folder = project.settings.anonymize.donors

@@ -51,7 +51,8 @@ def scan(
 
 
 def collected_lines(result: "Collected") -> Iterator[str]:
-    yield _counts(result.files)
+    if any(result.files.values()):
+        yield _counts(result.files)
     for reason, number in result.rejections.items():
         yield f"  {number:,} rejected: {reason}"
     if result.unlicensed:

@@ -58,6 +58,9 @@ def _status_lines(result: "Status") -> Iterator[str]:
     rows = [[funnel.id, *(getattr(funnel, step) for step in FUNNEL_STEPS)] for funnel in result.funnels]
     totals = ["total", *(sum(getattr(funnel, step) for funnel in result.funnels) for step in FUNNEL_STEPS)]
     yield from table([header, *rows, totals])
+    rendered = [funnel for funnel in result.funnels if funnel.rendered]
+    if rendered:
+        yield f"Rendered: {', '.join(f'{funnel.rendered:,} in {funnel.id}' for funnel in rendered)}"
     stored = f"Stored: {count(int(result.usage['calls'] or 0), 'model call')}"
     yield f"{stored}, costing {result.usage['cost']:,.2f}" if result.usage["cost"] else stored
     yield f"Latest release: {result.latest_release or 'none'}"

@@ -105,7 +105,8 @@ def _preset_lines(preset: "Preset") -> Iterator[str]:
 def _needs_lines(task: "Task", start: str) -> Iterator[str]:
     """The images that a task needs, wrapped in a column to the right of `start`."""
     margin = " " * len(start)
-    yield from wrap(task.suitable, _WIDTH, initial_indent=start, subsequent_indent=margin)
+    needs = f"No images. It draws {', '.join(task.families)}." if task.families else task.suitable
+    yield from wrap(needs, _WIDTH, initial_indent=start, subsequent_indent=margin)
     for number, role in enumerate(task.roles, 1):
         yield from wrap(
             f"{number}. {_role_words(role)}", _WIDTH, initial_indent=margin, subsequent_indent=f"{margin}   "

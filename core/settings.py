@@ -245,6 +245,7 @@ class Review(Record):
     experts: tuple[Annotated[Text, AfterValidator(person)], ...] = ()
     solo: bool = False
     known_bad: float = Field(default=0, ge=0, le=1)
+    rendered_share: float = Field(default=1, gt=0, le=1)
     timeout: float = Field(default=300, gt=0)
     rounds: tuple[Round, ...] = Field(
         default=(Round(name="review"), Round(name="expert", by="experts", quorum=2)), min_length=1

@@ -11,11 +11,12 @@ from ..core.models.spending import Usage
 from ..core.project import OpenProject
 from ..core.workspace.catalog import IMPORTED
 from .embedding.store import Embeddings
+from .rendering.filling import render_due, restore_figures
 from .screening.executors import EXECUTORS
 from .screening.image_index import ImageIndex
 from .screening.intake import take_in
 from .selection.copies import restore_copies
-from .selection.overview import Supply, overview
+from .selection.overview import Overview, Supply, overview
 from .selection.picks import select
 from .selection.pools import Pools
 from .selection.report import rejection_kind, write_report
@@ -47,6 +48,11 @@ class Collected:
 
 
 def collect(project: OpenProject, vlm: Vlm, executor: str = "local") -> Collected:
+    restore_figures(project)
+    rendered = render_due(project)
+    if not project.takes_photos():
+        state = overview(project, None, list(project.tasks().values()))
+        return Collected(project.catalog.counts(), {}, 0, 0, rendered, _short(state), None, state.tasks)
     embeddings = Embeddings(project)
     before = len(embeddings)
     image_index = ImageIndex(project, embeddings, EXECUTORS[executor])
@@ -56,7 +62,7 @@ def collect(project: OpenProject, vlm: Vlm, executor: str = "local") -> Collecte
     rejections = Counter(rejection_kind(file.reason) for file in files if file.status == "rejected")
     if not licenses and not rejections and any(file.source == IMPORTED for file in project.catalog.picked().values()):
         restore_copies(project)
-        return Collected(project.catalog.counts(), {}, 0, 0, 0, {}, None)
+        return Collected(project.catalog.counts(), {}, 0, 0, rendered, {}, None)
     if not licenses and not rejections:
         raise EditwrightError("The sources hold no images. Add photos, or correct [[sources]] in editwright.toml.")
     if not licenses:
@@ -64,9 +70,8 @@ def collect(project: OpenProject, vlm: Vlm, executor: str = "local") -> Collecte
         raise EditwrightError(f"No image passed screening ({causes}). Add photos, or relax the limits under [collect].")
     restore_copies(project)
     pools = Pools(project, Stock(project, image_index, files), embeddings)
-    added = select(project, vlm, pools)
+    added = rendered + select(project, vlm, pools)
     state = overview(project, pools, list(project.tasks().values()))
-    short = {task.id: task.quota - task.picked for task in state.tasks if task.picked < task.quota}
     unlicensed = sum(count for license, count in licenses.items() if not spdx_id(license))
     report = write_report(project, pools, files, state)
     return Collected(
@@ -75,8 +80,12 @@ def collect(project: OpenProject, vlm: Vlm, executor: str = "local") -> Collecte
         unlicensed,
         embedded,
         added,
-        short,
+        _short(state),
         report,
         state.tasks,
         vlm.usage,
     )
+
+
+def _short(state: Overview) -> dict[str, int]:
+    return {task.id: task.quota - task.picked for task in state.tasks if task.picked < task.quota}

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..core.project import OpenProject
-from ..core.workspace.catalog import IMPORTED, SourceFile
+from ..core.workspace.catalog import IMPORTED, RENDERED, SourceFile
 from .embedding.store import Embeddings
 from .screening.image_index import ImageIndex
 from .screening.similarity import copies_of, links_among
@@ -32,6 +32,9 @@ def spread_withdrawals(
 ) -> None:
     """Withdraw the copies of withdrawn images. Their measures stay stored, so this works after a file is deleted."""
     originals = project.catalog.withdrawn_originals()
+    if originals:
+        rendered = project.catalog.rendered()
+        originals = {image: reason for image, reason in originals.items() if image not in rendered}
     if not originals:
         return
     files = project.catalog.files() if files is None else files
@@ -45,7 +48,14 @@ def spread_withdrawals(
 
 
 def copies_among_picks(project: OpenProject, images: Sequence[str]) -> list[tuple[str, str]]:
-    """Pairs of these images that are near-duplicates, as imports and targets may be."""
+    """Pairs of these images that are near-duplicates, as imports and targets may be.
+
+    A family's figures look alike and have different answers, so none counts as a copy.
+    """
+    rendered = project.catalog.rendered()
+    images = [image for image in images if image not in rendered]
+    if not images:
+        return []
     image_index = index_of_picks(project)
     known = [image for image in images if image_index.embeddings is not None and image in image_index.embeddings]
     return [
@@ -60,5 +70,6 @@ def index_of_picks(project: OpenProject) -> ImageIndex:
     embeddings = Embeddings(project)
     image_index = ImageIndex(project, embeddings)
     files = [*project.catalog.picked().values(), *(file for file in project.catalog.files() if file.source == IMPORTED)]
+    files = [file for file in files if file.source != RENDERED]
     image_index.examine([file for file in files if file.image and file.image not in embeddings], None)
     return image_index

@@ -54,6 +54,8 @@ def _entry(folder: Path, row: Row) -> dict[str, Any]:
     """Save a row's images, and return the JSON from which the page shows it."""
     entry = {key: row[key] for key in _SHOWN}
     entry["key"] = row.get("key")
+    if row.get("family"):
+        entry["rendered"] = f"rendered: {row['family']}, {row['difficulty']}"
     entry["images"] = [_save_image(folder, image["bytes"]) for image in row["source_images"]]
     entry["target"] = _save_image(folder, row["target_image"]["bytes"]) if row["target_image"] else None
     return entry

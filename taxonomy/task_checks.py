@@ -6,7 +6,7 @@ from string import Formatter
 from ..core.errors import suggest
 from ..core.formats.words import count
 from ..core.samples.image_numbers import highest_image_number
-from ..core.samples.tasks import Task, Template
+from ..core.samples.tasks import Task, Template, family_name
 from .changes import Problem
 from .yaml_lines import Location
 
@@ -18,6 +18,9 @@ def task_problems(task: Task, protocols: Collection[str]) -> Iterator[Problem]:
         yield ("protocol",), f"`protocol` is {task.protocol!r}: input should be {', '.join(others)} or {last}."
     if task.by_hand > task.quota:
         yield ("by_hand",), f"`by_hand` is part of the quota, which is {task.quota}. Raise the quota."
+    names = [family_name(entry) for entry in task.families]
+    if len(set(names)) < len(names):
+        yield ("families",), "two of its `families` have the same name. Remove one."
     if task.rubric_weights:
         yield from _weight_problems(task)
     if task.roles and len(task.roles) != task.images:

@@ -1,6 +1,6 @@
 """Reading and checking taxonomy.yaml."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -19,6 +19,8 @@ from .yaml_lines import Document, read_yaml
 FORMAT = 1
 FILE_NAME = "taxonomy.yaml"
 _PROBLEMS_LISTED = 50
+
+FamilyFault = Callable[[str], str]
 
 
 class Category(Record):
@@ -48,12 +50,12 @@ class Tree(Record):
     subsets: tuple[Subset, ...] = ()
 
 
-def load_taxonomy(path: Path, protocols: Collection[str]) -> list[Task]:
+def load_taxonomy(path: Path, protocols: Collection[str], family_fault: FamilyFault | None = None) -> list[Task]:
     """Read the tasks, grouped by subset and category, or raise one error that lists every problem with its line.
 
-    `protocols` are the names that a task may give.
+    `protocols` are the names that a task may give. `family_fault` says what is wrong with an entry of `families`.
     """
-    tasks = _load(path, (), protocols)
+    tasks = _load(path, (), protocols, family_fault)
     subsets = list(dict.fromkeys(task.subset for task in tasks))
     categories = list(dict.fromkeys((task.subset, task.category) for task in tasks))
     return sorted(tasks, key=lambda task: (subsets.index(task.subset), categories.index((task.subset, task.category))))
@@ -75,7 +77,9 @@ def preset_text(name: str) -> str:
     return preset_file(name).read_text(encoding="utf-8")
 
 
-def _load(path: Path, extended_by: tuple[Path, ...], protocols: Collection[str]) -> list[Task]:
+def _load(
+    path: Path, extended_by: tuple[Path, ...], protocols: Collection[str], family_fault: FamilyFault | None = None
+) -> list[Task]:
     document = read_yaml(path)
     tree = _validated(document)
     being_read = (*extended_by, path.resolve())
@@ -98,6 +102,8 @@ def _load(path: Path, extended_by: tuple[Path, ...], protocols: Collection[str])
             problems += error.problems
     placed += _own_tasks(tree)
     problems = problems or list(_problems(tree, placed, protocols))
+    if family_fault:
+        problems += _family_problems(placed, family_fault)
     if problems:
         raise _error(document, problems)
     return [entry.task for entry in placed]
@@ -172,6 +178,14 @@ def _problems(tree: Tree, placed: Sequence[PlacedTask], protocols: Collection[st
             yield entry.location_of(["id"]), _same_id(task.id, inherited=first.location[0] == "extends")
         for path, text in task_problems(task, protocols):
             yield entry.location_of(path), text
+
+
+def _family_problems(placed: Sequence[PlacedTask], family_fault: FamilyFault) -> Iterator[Problem]:
+    for entry in placed:
+        for index, name in enumerate(entry.task.families):
+            fault = family_fault(name)
+            if fault:
+                yield entry.location_of(["families", index]), fault
 
 
 def _same_id(id: str, inherited: bool) -> str:

@@ -66,6 +66,8 @@ class ReviewBoard:
         shown = shown_as(self._project, ballot.subject)
         assert shown
         texts = {"heading": task.name, "guidance": f"{task.guidance} For example: “{task.examples[0]}”"}
+        if shown.rendering:
+            texts["guidance"] = f"Rendered: {shown.rendering.label}. Check that the target is the right answer."
         if shown.notice:
             texts["notice"] = shown.notice
         images = {}

@@ -67,6 +67,8 @@ def _mismatch(project: OpenProject, round: Round, host: Sample, statuses: Sequen
     for other in sorted(others, key=lambda other: (other.task == host.task, digest(host.id, other.id))):
         text = project.ledger.current(other).content
         if text.instructions != real.instructions:
-            content = text.model_copy(update={"sources": real.sources, "target": real.target})
+            content = text.model_copy(
+                update={"sources": real.sources, "target": real.target, "rendering": real.rendering}
+            )
             return Revision(sample=_name(round, host.id), content=content, origin=Origin.TEMPLATE, author="known-bad")
     return None

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from ...core.formats.limits import MAX_QUESTIONS
 from ...core.project import OpenProject
 from ...core.samples.checklist_lines import to_line
-from ...core.samples.records import Consistency, Question
+from ...core.samples.records import Consistency, Question, Rendering
 
 # Stands in a cell or text box for what does not fit there. Sent back, it means "unchanged".
 NOT_SHOWN = "(too long to show here)"
@@ -24,6 +24,7 @@ class Shown:
     explicit: Mapping[str, str] = field(default_factory=dict)
     rationale: str = ""
     consistency: Consistency | None = None
+    rendering: Rendering | None = None
     flag: str = ""
 
     @property

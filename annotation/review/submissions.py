@@ -48,7 +48,8 @@ def interpret(
         if not texts.get(f"instruction_{code}"):
             raise Malformed(f"the instruction in {code} is empty")
     texts = {name: text for name, text in texts.items() if text}
-    protocol = protocols[task.protocol] if task else None
+    scored_as = shown.rendering or task
+    protocol = protocols[scored_as.protocol] if scored_as else None
     needs_no_checklist = not shown.checklist and shown.instructions and protocol and not protocol.scores_checklist
     left_empty = not trimmed("".join(sent.checklist))
     checklist = () if needs_no_checklist and left_empty else _edited_checklist(shown.checklist, sent.checklist, look)
@@ -68,6 +69,7 @@ def interpret(
         explicit=by_language("explicit_"),
         rationale=texts.get("rationale", ""),
         consistency=shown.consistency,
+        rendering=shown.rendering,
     )
     fault = fault_in(edited, languages)
     if protocol and not fault:

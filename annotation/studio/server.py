@@ -188,16 +188,10 @@ def _await_health(project: OpenProject, server: Server) -> None:
 
 
 def _share_credentials(project: OpenProject, server: Server) -> None:
-    from dotenv import set_key
-
-    path = project.root / ".env"
-    path.touch(0o600)
     values = {
         URL: server.url,
         KEY: server.token,
         "LABEL_STUDIO_USERNAME": OWNER,
         "LABEL_STUDIO_PASSWORD": server.password,
     }
-    for name, value in values.items():
-        set_key(path, name, value, quote_mode="never")
-    path.chmod(0o600)
+    project.set_secrets(values)

@@ -61,6 +61,13 @@ class OpenProject(Workspace):
     def protocol_of(self, task: Task) -> type[Protocol]:
         return self.protocols[task.protocol]
 
+    def takes_photos(self) -> bool:
+        """False if families fill every task and no sample has a photo from the sources. No embedder is needed then."""
+        tasks = self.tasks().values()
+        if not any(task.families for task in tasks) or any(task.quota and not task.families for task in tasks):
+            return True
+        return any(file.is_collected for file in self.catalog.picked().values())
+
     def set_tasks(self, tasks: Sequence[Task]) -> None:
         self.db.set_fact("tasks", [task.model_dump(mode="json") for task in tasks])
 

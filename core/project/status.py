@@ -1,18 +1,19 @@
 """Where each sample stands. Derived afresh from the records, so no stage can leave it stale."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from ..reviews.approval import ReviewProgress, authoring_progress, review_progress
 from ..reviews.faces import FaceVotes
-from ..samples.records import Clearance, Decision, Drafting, Mark, Sample
-from ..samples.tasks import Task
+from ..samples.records import Clearance, Decision, Drafting, Mark, Rendering, Sample
+from ..samples.tasks import Task, family_name
 from ..workspace.catalog import SourceFile
 from ..workspace.steering import Steering
 from .opening import OpenProject
 from .privacy import marks_digest, marks_on, privacy_recipe
+from .spot_checks import Member, stood_for
 
 
 class State(StrEnum):
@@ -48,6 +49,7 @@ class SampleStatus:
     lacks_checklist: bool = False  # and its protocol scores by one
     pinned: bool = False
     steered_away: bool = False  # it is set aside by a veto, a redo or a pin
+    rendering: Rendering | None = None
 
     @property
     def live(self) -> bool:
@@ -61,7 +63,9 @@ class SampleStatus:
 
     @property
     def waits_for_people(self) -> bool:
-        return self.state in (State.IN_REVIEW, State.UNWRITTEN) or self.not_completed
+        """One that waits for its family's share to be reviewed is handed to nobody."""
+        is_due = self.state in (State.IN_REVIEW, State.UNWRITTEN) and self.review.due is not None
+        return is_due or self.not_completed
 
     @property
     def not_completed(self) -> bool:
@@ -96,6 +100,7 @@ def sample_statuses(project: OpenProject, tasks: Mapping[str, Task] | None = Non
     samples = ledger.samples()
     withdrawn = project.catalog.withdrawn()
     steering = Steering(project.db)
+    renderings = ledger.renderings()
     face_votes = FaceVotes(decisions, samples, project.settings)
     for decision in decisions:
         on_subject[decision.subject].append(decision)
@@ -111,13 +116,15 @@ def sample_statuses(project: OpenProject, tasks: Mapping[str, Task] | None = Non
         clearance = _current(clearances.get(sample.id), sample, marks)
         faces = face_votes.progress(sample, clearance)
         taken_down = next((withdrawn[picture.image] for picture in sample.pictures if picture.image in withdrawn), "")
-        steered_away = steering.why_set_aside(sample, touched=sample.id in touched)
-        reason = taken_down or _why_unusable(sample, tasks.get(sample.task), files) or steered_away
+        rendering = renderings.get(sample.id)
+        is_import = bool(sample.imported and not rendering)
+        steered_away = steering.why_set_aside(sample, stays=sample.id in touched or is_import)
+        reason = taken_down or _why_unusable(sample, rendering, tasks.get(sample.task), files) or steered_away
         if reason:
             state = State.SET_ASIDE
         else:
             state, reason = _state(sample, review, clearance, faces)
-        lacks_checklist = state in _LIVE and _lacks_checklist(project, sample, tasks[sample.task])
+        lacks_checklist = state in _LIVE and not rendering and _lacks_checklist(project, sample, tasks[sample.task])
         # A recipe shows that a model has tried.
         tried_in_vain = sample.recipe and sample.revision == sample.imported and sample.id not in touched
         if state == State.IN_REVIEW and tried_in_vain and (lacks_checklist or _lacks_language(project, sample)):
@@ -136,9 +143,10 @@ def sample_statuses(project: OpenProject, tasks: Mapping[str, Task] | None = Non
                 lacks_checklist,
                 steering.is_pinned(sample),
                 bool(steered_away),
+                rendering,
             )
         )
-    return _within_quotas(statuses, tasks)
+    return _spot_checked(_within_quotas(statuses, tasks), authors, project.settings.review.rendered_share)
 
 
 def vacancies(statuses: Sequence[SampleStatus], tasks: Mapping[str, Task]) -> dict[str, int]:
@@ -164,10 +172,14 @@ def _lacks_language(project: OpenProject, sample: Sample) -> bool:
     return not project.ledger.current(sample).content.instructions.keys() >= set(project.settings.languages)
 
 
-def _why_unusable(sample: Sample, task: Task | None, files: Mapping[str, SourceFile]) -> str:
+def _why_unusable(
+    sample: Sample, rendering: Rendering | None, task: Task | None, files: Mapping[str, SourceFile]
+) -> str:
     if task is None:
         return f'task "{sample.task}" is no longer in the taxonomy'
-    if task.images != len(sample.sources):
+    if rendering and rendering.family not in map(family_name, task.families):
+        return f'its task no longer names the family "{rendering.family}"'
+    if not rendering and task.images != len(sample.sources):
         return f"it has {len(sample.sources)} image(s), and its task now takes {task.images}"
     for picture in sample.pictures:
         if picture.image not in files:
@@ -195,6 +207,35 @@ def _state(
     if review.due:
         return State.IN_REVIEW, f"waits for {review.due.needed} more in round {review.due.round.name}"
     return State.APPROVED, ""
+
+
+def _spot_checked(statuses: list[SampleStatus], fixed: Container[str | None], share: float) -> list[SampleStatus]:
+    """Rendered samples outside their family's share follow it. `fixed` are the revisions that people wrote."""
+    if share == 1:
+        return statuses
+    members = [
+        Member(
+            id=status.sample.id,
+            family=status.rendering.family,
+            rank=status.sample.rank,
+            live=status.live,
+            approved=status.state == State.APPROVED,
+            faulty=bool(status.review.rejection) or status.sample.revision in fixed,
+            needs_own_review=status.touched or status.sample.revision != status.sample.imported,
+        )
+        for status in statuses
+        if status.rendering
+    ]
+    others = stood_for(members, share)
+
+    def following(status: SampleStatus) -> SampleStatus:
+        if status.sample.id not in others or status.state != State.IN_REVIEW:
+            return status
+        if others[status.sample.id]:
+            return replace(status, state=State.APPROVED, reason="", review=ReviewProgress("spot-checked"))
+        return replace(status, reason="waits for the review of its family's share", review=ReviewProgress())
+
+    return [following(status) for status in statuses]
 
 
 def _within_quotas(statuses: list[SampleStatus], tasks: Mapping[str, Task]) -> list[SampleStatus]:

@@ -9,7 +9,7 @@ from ..samples.records import Decision, Verdict
 from ..settings import Round, Settings
 from .rounds import Panel, counted_votes, settle
 
-Level = Literal["none", "reviewed", "expert"]
+Level = Literal["none", "spot-checked", "reviewed", "expert"]
 
 AUTHORING = Round(name="authoring")
 

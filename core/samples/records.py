@@ -50,6 +50,23 @@ class Reading(Record):
     box: tuple[float, float, float, float]
 
 
+class Rendering(Record):
+    """How a program drew a sample, and what follows from that for its scoring."""
+
+    family: str
+    difficulty: str
+    protocol: str  # in place of its task's
+    readings: tuple[Reading, ...] = ()
+    # These never leave the workspace.
+    number: int  # within the family
+    problem: str  # a hash of the source's scene
+    secret: bool = False  # whether its seed was, so that it can be held out
+
+    @property
+    def label(self) -> str:
+        return f"family {self.family}, difficulty {self.difficulty}"
+
+
 class Content(Record):
     """Everything that an approval covers. Images are asset names."""
 
@@ -61,6 +78,16 @@ class Content(Record):
     explicit: dict[str, Text] = Field(default_factory=dict)
     rationale: str = ""
     consistency: Consistency | None = None  # in place of its task's
+    rendering: Rendering | None = None
+
+    @property
+    def text_fields(self) -> set[str]:
+        """The names under which reviewers see its texts."""
+        fields = {f"instruction_{code}" for code in self.instructions}
+        fields |= {f"explicit_{code}" for code in self.explicit}
+        if self.rationale:
+            fields.add("rationale")
+        return fields
 
     @property
     def instruction(self) -> str:
@@ -75,6 +102,7 @@ class Origin(StrEnum):
     TEMPLATE = "template"
     PERSON = "person"
     IMPORT = "import"
+    RENDER = "render"
 
 
 class Revision(Record):
@@ -126,7 +154,7 @@ class Sample:
     recipe: str = ""  # hash of the settings that stage 3 used
     revision: str | None = None  # the current one
     by_hand: bool = False
-    imported: str | None = None  # the revision that it came with
+    imported: str | None = None  # the revision that it came with, from a table or a family
 
     @property
     def subject(self) -> str:

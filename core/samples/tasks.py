@@ -1,8 +1,9 @@
 """A task, as stage 1 hands it to the other stages."""
 
+from pathlib import PurePath
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from .records import MAX_IMAGES, Consistency, Question, Record, Text, YesNo
 
@@ -108,6 +109,11 @@ class Role(Rules):
     same: Texts = ()
 
 
+def family_name(entry: str) -> str:
+    """An entry of `families` is a family's name, or a Python file that is named as its family."""
+    return PurePath(entry).stem.replace("_", "-") if entry.endswith(".py") else entry
+
+
 class TaskEntry(Record):
     """A task as it is written in taxonomy.yaml."""
 
@@ -131,6 +137,22 @@ class TaskEntry(Record):
     pool: Pool = Pool()
     roles: tuple[Role, ...] = ()
     template: Template | None = None
+    families: Texts = ()  # if any, they draw its new samples, and it picks no photos
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_words_for_families(cls, values: object) -> object:
+        """Families bring their own figures and instructions, so a task that names some need not describe either."""
+        families = values.get("families") if isinstance(values, dict) else None
+        if not (families and isinstance(values, dict)):
+            return values
+        names = ", ".join(map(str, families)) if isinstance(families, list | tuple) else families
+        words = {
+            "suitable": "A figure.",
+            "guidance": f"Drawn by program: {names}.",
+            "examples": [str(values.get("name"))],
+        }
+        return words | values
 
 
 class Task(TaskEntry):

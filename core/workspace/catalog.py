@@ -8,6 +8,8 @@ from .database import Database
 
 # Where the originals of imported samples are kept. It is the source of their files.
 IMPORTED = "work/imported"
+# The source of rendered figures, which have no original but the workspace's copy.
+RENDERED = "work/images"
 _EDITION = "catalogue edition"
 
 
@@ -27,6 +29,11 @@ class SourceFile(NamedTuple):
     url: str = ""
     columns: str = ""  # other metadata, as a JSON object
     score: float | None = None  # of its match, if it is a copy
+
+    @property
+    def is_collected(self) -> bool:
+        """Whether it is from one of the project's [[sources]], and so neither imported nor rendered."""
+        return self.source not in (IMPORTED, RENDERED)
 
 
 @dataclass(frozen=True)
@@ -51,6 +58,10 @@ class Catalog:
             IMPORTED,
         )
         return {file.image: file for file in map(SourceFile._make, rows) if file.image}
+
+    def rendered(self) -> set[str]:
+        """The images that families drew."""
+        return {image for (image,) in self.db.rows("SELECT image FROM files WHERE source = ?", RENDERED)}
 
     def withdrawn(self) -> dict[str, str]:
         """Each image that was taken down, with the reason."""
@@ -77,12 +88,13 @@ class Catalog:
         self.db.run("DELETE FROM withdrawn WHERE original = ?", original)
 
     def counts(self) -> dict[str, int]:
-        counts = dict(self.db.rows("SELECT status, count(*) FROM files WHERE source != ? GROUP BY status", IMPORTED))
+        query = "SELECT status, count(*) FROM files WHERE source NOT IN (?, ?) GROUP BY status"
+        counts = dict(self.db.rows(query, IMPORTED, RENDERED))
         return {status: counts.get(status, 0) for status in ("ok", "duplicate", "rejected", "skipped")}
 
     def replace(self, files: Iterable[SourceFile]) -> None:
         with self.db.transaction():
-            self.db.run("DELETE FROM files WHERE source != ?", IMPORTED)
+            self.db.run("DELETE FROM files WHERE source NOT IN (?, ?)", IMPORTED, RENDERED)
             self.add(files)
 
     def add(self, files: Iterable[SourceFile]) -> None:

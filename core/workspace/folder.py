@@ -4,7 +4,7 @@ import io
 import os
 import shutil
 import tempfile
-from collections.abc import Generator
+from collections.abc import Generator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -53,6 +53,16 @@ class Workspace:
 
     def secret(self, name: str) -> str:
         return secret_in(self.root, name)
+
+    def set_secrets(self, values: Mapping[str, str]) -> None:
+        """Write them to .env, which only its owner may read."""
+        from dotenv import set_key
+
+        path = self.root / ".env"
+        path.touch(0o600)
+        for name, value in values.items():
+            set_key(path, name, value, quote_mode="never")
+        path.chmod(0o600)
 
 
 def secret_in(root: Path, name: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from ..samples.records import Clearance, Decision, Drafting, Mark, Picture, Revision, Sample, Verdict
+from ..samples.records import Clearance, Decision, Drafting, Mark, Picture, Rendering, Revision, Sample, Verdict
 from .database import Database
 
 # An import's event ends with this and the row's key. Stored workspaces have these words, so they never change.
@@ -79,6 +79,14 @@ class Ledger:
                 "WHERE json_extract(record, '$.origin') = 'person'"
             )
         )
+
+    def renderings(self) -> dict[str, Rendering]:
+        """How each rendered sample was drawn, by its id."""
+        rows = self.db.rows(
+            "SELECT samples.id, json_extract(record, '$.content.rendering') AS rendering "
+            "FROM samples JOIN revisions ON revisions.id = samples.imported WHERE rendering IS NOT NULL"
+        )
+        return {id: Rendering.model_validate_json(rendering) for id, rendering in rows}
 
     def add_decision(self, decision: Decision) -> bool:
         """Record a decision. False if it was there already."""

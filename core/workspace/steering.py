@@ -64,13 +64,13 @@ class Steering:
     def is_retired(self, sample: Sample) -> bool:
         return sample.id in self._retired
 
-    def why_set_aside(self, sample: Sample, *, touched: bool) -> str:
-        """Empty if the sample stays. Only a veto takes one that a person has worked on."""
+    def why_set_aside(self, sample: Sample, *, stays: bool) -> str:
+        """Empty if nothing takes the sample. Only a veto takes one that `stays`, as a reviewed or imported one does."""
         for picture in sample.sources:
             veto = self.veto_of(sample.task, picture.image)
             if veto:
                 return f"vetoed by {veto.person}: {veto.reason}" if veto.reason else f"vetoed by {veto.person}"
-        if touched or sample.imported or self.is_pinned(sample):
+        if stays or self.is_pinned(sample):
             return ""
         if self._pins_near(sample):
             return "a pin took one of its images"

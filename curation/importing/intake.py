@@ -16,7 +16,7 @@ from ...core.formats.words import count
 from ...core.progress import notice, progress
 from ...core.project import OpenProject
 from ...core.project.status import sample_statuses
-from ...core.samples.records import Content, Drafting, Origin, Picture, Revision, Sample
+from ...core.samples.records import Drafting, Origin, Picture, Revision, Sample
 from ...core.workspace.catalog import IMPORTED, SourceFile
 from ..screening.examining import Examined, Recipe
 from ..screening.executors import in_threads
@@ -230,7 +230,7 @@ def _add_samples(
             pictures = tuple(Picture(image, assets[image]) for image in images[id])
             _add_sample(project, id, row, pictures, ranks[row.task.id], layout)
             ranks[row.task.id] += 1
-            fields |= _text_fields(row.content) if row.content else set()
+            fields |= row.content.text_fields if row.content else set()
         project.db.set_fact("imported-fields", sorted(fields))
 
 
@@ -259,15 +259,6 @@ def _update_keys(project: OpenProject, rows: Mapping[str, Incoming]) -> None:
             project.ledger.log_import(id, row.where, row.key)
     if changed:
         notice(f"Gave a new key to {count(len(changed), 'sample')}.")
-
-
-def _text_fields(content: Content) -> set[str]:
-    """The names of the texts that a row came with."""
-    fields = {f"instruction_{code}" for code in content.instructions}
-    fields |= {f"explicit_{code}" for code in content.explicit}
-    if content.rationale:
-        fields.add("rationale")
-    return fields
 
 
 def _propose(project: OpenProject, unknown: Sequence[UnknownTask], layout: Layout) -> Path | None:

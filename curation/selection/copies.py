@@ -7,7 +7,7 @@ from ...core.formats.hashing import digest_bytes
 from ...core.images import UnreadableImage, decode, encode
 from ...core.progress import cores, in_parallel, progress
 from ...core.project import OpenProject
-from ...core.workspace.catalog import IMPORTED, SourceFile
+from ...core.workspace.catalog import IMPORTED, RENDERED, SourceFile
 from ..sources.listing import addresser
 from ..sources.reading import Reader, order
 
@@ -47,7 +47,7 @@ def copy_in(project: OpenProject, files: Sequence[SourceFile]) -> dict[str, str]
 
 def restore_copies(project: OpenProject) -> None:
     """Make again any copy that was deleted from the workspace."""
-    files = project.catalog.picked()
+    files = {image: file for image, file in project.catalog.picked().items() if file.source != RENDERED}
     pictures = {picture for sample in project.ledger.samples() for picture in sample.pictures}
     gone = [
         picture for picture in pictures if picture.image in files and not project.assets.path(picture.asset).exists()

@@ -40,6 +40,9 @@ class Pick:
     reviewed: bool
     """Whether a person has worked on it, so that a redo keeps it."""
     licensed: bool
+    family: str | None = None
+    """That drew it, if it is rendered."""
+    difficulty: str | None = None
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,8 @@ class Overview:
     tasks: list[Supply]
 
 
-def overview(project: OpenProject, pools: Pools, tasks: Sequence[Task]) -> Overview:
+def overview(project: OpenProject, pools: Pools | None, tasks: Sequence[Task]) -> Overview:
+    """A project that takes no photos needs no `pools`."""
     statuses = sample_statuses(project)
     steering = Steering(project.db)
     files = project.catalog.picked()
@@ -81,15 +85,21 @@ def overview(project: OpenProject, pools: Pools, tasks: Sequence[Task]) -> Overv
                 id=status.sample.id,
                 task=task.id,
                 files=[files[image].path for image in bundle_of(status.sample)],
-                fit=pools.fit_of_bundle(task, bundle_of(status.sample)),
+                fit=pools.fit_of_bundle(task, bundle_of(status.sample)) if pools and not task.families else None,
                 state=status.state.value,
                 pinned=status.pinned,
                 reviewed=status.touched,
                 licensed=all(spdx_id(files[picture.image].license) for picture in status.sample.pictures),
+                family=status.rendering.family if status.rendering else None,
+                difficulty=status.rendering.difficulty if status.rendering else None,
             )
             for status in own
             if status.live
         ]
+        picks += of_task
+        if task.families or pools is None:
+            supplies.append(_rendered_supply(task, of_task, own))
+            continue
         past = past_of(project, pools, task, statuses, steering)
         rankings = [pools.ranking(task, slot, past) for slot in range(task.images)]
         advice = _pin_advice(own, past)
@@ -97,7 +107,6 @@ def overview(project: OpenProject, pools: Pools, tasks: Sequence[Task]) -> Overv
             advice.insert(0, _why_short(project, pools, task, statuses, rankings, uses))
         advice += _misfit_advice(task, of_task) + _unconfirmed_advice(pools, task, own)
         fits = [pick.fit for pick in of_task if pick.fit is not None]
-        picks += of_task
         supplies.append(
             Supply(
                 id=task.id,
@@ -110,6 +119,16 @@ def overview(project: OpenProject, pools: Pools, tasks: Sequence[Task]) -> Overv
             )
         )
     return Overview(picks, supplies)
+
+
+def _rendered_supply(task: Task, picks: Sequence[Pick], statuses: Sequence[SampleStatus]) -> Supply:
+    advice = []
+    if len(picks) < task.quota:
+        advice.append(
+            "If `editwright collect` adds none, its families have no other problem. Name more, or lower the quota."
+        )
+    spare = sum(status.surplus for status in statuses)
+    return Supply(task.id, task.quota, len(picks), None, spare, sum(not pick.licensed for pick in picks), advice)
 
 
 def wanted_images(task: Task, slot: int) -> str:

@@ -28,7 +28,7 @@ def select(project: OpenProject, vlm: Vlm, pools: Pools | None = None, only: Col
     """
     statuses = sample_statuses(project)
     steering = Steering(project.db)
-    tasks = project.tasks()
+    tasks = {id: task for id, task in project.tasks().items() if not task.families}
     free = _free_places(statuses, tasks)
     due = [task for task in tasks.values() if free[task.id] > 0 or _lacks_a_pin(task, statuses, steering)]
     if not due or not project.catalog.counts()["ok"]:

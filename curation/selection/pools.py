@@ -51,7 +51,7 @@ class Pools:
         self.descriptions = Descriptions(project)
         self.without_people = policy_of(project) == "exclude"
         self.trained_on = set(project.db.fact(TRAINED_ON) or ())
-        tasks = project.tasks().values()
+        tasks = [task for task in project.tasks().values() if not task.families]
         self.stock.scorer.read([self._query(task, slot) for task in tasks for slot in range(task.images)])
 
     def allowed(self, task: Task, slot: int = 0) -> Mask:

@@ -79,12 +79,13 @@ def write_report(project: OpenProject, pools: Pools, files: Sequence[SourceFile]
         # What fails screening never reaches the classifier, so with one, no rejected image is known to be safe.
         if kind not in ("unsafe", "withdrawn") and not project.settings.collect.unsafe_model:
             shown += [file for file in rejected[:_REJECTS] if file.image]
+    picking = [supply for supply in state.tasks if not tasks[supply.id].families]
     page = render(
         _PAGE,
         title=f"{project.settings.name}: image pools",
         funnel=_funnel(files, live),
         dots=_dots(pools, live, list(tasks)),
-        tasks=[_task(project, pools, tasks[supply.id], supply, picks[supply.id]) for supply in state.tasks],
+        tasks=[_task(project, pools, tasks[supply.id], supply, picks[supply.id]) for supply in picking],
         picks={pick.id: pick for pick in state.picks},
         copies=copies,
         near=len(near),

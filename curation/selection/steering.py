@@ -11,6 +11,7 @@ from ...core.project.status import sample_statuses
 from ...core.samples.tasks import Task
 from ...core.workspace.catalog import IMPORTED
 from ...core.workspace.steering import EVERY_TASK, PartBundle, Steer, Steering, add_steers, retire
+from ..rendering.filling import render_due
 from .overview import Pick, Supply, overview
 from .picks import select
 from .pools import Pools
@@ -33,7 +34,7 @@ class PickControls:
 
     project: OpenProject
     vlm: Vlm
-    pools: Pools
+    pools: Pools | None  # None in a project that takes no photos
     person: str
 
     def pin(self, task: Task, bundles: Sequence[PartBundle], *, instead_of: Sequence[str] = ()) -> Steered:
@@ -89,12 +90,14 @@ class PickControls:
     def redo(self, task: Task) -> Steered:
         """Pick afresh by the present pool. Pins, imports and whatever a person has worked on stay."""
         imported = {file.image for file in self.project.catalog.picked().values() if file.source == IMPORTED}
-        self.pools.descriptions.forget_failures()
+        if self.pools:
+            self.pools.descriptions.forget_failures()
         loose = [
             status.sample.id
             for status in sample_statuses(self.project)
             if status.sample.task == task.id
-            and not (status.touched or status.pinned or status.sample.imported)
+            and not (status.touched or status.pinned)
+            and (status.rendering or not status.sample.imported)
             and status.sample.sources[0].image not in imported
         ]
         return self._after(
@@ -104,7 +107,9 @@ class PickControls:
     def _after(self, tasks: Sequence[Task], change: Callable[[], None], *, only_changed: bool = False) -> Steered:
         before = overview(self.project, self.pools, tasks)
         change()
-        select(self.project, self.vlm, self.pools, only=[task.id for task in tasks])
+        only = [task.id for task in tasks]
+        render_due(self.project, only)
+        select(self.project, self.vlm, self.pools, only=only)
         after = overview(self.project, self.pools, tasks)
         were = {pick.id for pick in before.picks}
         are = {pick.id for pick in after.picks}
@@ -120,6 +125,8 @@ class PickControls:
 
     def _check_pin(self, task: Task, bundle: PartBundle) -> None:
         """A pin overrules fit, filters and `max_uses`, but not what would make its sample unusable."""
+        if task.families or self.pools is None:
+            raise EditwrightError(f"Families draw the samples of {task.id}. To pin files, remove its `families`.")
         images = [image for image in bundle if image]
         if len(bundle) != task.images or not images:
             raise EditwrightError(f"{task.id} takes {count(task.images, 'image')}. Pin one file, or a whole bundle.")

@@ -13,7 +13,7 @@ from ...core.formats.tables import column_name
 from ...core.project import OpenProject
 from ...core.samples.tasks import Rules, Task
 from ...core.settings import Collect
-from ...core.workspace.catalog import IMPORTED, SourceFile
+from ...core.workspace.catalog import SourceFile
 from ..embedding.store import Embeddings
 from ..fitting.scorer import FitScorer
 from ..screening.image_index import ImageIndex
@@ -50,7 +50,7 @@ class Stock:
         """
         embeddings = Embeddings(project)
         withdrawn = project.catalog.withdrawn()
-        files = [file for file in project.catalog.files() if file.source != IMPORTED and file.image not in withdrawn]
+        files = [file for file in project.catalog.files() if file.is_collected and file.image not in withdrawn]
         image_index = ImageIndex(project, embeddings)
         limits = all_limits(project.tasks().values(), project.settings.collect)
         if project.scratch is None:

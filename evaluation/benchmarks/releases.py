@@ -133,6 +133,8 @@ def _case(sample: ManifestSample, row: Row, pictures: Pictures) -> Case:
         faces=row["faces"]["swapped"] + row["faces"]["blurred"],
         attribution=row["attribution"],
         key=sample.key or "",
+        groups=(f"family {sample.family}", f"difficulty {sample.difficulty}") if sample.family else (),
+        readings=sample.readings,
     )
 
 

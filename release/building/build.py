@@ -65,6 +65,7 @@ def release(project: OpenProject, copies: Copies, *, preview: bool, wanted: str 
     summaries = {folder: part.summary(str(last_full.version)) for folder, part in changes.items()} if last_full else {}
     _write_whole(project, planned, version, summaries)
     _warn_of_useless_keys(content)
+    _warn_of_guessable_figures(project, content)
     issued = project.db.fact(_ISSUED) or {}
     project.db.set_fact(_ISSUED, issued | {str(version): content.fingerprint})
     return _result(project, planned, version, written=True)
@@ -94,6 +95,18 @@ def _warn_of_useless_keys(content: ManifestContent) -> None:
         notice(
             f'Warning: {count(len(ambiguous), "key")} cannot name an output, such as "{ambiguous[0]}", which is also '
             "another sample's key or id. Give the rows keys of their own, run `editwright import` again, and release."
+        )
+
+
+def _warn_of_guessable_figures(project: OpenProject, content: ManifestContent) -> None:
+    if not project.settings.release.held_out:
+        return
+    renderings = project.ledger.renderings()
+    guessable = [sample for sample in content.samples if sample.family and not renderings[sample.id].secret]
+    if guessable:
+        notice(
+            f"Warning: {count(len(guessable), 'rendered sample')} cannot be held out, having been drawn from the open "
+            f"`seed` before `held_out` was set. Raise the quotas, or run `editwright picks redo {guessable[0].task}`."
         )
 
 

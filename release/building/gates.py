@@ -9,7 +9,7 @@ from ...core.formats.licenses import spdx_id
 from ...core.project import OpenProject
 from ...core.project.status import SampleStatus, State, sample_statuses
 from ...core.reviews.approval import Level
-from ...core.samples.records import Clearance, Origin, Revision
+from ...core.samples.records import Clearance, Origin, Rendering, Revision
 from ...core.samples.tasks import Task
 from ...core.workspace.catalog import SourceFile
 
@@ -44,6 +44,15 @@ class Entry:
     clearance: Clearance
     faces_checked: bool
     credits: tuple[SourceFile, ...]  # for the sources, then the target
+
+    @property
+    def rendering(self) -> Rendering | None:
+        return self.revision.content.rendering
+
+    @property
+    def protocol(self) -> str:
+        """A rendered sample has its family's."""
+        return (self.rendering or self.task).protocol
 
     @property
     def images(self) -> list[str]:

@@ -25,7 +25,7 @@ from ..contents.manifest import (
     ReviewRules,
     read_manifest,
 )
-from ..contents.rows import Row, manifest_sample, row_of
+from ..contents.rows import Row, manifest_sample, rendering_columns, row_of
 from .gates import BOTH_PARTS, Entry, pass_gates
 from .licensing import conflict, fitting
 from .splitting import Copies, assign_parts
@@ -112,6 +112,9 @@ def _sample_parts(project: OpenProject, entries: Sequence[Entry], copies: Copies
     samples = {entry.id: (entry.task.id, entry.images) for entry in entries}
     images = {image for entry in entries for image in entry.images}
     pairs = copies(sorted(images | placed.keys()))
+    guessable = [entry for entry in entries if entry.rendering and not entry.rendering.secret]
+    for image in (image for entry in guessable for image in entry.images):
+        placed.setdefault(image, "public")
     return assign_parts(samples, placed, pairs, settings.release.held_out, settings.seed)
 
 
@@ -128,21 +131,24 @@ def _plan_part(
     project: OpenProject, part: Part, entries: Sequence[Entry], canary: str, held_out: HeldOut | None, *, preview: bool
 ) -> PlannedPart:
     settings = project.settings
-    rows = [row_of(entry, project.protocol_of(entry.task), settings.languages[0], canary) for entry in entries]
+    rows = [row_of(entry, project.protocols[entry.protocol], settings.languages[0], canary) for entry in entries]
     if settings.release.imported_keys:
         keys = project.ledger.imported_keys()
         rows = [row | {"key": keys.get(row["id"])} for row in rows]
-    tasks = {entry.task.id: entry.task for entry in entries}.values()
+    has_rendered = any(entry.rendering for entry in entries)
+    if has_rendered:
+        rows = [row | rendering_columns(entry.rendering) for row, entry in zip(rows, entries, strict=True)]
     prompts = _judge_prompts(project)
     protocols = {
-        name: project.protocols[name].with_prompts(prompts.text) for name in sorted({task.protocol for task in tasks})
+        name: project.protocols[name].with_prompts(prompts.text)
+        for name in sorted({entry.protocol for entry in entries})
     }
     url = f"https://huggingface.co/datasets/{settings.release.repo}" if settings.release.repo else ""
     judging = JudgingRules.of(settings)
     has_further_settings = any(judge.has_further_settings for judge in judging.judges)
     is_extended = settings.release.imported_keys or settings.evaluate.rank_by != "score" or has_further_settings
     content = ManifestContent(
-        format=EXTENDED_FORMAT if is_extended else FORMAT,
+        format=EXTENDED_FORMAT if is_extended or has_rendered else FORMAT,
         name=settings.name,
         description=settings.release.description,
         preview=preview,
@@ -155,13 +161,25 @@ def _plan_part(
         review=ReviewRules(solo=settings.review.solo, rounds=tuple(settings.review.active_rounds)),
         judging=judging,
         protocols={name: protocol.freeze() for name, protocol in protocols.items()},
-        tasks=tuple(ManifestTask.model_validate(task, from_attributes=True) for task in tasks),
+        tasks=_manifest_tasks(entries),
         imported_keys=settings.release.imported_keys,
         rank_by=settings.evaluate.rank_by,
         fingerprint="",
         samples=tuple(manifest_sample(row) for row in rows),
     )
     return PlannedPart(content.model_copy(update={"fingerprint": _fingerprint(content, protocols)}), rows)
+
+
+def _manifest_tasks(entries: Sequence[Entry]) -> tuple[ManifestTask, ...]:
+    """A task's `images` is the most that one of its samples has, since its families may differ in that."""
+    images: dict[str, int] = {}
+    for entry in entries:
+        images[entry.task.id] = max(images.get(entry.task.id, 0), len(entry.sources))
+    tasks = {entry.task.id: entry.task for entry in entries}
+    return tuple(
+        ManifestTask.model_validate(task.model_copy(update={"images": images[id]}), from_attributes=True)
+        for id, task in tasks.items()
+    )
 
 
 def _fingerprint(content: ManifestContent, protocols: Mapping[str, Protocol]) -> str:
@@ -200,7 +218,13 @@ def _check_licences(project: OpenProject, entries: Sequence[Entry]) -> None:
 
 def _check_secrets(project: OpenProject, rows: Sequence[Row]) -> None:
     """Refuse a key or a path that was pasted into a text by accident."""
-    names = (project.settings.vlm.api_key_env, "HF_TOKEN", "LABEL_STUDIO_API_KEY", "LABEL_STUDIO_PASSWORD")
+    names = (
+        project.settings.vlm.api_key_env,
+        "HF_TOKEN",
+        "LABEL_STUDIO_API_KEY",
+        "LABEL_STUDIO_PASSWORD",
+        "HELD_OUT_SEED",
+    )
     secrets = {value: name for name in names if len(value := project.secret(name)) >= 10}
     secrets[f"{project.root}/"] = "the project's path"
     pattern = re.compile("|".join(map(re.escape, secrets)))

@@ -48,6 +48,8 @@ def card(manifest: Manifest, rows: Sequence[Row], agreement: Sequence[Agreement]
         descriptions={name: protocols[name].description for name in manifest.protocols},
         is_judged=len(measured) < len(rows),
         without_target=Counter(row["protocol"] for row in measured if not row["target_image"]),
+        families=_families(rows),
+        protocols={task: sorted({row["protocol"] for row in rows if row["task"] == task}) for task in counts["task"]},
         counts=counts,
         total=len(rows),
         text=as_markdown_text,
@@ -76,6 +78,15 @@ def citation(manifest: Manifest) -> str:
     key = re.sub(r"[^a-z0-9]+", "-", f"{manifest.name} {manifest.version}".lower()).strip("-")
     lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
     return f"@misc{{{key},\n{lines}}}"
+
+
+def _families(rows: Sequence[Row]) -> dict[tuple[str, str], Counter[str]]:
+    """For each family with its protocol, the number of samples of each difficulty."""
+    families: dict[tuple[str, str], Counter[str]] = {}
+    for row in rows:
+        if row.get("family"):
+            families.setdefault((row["family"], row["protocol"]), Counter())[row["difficulty"]] += 1
+    return families
 
 
 def _sources(rows: Sequence[Row]) -> list[tuple[str, str, int]]:

@@ -59,6 +59,8 @@ def croissant(manifest: Manifest, shards: Mapping[str, str]) -> str:
     cited = manifest.citation
     parquet = {"encodingFormat": "application/x-parquet"}
     texts = (*_TEXTS, "key") if manifest.imported_keys else _TEXTS
+    if manifest.has_rendered:
+        texts = (*texts, "family", "difficulty")
     fields = [
         *(_field(name, name, "sc:Text") for name in texts),
         _field("source_images", "source_images", "sc:ImageObject", "bytes") | {"repeated": True},

@@ -10,17 +10,18 @@ from pydantic import ConfigDict, Field, JsonValue, SerializerFunctionWrapHandler
 from ...core.errors import EditwrightError, check_format
 from ...core.formats.hashing import digest
 from ...core.samples.protocols import FrozenRules, Number
-from ...core.samples.records import Consistency, Dimension, Record
+from ...core.samples.records import Consistency, Dimension, Reading, Record
 from ...core.samples.tasks import Edit
 from ...core.settings import ImageDetail, Round, Settings
 
 # Format 2 froze the judge's wording and the strict-pass threshold, which a reader of format 1 would ignore.
 FORMAT = 2
-# Only a release that needs it has format 3: for imported keys, `rank_by`, or judges with `_FURTHER_SETTINGS`.
+# Only a release that needs it has format 3: for rendered samples, imported keys, `rank_by` or `_FURTHER_SETTINGS`.
 EXTENDED_FORMAT = 3
 FILE_NAME = "manifest.json"
 
 _FURTHER_SETTINGS = ("reasoning_effort", "image_detail", "extra_body", "dimensions")
+_ONLY_IF_SET = ("readings", "family", "difficulty", "key")  # in a sample
 
 Part = Literal["public", "private"]
 
@@ -154,7 +155,7 @@ class ManifestSample(_Section):
     id: str
     subset: str
     task: str
-    content_hash: str  # of the fields from `instructions` to `consistency`
+    content_hash: str  # of the fields from `instructions` to `readings`
     metadata_hash: str  # of its credits, its review level and the like
     instructions: dict[str, str]  # by language
     source_sha256: tuple[str, ...]
@@ -164,11 +165,14 @@ class ManifestSample(_Section):
     explicit_instructions: dict[str, str]
     rationale: str | None
     consistency: Consistency | None
+    readings: tuple[Reading, ...] = ()  # new text, which `exact` reads
+    family: str | None = None  # that drew it
+    difficulty: str | None = None
     key: str | None = None  # of the row that it was imported from; neither hash covers it
 
     @model_serializer(mode="wrap")
     def _without_unset(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        return {name: value for name, value in serialize(self).items() if value or name != "key"}
+        return {name: value for name, value in serialize(self).items() if value or name not in _ONLY_IF_SET}
 
     @property
     def image_hashes(self) -> tuple[str, ...]:
@@ -219,6 +223,11 @@ class ManifestContent(_Section):
         """A manifest that needs no format 3 keeps its bytes and its fingerprint."""
         unset = (("imported_keys", False), ("rank_by", "score"))
         return {name: value for name, value in serialize(self).items() if (name, value) not in unset}
+
+    @property
+    def has_rendered(self) -> bool:
+        """Whether its rows have the columns `family`, `difficulty` and `readings`."""
+        return any(sample.family for sample in self.samples)
 
 
 class Manifest(ManifestContent):

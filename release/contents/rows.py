@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from ...core.formats.hashing import digest, digest_bytes
 from ...core.samples.protocols import Protocol
+from ...core.samples.records import Rendering
 from ...core.workspace.catalog import SourceFile
 from ..building.gates import Entry
 from .manifest import ManifestSample
@@ -46,7 +47,7 @@ def row_of(entry: Entry, protocol: type[Protocol], language: str, canary: str) -
         "source_images": list(entry.sources),
         "target_image": entry.target,
         "checklist": [{"id": f"q{n}", **item.model_dump()} for n, item in enumerate(content.checklist, 1)],
-        "protocol": entry.task.protocol,
+        "protocol": entry.protocol,
         "license": " AND ".join(sorted({file.license for file in entry.credits})),
         "attribution": [_attribution(role, file) for role, file in zip(roles, entry.credits, strict=False)],
         "review": entry.review,
@@ -59,6 +60,13 @@ def row_of(entry: Entry, protocol: type[Protocol], language: str, canary: str) -
         },
         "canary": canary,
     }
+
+
+def rendering_columns(rendering: Rendering | None) -> Row:
+    """The further columns of a release that has rendered samples."""
+    if rendering is None:
+        return {"family": None, "difficulty": None, "readings": []}
+    return rendering.model_dump(mode="json", include={"family", "difficulty", "readings"})
 
 
 def manifest_sample(row: Row) -> ManifestSample:
@@ -74,13 +82,17 @@ def manifest_sample(row: Row) -> ManifestSample:
         "rationale": row["rationale"],
         "consistency": row["consistency"],
     }
+    if row.get("readings"):
+        scored["readings"] = row["readings"]
+    drawn_as = {key: row[key] for key in ("family", "difficulty") if row.get(key)}
     return ManifestSample(
         id=row["id"],
         subset=row["subset"],
         task=row["task"],
         content_hash=digest(scored),
-        metadata_hash=digest([row[key] for key in _METADATA]),
+        metadata_hash=digest([*(row[key] for key in _METADATA), *drawn_as.values()]),
         key=row.get("key"),
+        **drawn_as,
         **scored,
     )
 

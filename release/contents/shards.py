@@ -26,7 +26,7 @@ class _Shard:
     rows: Sequence[Row]
 
 
-def features(*, imported_keys: bool = False) -> Any:
+def features(*, imported_keys: bool = False, rendered: bool = False) -> Any:
     """The columns of a release, as `datasets.Features`."""
     quiet_libraries()
     from datasets import Features, Image, List, Value
@@ -34,6 +34,7 @@ def features(*, imported_keys: bool = False) -> Any:
     text = Value("string")
     question = {"id": text, "dimension": text, "question": text, "expected": text, "weight": Value("float64")}
     names = ("id", "key") if imported_keys else ("id",)
+    drawn = {"family": text, "difficulty": text, "readings": List({"text": text, "box": List(Value("float64"))})}
     return Features(
         {
             **dict.fromkeys((*names, "subset", "category", "task", "instruction"), text),
@@ -47,13 +48,14 @@ def features(*, imported_keys: bool = False) -> Any:
             "attribution": List(dict.fromkeys(("image", "license", "author", "url"), text)),
             **dict.fromkeys(("review", "drafted_by", "anonymization", "canary"), text),
             "faces": {"swapped": Value("int32"), "blurred": Value("int32"), "checked": Value("bool")},
+            **(drawn if rendered else {}),
         }
     )
 
 
 def write_shards(folder: Path, rows: Sequence[Row], assets: Assets) -> tuple[dict[str, list[str]], dict[str, str]]:
     """Write the rows. Returns each subset's file names, and each file's checksum."""
-    schema = features(imported_keys="key" in rows[0]).arrow_schema
+    schema = features(imported_keys="key" in rows[0], rendered="family" in rows[0]).arrow_schema
     (folder / "data").mkdir()
     shards = []
     for subset in dict.fromkeys(row["subset"] for row in rows):

@@ -47,11 +47,14 @@ _EARLIER_PROMPTS = frozenset(
 
 def check_queries(project: OpenProject, embeddings: "Embeddings", *, warn: bool = True) -> None:
     """With an embedder that reads no text, the curator's own prompts are an error, and a preset's get a warning."""
-    tasks = [
-        task for task in project.tasks().values() if task.quota and (written_prompts(task) or _goes_by_suitable(task))
-    ]
+    tasks = [task for task in _picking(project) if written_prompts(task) or _goes_by_suitable(task)]
     if tasks and not embeddings.reads_text:
         _without_text(tasks, embeddings.pinned.name, warn=warn)
+
+
+def _picking(project: OpenProject) -> list[Task]:
+    """The tasks that pick photos."""
+    return [task for task in project.tasks().values() if task.quota and not task.families]
 
 
 def _goes_by_suitable(task: Task) -> bool:
@@ -75,11 +78,7 @@ def _without_text(tasks: Sequence[Task], name: str, *, warn: bool) -> None:
 
 
 def warn_of_unchecked_needs(project: OpenProject) -> None:
-    tasks = [
-        task
-        for task in project.tasks().values()
-        if task.quota and any(needs_of(task, slot) for slot in range(task.images))
-    ]
+    tasks = [task for task in _picking(project) if any(needs_of(task, slot) for slot in range(task.images))]
     if tasks and not project.settings.vlm.url and project.settings.collect.describe_factor:
         notice(f"With no endpoint under [vlm], the `needs` of {_named(tasks)} go unchecked, and queries alone decide.")
 
@@ -87,7 +86,8 @@ def warn_of_unchecked_needs(project: OpenProject) -> None:
 def unfillable(project: OpenProject) -> Iterator[str]:
     """Warnings of tasks that cannot fill, as far as settings and the last run of stage 2 show."""
     settings = project.settings
-    tasks = [task for task in project.tasks().values() if task.quota]
+    yield from _of_rendered_tasks(project)
+    tasks = _picking(project)
     imported = {sample.task for sample in project.ledger.samples() if sample.imported}
     tasks = [task for task in tasks if task.id not in imported]
     yield from _contradictions(project, tasks)
@@ -125,9 +125,7 @@ def unscorable(project: OpenProject) -> Iterator[str]:
     samples = project.ledger.samples()
     imported = {sample.task for sample in samples if sample.imported}
     without_target = {sample.task for sample in samples if not sample.target}
-    for task in project.tasks().values():
-        if not task.quota:
-            continue
+    for task in _picking(project):
         protocol = PROTOCOLS[task.protocol].with_prompts(lambda name: "")
         may_lack_target = task.id in without_target or (task.target != "required" and task.id not in imported)
         if may_lack_target and not protocol.needs_judge:
@@ -138,6 +136,16 @@ def unscorable(project: OpenProject) -> Iterator[str]:
             )
         if task.rubric and not protocol.scores_checklist:
             yield from _unused_rubric(task, protocol)
+
+
+def _of_rendered_tasks(project: OpenProject) -> Iterator[str]:
+    tasks = [task for task in project.tasks().values() if task.quota and task.families]
+    by_hand = [task for task in tasks if task.by_hand]
+    if by_hand:
+        yield f"Families write the samples of {_named(by_hand)}, so none is left for `by_hand`. Remove one of the two."
+    others = [code for code in project.settings.languages if code not in ("en", "zh")]
+    if tasks and others and uses_templates(project.settings):
+        yield f"Families write en and zh. To have {', '.join(others)} too, name an endpoint under [vlm]."
 
 
 def _unused_rubric(task: Task, protocol: ScoringProtocol) -> Iterator[str]:

@@ -66,7 +66,8 @@ def collect(root: Path, executor: Executor = "local", budget: float | None = Non
 
 
 def collect_in(project: OpenProject, executor: Executor = "local", budget: float | None = None) -> stage.Collected:
-    check_queries(project, Embeddings(project))
+    if project.takes_photos():
+        check_queries(project, Embeddings(project))
     warn_of_unchecked_needs(project)
     return stage.collect(project, drafter_of(project, Budget.of(budget, [project.settings.vlm])), executor)
 

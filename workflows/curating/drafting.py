@@ -15,6 +15,7 @@ from ...core.models.spending import Budget, Usage
 from ...core.project import OpenProject
 from ...core.project.status import State, sample_statuses, vacancies
 from ...core.samples.records import Drafting
+from ...curation.rendering.filling import render_due
 from ...curation.selection.picks import select
 from ..opening import working
 from ..picks.replacements import replacements
@@ -85,6 +86,7 @@ def fill_quotas(
     """Draft what is due, and pick replacements for what drops out."""
     vlm = drafter_of(project, budget, batch)
     tried: dict[str, Drafting] = {}
+    rendered = render_due(project, _not_left_to_imports(project))
     project.db.set_fact(_STOPPED, vlm.budget.limit is not None)  # This stands if the run is cut short.
     if batch or spending.in_batches(project.db):
         _draft_through_batches(project, vlm, tried, pause)
@@ -93,7 +95,16 @@ def fill_quotas(
     if not (vlm.budget.exhausted or spending.in_batches(project.db)):
         project.db.set_fact(_STOPPED, False)
         _require_a_draft(project, tried)
-    return _result(project, vlm, tried)
+    result = _result(project, vlm, tried)
+    return replace(result, drafted=result.drafted + rendered)
+
+
+def _not_left_to_imports(project: OpenProject) -> set[str]:
+    """Completing a task's imported samples must not mix figures in with them. Only stage 2 begins that."""
+    renderings = project.ledger.renderings()
+    finished = [sample for sample in project.ledger.samples() if sample.imported]
+    rendered = {sample.task for sample in finished if sample.id in renderings}
+    return project.tasks().keys() - ({sample.task for sample in finished} - rendered)
 
 
 def _require_samples(project: OpenProject) -> None:

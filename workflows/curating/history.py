@@ -13,7 +13,7 @@ from ...core.formats.versions import released_versions
 from ...core.project import OpenProject, open_project
 from ...core.project.status import SampleStatus, sample_statuses
 from ...core.samples.records import Content
-from ...core.workspace.catalog import IMPORTED, SourceFile
+from ...core.workspace.catalog import SourceFile
 from ...core.workspace.steering import steer_history
 from ...curation.fitting.descriptions import Descriptions
 from ...curation.selection.suitability import reasons_passed_over
@@ -185,7 +185,7 @@ class _Fits(NamedTuple):
 
 
 def _fits(root: Path, file: SourceFile) -> _Fits:
-    if file.status != "ok" or not file.image or file.source == IMPORTED:
+    if file.status != "ok" or not file.image or not file.is_collected:
         return _Fits({}, {})
     from ...curation.selection.pools import Pools
     from ...curation.selection.stock import Stock
@@ -195,6 +195,8 @@ def _fits(root: Path, file: SourceFile) -> _Fits:
         fits = {}
         unmet = {}
         for task in project.tasks().values():
+            if task.families:
+                continue
             by_role = [pools.fit(task, slot, file.image) for slot in range(task.images)]
             lacks = [pools.lacks(task, slot, file.image) for slot in range(task.images)]
             if all(lacks):

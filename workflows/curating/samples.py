@@ -22,6 +22,8 @@ class SampleRow:
     source_images: list[str]
     target_image: str | None
     anonymized: bool  # whether those are the images that stage 5 passed, and not the originals
+    family: str | None  # that drew it, if it is rendered
+    difficulty: str | None
 
 
 def sample_table(root: Path) -> PictureFrame:
@@ -45,4 +47,6 @@ def _row(project: OpenProject, status: SampleStatus) -> SampleRow:
         source_images=paths[: len(sample.sources)],
         target_image=paths[-1] if sample.target else None,
         anonymized=status.cleared,
+        family=status.rendering.family if status.rendering else None,
+        difficulty=status.rendering.difficulty if status.rendering else None,
     )

@@ -13,8 +13,7 @@ from ...core.project.status import SampleStatus, State, sample_statuses
 from ...core.samples.tasks import Task
 from ...release.building.build import is_released
 from ...release.building.gates import FIXES, closed_gates
-from ...taxonomy.tree import FILE_NAME, load_taxonomy
-from ..opening import reading
+from ..opening import reading, tasks_in
 from ..tables import frame_of
 
 if TYPE_CHECKING:
@@ -40,6 +39,7 @@ class Funnel:
     rejected: int
     held_back: int
     cleared: int  # passed by stage 5
+    rendered: int = 0  # of those picked
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class Status:
 
 def project_status(root: Path) -> Status:
     with reading(root) as project:
-        tasks = {task.id: task for task in load_taxonomy(project.root / FILE_NAME, project.protocols)}
+        tasks = {task.id: task for task in tasks_in(project.root)}
         statuses = sample_statuses(project, tasks)
         versions = released_versions(project.releases)
         return Status(
@@ -94,17 +94,20 @@ def _funnel(task: Task, statuses: Sequence[SampleStatus]) -> Funnel:
         picked=len(picked),
         drafted=sum(status.sample.revision is not None for status in picked),
         cleared=sum(status.live and status.cleared for status in picked),
+        rendered=sum(status.rendering is not None for status in picked),
         **{state.value: states[state] for state in State if state != State.SET_ASIDE},
     )
 
 
 def _next_step(project: OpenProject, statuses: Sequence[SampleStatus], *, taxonomy_changed: bool) -> str:
-    only_imports = bool(statuses) and all(status.sample.imported for status in statuses)
+    only_imports = bool(statuses) and all(status.sample.imported and not status.rendering for status in statuses)
     if taxonomy_changed and only_imports:
         return "run `make stage-1` to check the taxonomy, then `make stage-3`"
     if taxonomy_changed:
         then = "`make stage-2` and `make stage-3`" if statuses else "`make stage-2`"
         return f"run `make stage-1` to check the taxonomy, then {then}"
+    if not project.takes_photos() and not any(status.live for status in statuses):
+        return "run `make stage-2` to draw the samples"
     if not statuses:
         return "run `make stage-2` to pick images, or `editwright import` to bring in samples"
     live = [status for status in statuses if status.live]

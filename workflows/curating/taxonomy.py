@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ...core.project import OpenProject
 from ...core.project.status import State, sample_statuses
 from ...core.samples.tasks import Task
 from ...evaluation.protocols import PROTOCOLS
@@ -75,7 +76,7 @@ def read_preset(name: str) -> Preset:
         samples=sum(task.quota for task in tasks),
         subsets=list(dict.fromkeys(task.subset for task in tasks)),
         protocols=list(dict.fromkeys(task.protocol for task in tasks)),
-        needs_endpoint=any(task.template is None for task in tasks),
+        needs_endpoint=any(not (task.template or task.families) for task in tasks),
         tasks=tasks,
     )
 
@@ -87,6 +88,7 @@ def read_presets() -> list[Preset]:
 def check_taxonomy(root: Path) -> Taxonomy:
     with working(root) as project:
         tasks = project.tasks()
+        _load_own_families(project)
         live = [status for status in sample_statuses(project) if status.live]
         warnings = [*unfillable(project), *unscorable(project)]
     rows = []
@@ -101,6 +103,16 @@ def check_taxonomy(root: Path) -> Taxonomy:
             )
         )
     return Taxonomy(rows, dict(tasks), warnings)
+
+
+def _load_own_families(project: OpenProject) -> None:
+    """Stage 1 is where a fault in a project's own file should show."""
+    files = {entry for task in project.tasks().values() for entry in task.families if entry.endswith(".py")}
+    if files:
+        from ...curation.rendering.naming import load_family
+
+        for entry in sorted(files):
+            load_family(project.root, entry)
 
 
 def mine_requests(

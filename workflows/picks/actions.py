@@ -96,7 +96,8 @@ def _steer(controls: PickControls, action: Action) -> Steered:
     if action.kind == "unveto":
         return controls.unveto(task, [action.image])
     if action.kind == "veto":
-        if action.image not in controls.pools.stock.measures:
+        is_measured = controls.pools and action.image in controls.pools.stock.measures
+        if not (is_measured or action.image in controls.project.catalog.rendered()):
             raise EditwrightError("The project has no such image. Reload the page.")
         if not action.confirmed:
             _warn_of_reviewed(controls, action.task, action.image)

@@ -72,7 +72,7 @@ def file_card(snapshot: Snapshot, file: SourceFile, note: str = "") -> Card:
 def task_card(snapshot: Snapshot, image: str, task: Task, slot: int, note: str = "") -> Card:
     """An image in one of a task's roles."""
     veto = snapshot.steering.veto_of(task.id, image)
-    fit = snapshot.pools.fit(task, slot, image)
+    fit = None if task.families else snapshot.pools.fit(task, slot, image)
     return replace(
         file_card(snapshot, snapshot.library.by_image[image], note),
         slot=slot,

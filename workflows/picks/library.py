@@ -87,7 +87,7 @@ def _check_collected(project: OpenProject, files: list[SourceFile], basis: Basis
     usable = [
         file.image
         for file in files
-        if file.status == "ok" and file.source != IMPORTED and not is_target(file) and file.image not in basis.withdrawn
+        if file.status == "ok" and file.is_collected and not is_target(file) and file.image not in basis.withdrawn
     ]
     if not usable:
         raise EditwrightError("There are no images to pick from yet. Run `make stage-2` first.")

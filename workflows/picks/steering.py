@@ -29,7 +29,7 @@ def list_picks(root: Path, task: str | None = None) -> Overview:
     """This changes nothing and takes no lock, so it works while a stage runs."""
     with working(root, dry_run=True) as project:
         tasks = [task_named(project, task)] if task else list(project.tasks().values())
-        return overview(project, pools_of(project), tasks)
+        return overview(project, pools_of(project) if project.takes_photos() else None, tasks)
 
 
 def pin(root: Path, task_id: str, files: Sequence[str], *, role: str | None = None, undo: bool = False) -> Steered:
@@ -74,10 +74,13 @@ def controls_of(project: OpenProject, stock: Stock | None = None, embeddings: Em
 @contextmanager
 def _steering(root: Path) -> Generator[PickControls]:
     with working(root) as project:
-        yield controls_of(project)
+        if project.takes_photos():
+            yield controls_of(project)
+        else:
+            yield PickControls(project, drafter_of(project), None, person(getpass.getuser()))
 
 
-def _bundles(pools: Pools, task: Task, images: Sequence[str], role: str | None) -> list[PartBundle]:
+def _bundles(pools: Pools | None, task: Task, images: Sequence[str], role: str | None) -> list[PartBundle]:
     """A whole bundle if there is a file for each role. Else each file is a pin, in the named role or its best."""
     names = [role.name for role in task.roles]
     if role is not None and role not in names:
@@ -94,7 +97,8 @@ def _bundles(pools: Pools, task: Task, images: Sequence[str], role: str | None) 
     slots = range(task.images)
     bundles: list[PartBundle] = []
     for image in images:
-        best = max(slots, key=lambda slot: pools.fit(task, slot, image) or 0) if role is None else names.index(role)
+        fits = [(pools and pools.fit(task, slot, image)) or 0 for slot in slots]
+        best = fits.index(max(fits)) if role is None else names.index(role)
         bundles.append(tuple(image if slot == best else None for slot in slots))
     return bundles
 
