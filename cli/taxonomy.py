@@ -80,6 +80,8 @@ def _preset_list_lines(listed: Sequence["Preset"]) -> Iterator[str]:
     rows: list[list[object]] = [["preset", "subsets", "protocol", "drafted by", "tasks", "samples"]]
     for preset in listed:
         drafter = "an endpoint" if preset.needs_endpoint else "any model"
+        if not preset.takes_photos:
+            drafter = "families"
         subsets = ", ".join(preset.subsets)
         rows.append(
             [preset.name, subsets, ", ".join(preset.protocols), drafter, len(preset.tasks), f"{preset.samples:,}"]
@@ -106,7 +108,7 @@ def _needs_lines(task: "Task", start: str) -> Iterator[str]:
     """The images that a task needs, wrapped in a column to the right of `start`."""
     margin = " " * len(start)
     needs = f"No images. It draws {', '.join(task.families)}." if task.families else task.suitable
-    yield from wrap(needs, _WIDTH, initial_indent=start, subsequent_indent=margin)
+    yield from wrap(needs, _WIDTH, break_on_hyphens=not task.families, initial_indent=start, subsequent_indent=margin)
     for number, role in enumerate(task.roles, 1):
         yield from wrap(
             f"{number}. {_role_words(role)}", _WIDTH, initial_indent=margin, subsequent_indent=f"{margin}   "

@@ -1,6 +1,7 @@
 # Modelled on CPI-Bench: its three subsets, their sizes and its rubric protocol. Its task names are not public, so
 # the tasks are ours. Each practical task stands for one of its 13 types, and each intelligent task for one of its 8
 # domains. Drafting these tasks needs an endpoint under [vlm].
+# A task with `families` draws its samples, each with its family's protocol. Delete that key to use your own images.
 # `pool` and `roles` say which images fit. If picks are wrong, change them and run `editwright picks redo TASK`.
 format: 1
 subsets:
@@ -933,6 +934,7 @@ subsets:
           - id: puzzles
             name: Mathematics and logic
             quota: 148
+            families: [maze, sudoku, pattern]
             suitable: A puzzle, a game board, a clock or a sum.
             pool:
               prompts: [a puzzle, a clock, an equation]

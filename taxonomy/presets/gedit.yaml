@@ -1,5 +1,6 @@
 # The 23 tasks of GEditBench v2, with its quotas and its pairwise protocol. The wording is ours. `editwright
 # taxonomy mine` can supply real requests for the open set. Drafting these tasks needs an endpoint under [vlm].
+# A task with `families` draws its samples, each with its family's protocol. Delete that key to use your own images.
 # `pool` and `roles` say which images fit. If picks are wrong, change them and run `editwright picks redo TASK`.
 format: 1
 subsets:
@@ -240,6 +241,7 @@ subsets:
           - id: chart-editing
             name: Chart editing
             quota: 45
+            families: [chart-add-bar, chart-sort, chart-recolour, pie-merge, chart-from-table]
             suitable: A chart with readable values.
             pool:
               prompts: [a chart]

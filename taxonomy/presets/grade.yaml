@@ -1,6 +1,8 @@
-# The ten disciplines of GRADE, with its quotas and its reasoning protocol. The wording is ours. Give each figure
-# its solution in the metadata column `target`, and name experts under [review]. Drafting these tasks needs an
-# endpoint under [vlm].
+# The ten disciplines of GRADE, with its quotas. The wording is ours. Each task's `families` draw its figures with
+# their answers, so it needs no photos and no model. A drawn sample has its family's protocol, `exact` or `reasoning`.
+# To use your own figures, delete a task's `families`, or under `extends` write `change: {TASK: {families: []}}`.
+# Give each figure its solution in the metadata column `target`, name an endpoint under [vlm] to draft them, and name
+# experts under [review]. The task's other keys are for such figures.
 # `pool` and `roles` say which images fit. If picks are wrong, change them and run `editwright picks redo TASK`.
 format: 1
 subsets:
@@ -11,6 +13,7 @@ subsets:
           - id: mathematics
             name: Mathematics
             quota: 112
+            families: [grid-reflection, derivative-graph, angle-chase]
             suitable: A geometric figure, a solid, a function's graph or a statistical chart.
             pool:
               prompts: [a geometry diagram, a graph of a function, a chart]
@@ -33,6 +36,7 @@ subsets:
           - id: chemistry
             name: Chemistry
             quota: 75
+            families: [functional-group, balance-equation]
             suitable: A structural formula, a reaction scheme or apparatus.
             pool:
               prompts: [a chemical structure, a chemical equation, laboratory glassware]
@@ -55,6 +59,7 @@ subsets:
           - id: physics
             name: Physics
             quota: 64
+            families: [refraction, lamp-circuit]
             suitable: A diagram of forces, rays, fields or a circuit.
             pool:
               prompts: [a force diagram, a ray diagram, a circuit diagram, magnetic field lines]
@@ -77,6 +82,7 @@ subsets:
           - id: biology
             name: Biology
             quota: 54
+            families: [punnett-square, dna-strand]
             suitable: A diagram of a cell, an organ, a pedigree or a food web.
             pool:
               prompts: [a diagram of a cell, an anatomical drawing, a pedigree chart, a food chain diagram]
@@ -99,6 +105,7 @@ subsets:
           - id: computer-science
             name: Computer science
             quota: 28
+            families: [search-tree, shortest-path]
             suitable: A tree, a graph, an automaton or a logic circuit.
             pool:
               prompts: [a binary tree diagram, a graph with nodes and edges, a state diagram, logic gates]
@@ -121,6 +128,7 @@ subsets:
           - id: geography
             name: Geography
             quota: 32
+            families: [contour-shading]
             suitable: A map, a contour plan or a climate diagram.
             pool:
               prompts: [a map, a contour map]
@@ -147,6 +155,7 @@ subsets:
           - id: economics
             name: Economics
             quota: 60
+            families: [demand-shift, payoff-matrix]
             suitable: A diagram of curves with labelled axes.
             pool:
               prompts: [a supply and demand graph, an economics diagram with curves]
@@ -169,6 +178,7 @@ subsets:
           - id: history
             name: History
             quota: 27
+            families: [timeline]
             suitable: A historical map, a timeline or a family tree.
             pool:
               prompts: [a historical map, a timeline, a genealogy chart]
@@ -191,6 +201,7 @@ subsets:
           - id: sports
             name: Sports
             quota: 44
+            families: [bracket]
             suitable: A pitch diagram, a game position or a scoreboard.
             pool:
               prompts: [a tactics diagram of a pitch, a chess position, a scoreboard, a tournament bracket]
@@ -213,6 +224,7 @@ subsets:
           - id: music
             name: Music
             quota: 24
+            families: [transposition]
             suitable: A short passage of notation, a keyboard or a chord chart.
             pool:
               prompts: [sheet music, a piano keyboard diagram, a chord chart]

@@ -1,5 +1,6 @@
 # Modelled on WeGenEditBench: its three groups, its size and its atomic protocol. Its 148 task types are not public,
 # so these 15 tasks and their quotas are ours. Drafting these tasks needs an endpoint under [vlm].
+# A task with `families` draws its samples, each with its family's protocol. Delete that key to use your own images.
 # `pool` and `roles` say which images fit. If picks are wrong, change them and run `editwright picks redo TASK`.
 format: 1
 subsets:
@@ -140,6 +141,7 @@ subsets:
           - id: dense-text
             name: Edit dense text
             quota: 190
+            families: [replace-word]
             suitable: A page, menu or label with many lines.
             pool:
               prompts: [a page of text, a label with text]
@@ -162,6 +164,7 @@ subsets:
           - id: table-edit
             name: Edit a table
             quota: 190
+            families: [table-sort, receipt-total]
             suitable: A table, a timetable or a receipt.
             pool:
               prompts: [a table of numbers, a timetable, a receipt]
@@ -184,6 +187,7 @@ subsets:
           - id: poster-layout
             name: Rework a layout
             quota: 190
+            families: [align-elements]
             suitable: A poster or a slide with several blocks of text.
             pool:
               prompts: [a poster]

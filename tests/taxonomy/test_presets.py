@@ -7,7 +7,7 @@ import yaml
 from editwright.core.errors import EditwrightError
 from editwright.evaluation.protocols import PROTOCOLS
 from editwright.taxonomy.tree import load_taxonomy, presets
-from support.curator import Curator, editwright, task
+from support.curator import Curator, editwright, rows_of, task
 from support.photos import write_photos
 
 PAPERS = {
@@ -57,10 +57,17 @@ def test_a_preset_goes_from_init_to_a_preview_that_differs_as_its_paper_does(
     )
     curator.draft()
     rows = load(curator.release("--preview"))
-    assert len(rows) == count and set(rows["protocol"]) == {protocol}
+    assert len(rows) == count
+    drawn = {"cpi": 1, "gedit": 1, "grade": 10, "wegen": 3}.get(name, 0)
+    assert list(rows["anonymization"]).count("rendered") == drawn
+    if name == "grade":
+        assert not endpoint.calls and set(rows["protocol"]) <= {"exact", "reasoning"}
+        return
+    rows = rows.filter(lambda how: how != "rendered", input_columns="anonymization")
+    assert set(rows["protocol"]) == {protocol}
     assert max(map(len, rows["source_images"])) == {"cpi": 3, "wegen": 4}.get(name, 1)
     assert {len(texts) for texts in rows["instructions"]} == {2 if name == "cpi" else 1}
-    assert sum(map(bool, rows["rationale"])) == {"cpi": 8, "grade": 10}.get(name, 0)
+    assert sum(map(bool, rows["rationale"])) == {"cpi": 7}.get(name, 0)
     for checklist in rows["checklist"]:
         if name == "creval":
             assert Counter((item["dimension"], item["weight"]) for item in checklist) == {
@@ -68,8 +75,18 @@ def test_a_preset_goes_from_init_to_a_preview_that_differs_as_its_paper_does(
                 ("VC", 2): 5,
                 ("VQ", 1): 5,
             }
-        if name == "grade":
-            assert sum(item["weight"] for item in checklist) == pytest.approx(1)
+
+
+def test_a_presets_task_takes_ones_own_figures_without_its_families_and_keeps_them_with(curator):
+    own = {"from": "grade", "only": ["music"], "quota": 2}
+    curator.set(collect={"describe_factor": 0})
+    extending(curator.root, own | {"change": {"music": {"families": []}}})
+    curator.draft()
+    before = curator.sample_statuses()
+    extending(curator.root, own)
+    assert curator.draft()["model_calls"] == 0 and curator.sample_statuses() == before
+    for row in rows_of(curator.release("--preview")):
+        assert row["rationale"] and sum(item["weight"] for item in row["checklist"]) == pytest.approx(1)
 
 
 def test_a_taxonomy_can_take_part_of_a_preset_scale_it_and_add_to_it(tmp_path):

@@ -86,7 +86,7 @@ def fill_quotas(
     """Draft what is due, and pick replacements for what drops out."""
     vlm = drafter_of(project, budget, batch)
     tried: dict[str, Drafting] = {}
-    rendered = render_due(project, _not_left_to_imports(project))
+    rendered = 0 if _has_imports_and_no_figures(project) else render_due(project)
     project.db.set_fact(_STOPPED, vlm.budget.limit is not None)  # This stands if the run is cut short.
     if batch or spending.in_batches(project.db):
         _draft_through_batches(project, vlm, tried, pause)
@@ -99,12 +99,9 @@ def fill_quotas(
     return replace(result, drafted=result.drafted + rendered)
 
 
-def _not_left_to_imports(project: OpenProject) -> set[str]:
-    """Completing a task's imported samples must not mix figures in with them. Only stage 2 begins that."""
-    renderings = project.ledger.renderings()
-    finished = [sample for sample in project.ledger.samples() if sample.imported]
-    rendered = {sample.task for sample in finished if sample.id in renderings}
-    return project.tasks().keys() - ({sample.task for sample in finished} - rendered)
+def _has_imports_and_no_figures(project: OpenProject) -> bool:
+    """Completing imported samples must not mix figures in with them. In such a project, stage 2 draws the first."""
+    return any(sample.imported for sample in project.ledger.samples()) and not project.ledger.renderings()
 
 
 def _require_samples(project: OpenProject) -> None:

@@ -18,6 +18,7 @@ from ...core.progress import notice
 from ...core.project import is_project
 from ...release.building.licensing import fitting
 from ...taxonomy import tree
+from .taxonomy import read_preset
 
 _TEMPLATES = Path(__file__).with_name("templates")
 
@@ -46,7 +47,10 @@ def create_project(root: Path, preset: str, images: Path | None, license: str) -
     languages = ["en", "zh"] if preset == "cpi" else None
     # The other presets follow published benchmarks, whose formulas stay the headline.
     rank_by = "effective" if preset == "starter" else "score"
-    write_project(root, taxonomy, FirstSource.of(images, license), languages=languages, rank_by=rank_by)
+    # With no photos to embed, there is no reason to ask the Hub for an embedder.
+    embedder = None if read_preset(preset).takes_photos else settings.DEFAULT_EMBEDDER
+    source = FirstSource.of(images, license)
+    write_project(root, taxonomy, source, languages=languages, rank_by=rank_by, embedder=embedder)
 
 
 def write_project(
@@ -57,6 +61,7 @@ def write_project(
     languages: list[str] | None = None,
     max_uses: int | None = None,
     rank_by: str = "effective",
+    embedder: str | None = None,
 ) -> None:
     """Write the settings, the taxonomy and the files around them, overwriting nothing."""
     python = shlex.quote(sys.executable).replace("$", "$$").replace("#", r"\#")
@@ -75,7 +80,7 @@ def write_project(
     document: Any = tomlkit.parse(_template(settings.FILE_NAME))
     document["name"] = root.resolve().name
     document["sources"][0].update(path=source.path, license=source.license)
-    document["collect"]["embedder"] = _available_embedder()
+    document["collect"]["embedder"] = embedder or _available_embedder()
     document["release"]["license"] = fitting(source.license or "CC0-1.0")
     document["evaluate"]["rank_by"] = rank_by
     if languages:

@@ -68,6 +68,10 @@ class Preset:
     """Whether a task lacks the template by which the embedded model drafts."""
     tasks: list[Task]
 
+    @property
+    def takes_photos(self) -> bool:
+        return not all(task.families for task in self.tasks)
+
 
 def read_preset(name: str) -> Preset:
     tasks = load_taxonomy(preset_file(name), PROTOCOLS)

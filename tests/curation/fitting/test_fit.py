@@ -147,9 +147,9 @@ def test_siglip_finds_each_presets_images_in_any_language_and_leaves_a_hopeless_
         """
         format: 1
         extends:
-          - {from: gedit, only: [chart-editing]}
+          - {from: gedit, only: [chart-editing], change: {chart-editing: {families: []}}}
           - {from: cpi, only: [refinish, earth-and-sky, erase], change: {erase: {pool: {prompts: [一杯咖啡]}}}}
-          - {from: grade, only: [music]}
+          - {from: grade, only: [music], change: {music: {families: []}}}
         """
     )
     curator.run("collect")
