@@ -35,11 +35,13 @@ def init(
 ) -> None:
     """Create a project: settings, a taxonomy and a Makefile."""
     from ..workflows.curating.scaffold import create_project
+    from ..workflows.curating.taxonomy import read_preset
 
     create_project(directory, preset, images, license)
-    first = "" if images else f"Put photos in {directory / 'photos'}. "
+    needs = read_preset(preset)
+    first = "" if images or not needs.takes_photos else f"Put photos in {directory / 'photos'}. "
     lines = [f"Created {directory}.", f"{first}Edit editwright.toml and taxonomy.yaml, then run `make all` there."]
-    if preset != "starter":
+    if needs.needs_endpoint:
         lines.append("This preset's tasks need a model that can write: set `url` and `model` under [vlm].")
     show(as_json, {"project": directory.resolve()}, lines)
 
@@ -52,6 +54,7 @@ def demo(directory: Directory, images: Images = None, license: License = "", as_
     result = run_demo(directory, images, license, on_stage=_show_stage)
     released = result.release
     values = {"project": result.project, "release": released.path, "samples": released.samples, "tasks": released.tasks}
+    values["report"] = result.report
     show(as_json, values, _demo_lines(result))
 
 
@@ -74,3 +77,5 @@ def _demo_lines(result: "Demo") -> Iterator[str]:
     if result.faces:
         yield f"and the faces before and after in {result.faces}"
     yield from released_lines(result.release)
+    if result.report:
+        yield f"Two controls are scored on its rendered samples, with no judge, in {result.report}"

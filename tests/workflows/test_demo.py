@@ -1,5 +1,7 @@
 import json
+from pathlib import Path
 
+import polars as pl
 import tomlkit
 
 from editwright.workflows.curating import demo
@@ -7,7 +9,7 @@ from support.curator import editwright, rows_of
 from support.photos import write_photos
 
 
-def test_the_demo_takes_photos_to_a_preview_and_says_what_each_stage_did(
+def test_the_demo_takes_photos_to_a_preview_and_a_report_and_says_what_each_stage_did(
     tmp_path, tiny_embedder, endpoint, monkeypatch
 ):
     """With quick models in place of those that it would download."""
@@ -25,5 +27,11 @@ def test_the_demo_takes_photos_to_a_preview_and_says_what_each_stage_did(
     write_photos(tmp_path / "photos", range(1, 4))
     result = editwright("demo", tmp_path / "demo", "--images", tmp_path / "photos", "--license", "CC0-1.0", "--json")
     assert json.loads(result.out)["samples"] == len(rows_of(tmp_path / "demo/releases/v0.1.0-preview")) > 0
-    assert [line[:7] for line in result.err.splitlines() if line.startswith("Stage")] == [f"Stage {n}" for n in "12345"]
+    assert [line[:7] for line in result.err.splitlines() if line.startswith("Stage")] == [
+        f"Stage {n}" for n in "123457"
+    ]
     assert (tmp_path / "demo/reports/gallery/index.html").is_file()
+    assert Path(json.loads(result.out)["report"]).is_file()
+    scores = pl.read_parquet(tmp_path / "demo/reports/controls/samples.parquet")
+    assert scores["model"].value_counts(sort=True)["count"].to_list() == [6, 6] and not scores["passed"].any()
+    assert not any("You are checking" in call.prompt for call in endpoint.calls)

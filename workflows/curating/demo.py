@@ -1,4 +1,4 @@
-"""The demo: the starter taxonomy with small quotas, run through to a preview release."""
+"""The demo: the starter taxonomy with small quotas, and some figures, run through to a preview release and a report."""
 
 import re
 from collections.abc import Callable
@@ -11,10 +11,13 @@ from ...core.errors import EditwrightError
 from ...core.formats.files import write_atomically
 from ...core.formats.folders import METADATA_NAMES
 from ...core.formats.tables import read_table
+from ...core.formats.words import count
 from ...core.progress import notice
 from ...core.project import settings_in
 from ...curation.collect import Collected
+from ...evaluation.protocols import PROTOCOLS
 from ...release.building.build import Released
+from ...release.contents.manifest import read_manifest
 from ...release.gallery import write_gallery
 from ...taxonomy.tree import preset_text
 from ..opening import working
@@ -25,6 +28,7 @@ from .releasing import write_release
 from .scaffold import FirstSource, write_project
 
 _CREDITS = Path(__file__).with_name("templates") / "demo-photos.csv"
+_FIGURES = _CREDITS.with_name("demo-figures.yaml")  # a subset, to follow those of the starter taxonomy
 _QUOTA = 2
 
 
@@ -36,6 +40,7 @@ class Demo:
     release: Released
     gallery: Path
     faces: Path | None
+    report: Path | None
 
 
 def run_demo(
@@ -51,7 +56,20 @@ def run_demo(
         on_stage(anonymize(project))
         released = write_release(project, preview=True)
         gallery = write_gallery(released.path, project.reports / "gallery")
-        return Demo(project.root, released, gallery, write_face_audit(project))
+        faces = write_face_audit(project)
+    return Demo(project.root, released, gallery, faces, _score_controls(project.root, released.path))
+
+
+def _score_controls(root: Path, release: Path) -> Path | None:
+    """Score the controls on the samples that need no judge, and return the report. An older demo may have none."""
+    from ..scoring.evaluating import evaluate
+
+    samples = read_manifest(release).samples
+    measured = [sample.id for sample in samples if not PROTOCOLS[sample.protocol].needs_judge]
+    if not measured:
+        return None
+    notice(f"Stage 7: scoring two controls on {count(len(measured), 'rendered sample')}.")
+    return evaluate(release, out=root / "reports" / "controls", only=measured, controls=True, project=root).report
 
 
 def _prepare(root: Path, images: Path | None, license: str) -> None:
@@ -72,7 +90,7 @@ def _prepare(root: Path, images: Path | None, license: str) -> None:
         return
     if not images:
         _copy_bundled_photos(root / source.path)
-    taxonomy = re.sub(r"quota: \d+", f"quota: {_QUOTA}", preset_text("starter"))
+    taxonomy = re.sub(r"quota: \d+", f"quota: {_QUOTA}", preset_text("starter")) + _FIGURES.read_text(encoding="utf-8")
     # The bundled photos are few, so tasks have to share them.
     write_project(root, taxonomy, source, max_uses=2 if images else 8)
 
