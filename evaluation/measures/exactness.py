@@ -1,13 +1,16 @@
 """Scoring an output against a pinned target, with no judge."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
 from PIL import Image, ImageOps
 
+from ...core.samples.records import Reading
 from .faults import COLOUR_TOLERANCE, View, faults, grown, working_size
-from .registration import STILL, Mask, Pixels, drift_of, fit_frame, laid_over, resized, tone_offset
+from .reading import shows
+from .registration import STILL, Floats, Frame, Mask, Pixels, drift_of, fit_frame, laid_over, resized, tone_offset
 
 _ASKED = 2.0  # in CIE76; where source and target differ by more is the edit
 _LEAST_TOLERANCE = 6.0
@@ -51,7 +54,13 @@ class ExactScore:
 class PinnedEdit:
     """A source and its target, ready to score any number of outputs."""
 
-    def __init__(self, source: Image.Image, target: Image.Image) -> None:
+    def __init__(
+        self,
+        source: Image.Image,
+        target: Image.Image,
+        tolerance: float = COLOUR_TOLERANCE,
+        readings: Sequence[Reading] = (),
+    ) -> None:
         self._size = working_size(target.size[::-1])
         self._source_pixels = resized(np.asarray(source), self._size)
         self._pixels = resized(np.asarray(target), self._size)
@@ -59,14 +68,18 @@ class PinnedEdit:
         self._target = View(self._pixels)
         asked = self._source.distance(self._target)
         self._edit = grown(asked > _ASKED, 1)
-        # A faint edit must be made to within half of itself. At its rim, the strength of its middle counts.
-        strength = cv2.dilate(asked, np.ones((7, 7), np.uint8))
-        self._tolerance = np.clip(strength / 2, _LEAST_TOLERANCE, COLOUR_TOLERANCE).astype(np.float32)
-        self._tolerance[~self._edit] = COLOUR_TOLERANCE
+        self._readings = readings
+        self._tolerance = np.where(self._edit, _tolerance_for(asked), np.float32(tolerance))
+        standing_out = self._target.distance_from_the_paper()
+        if standing_out is not None:  # A pale object must not be able to vanish.
+            is_object = standing_out > _LEAST_TOLERANCE
+            np.minimum(self._tolerance, _tolerance_for(standing_out), out=self._tolerance, where=is_object)
+        self._core = asked > asked.max() / 2 if self._edit.any() else self._edit
+        for reading in readings:
+            self._edit[_window(reading, asked.shape)] = True
         self._needed = faults(self._target, self._source, np.ones_like(self._edit), self._tolerance)
-        self._is_faint = bool(self._edit.any() and not self._needed.any())
-        if self._is_faint:
-            self._needed = asked > asked.max() / 2
+        if not self._needed.any():
+            self._needed = self._core
 
     def score(self, output: Image.Image) -> ExactScore:
         half = self._edit.shape[::-1]
@@ -75,7 +88,7 @@ class PinnedEdit:
         if pixels.shape[1] > 1.5 * self._size[0]:  # Any other is resampled only once, which keeps strokes sharper.
             pixels = resized(pixels, self._size)
         frame = fit_frame(target, resized(pixels, half), self._edit)
-        if frame is not STILL and self._is_a_drift_itself():
+        if frame is not STILL and self._would_make_the_edit(frame):
             frame = STILL
         pixels, covered = laid_over(pixels, frame, self._pixels.shape)
         covered = covered[::2, ::2]
@@ -84,8 +97,20 @@ class PinnedEdit:
         tone = tone_offset(target, resized(pixels, half), covered & ~self._edit)
         view = View(pixels, tone)
         wrong = faults(self._target, view, covered, self._tolerance)
-        if self._is_faint:
-            wrong |= self._nearer_the_source(view)
+        compared, core = covered.copy(), self._core.copy()
+        misread = np.zeros_like(wrong)
+        for reading in self._readings:
+            window = _window(reading, wrong.shape)
+            core[window] = False
+            if wrong[window].any() and self._is_written(reading, pixels, view):
+                compared[window] = False
+            elif wrong[window].any():
+                misread[window] = self._needed[window]
+        if not np.array_equal(compared, covered):
+            wrong = faults(self._target, view, compared, self._tolerance)
+        wrong |= misread
+        if not (wrong & self._needed).any() and self._is_nearer_the_source(view, core):
+            wrong |= self._needed  # The edit is too faint for the tolerances.
         if np.count_nonzero(self._needed & covered) < np.count_nonzero(self._needed) / 2:
             wrong |= self._needed & ~covered  # The edit was cropped away.
         return self._scored(wrong, drift_of(frame, tone))
@@ -96,7 +121,7 @@ class PinnedEdit:
         needed = grown(self._needed, 2)
         area = np.count_nonzero(needed)
         lacking = grown(wrong, 2)
-        made = 1 - np.count_nonzero(lacking & needed) / area if area else 1.0
+        made = 1 - lacking[self._needed].mean() if area else 1.0
         harm = np.count_nonzero(lacking & ~needed)
         score = made / (1 + harm / (area or 0.01 * wrong.size))
         kept = 1 - harm / max(wrong.size - area, 1)
@@ -109,13 +134,36 @@ class PinnedEdit:
         stretch = output.width / output.height * self._size[1] / self._size[0]
         return output if 1 / _MOST_STRETCH <= stretch <= _MOST_STRETCH else ImageOps.fit(output, self._size)
 
-    def _is_a_drift_itself(self) -> bool:
-        """Whether the edit moves all there is a little, so that registering would make a source into its target."""
+    def _would_make_the_edit(self, frame: Frame) -> bool:
+        """An edit may move all that there is a little. Registering must then not turn a source into its target."""
+        if not self._edit.any():
+            return False
         if np.count_nonzero((self._target.contrast() > COLOUR_TOLERANCE) & ~grown(self._edit, 4)) > 50:
             return False
-        return fit_frame(self._pixels, self._source_pixels) is not STILL
+        to_source = fit_frame(self._pixels, self._source_pixels)
+        rows, columns = np.nonzero(self._edit)
+        places = np.array([columns / self._edit.shape[1], rows / self._edit.shape[0], np.ones(len(rows))])
+        undone, moved = (np.linalg.norm((frame - other) @ places, axis=0).mean() for other in (to_source, STILL))
+        return bool(undone < moved)
 
-    def _nearer_the_source(self, view: View) -> Mask:
-        """For an edit within every tolerance: all of it, if the output is on the whole more like the source."""
-        to_source, to_target = (view.distance(one)[self._needed].mean() for one in (self._source, self._target))
-        return self._needed if to_source <= to_target else np.zeros_like(self._needed)
+    def _is_written(self, reading: Reading, pixels: Pixels, view: View) -> bool:
+        """Whether the right text stands on the right background."""
+        background = np.median(view.distance(self._target)[_window(reading, self._edit.shape)])
+        return bool(background <= COLOUR_TOLERANCE) and shows(pixels[_window(reading, pixels.shape)], reading.text)
+
+    def _is_nearer_the_source(self, view: View, core: Mask) -> bool:
+        if not core.any():
+            return False
+        to_source, to_target = (view.distance(one)[core].mean() for one in (self._source, self._target))
+        return bool(to_source <= to_target)
+
+
+def _window(reading: Reading, shape: tuple[int, ...]) -> tuple[slice, slice]:
+    left, top, right, bottom = (np.clip(reading.box, 0, 1) * np.tile(shape[1::-1], 2)).round().astype(int)
+    return slice(top, bottom), slice(left, right)
+
+
+def _tolerance_for(difference: Floats) -> Floats:
+    """What is faint must be right to within about half of itself. At its rim, the strength of its middle counts."""
+    strength = cv2.dilate(difference, np.ones((7, 7), np.uint8))
+    return np.clip(strength / 2, _LEAST_TOLERANCE, COLOUR_TOLERANCE).astype(np.float32)
