@@ -5,4 +5,4 @@
           - id: figures
             name: Figures with one right answer
             quota: 6
-            families: [maze, chart-sort, chart-recolour]
+            families: [maze, chart-recolour, shortest-path]
