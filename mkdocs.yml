@@ -46,6 +46,7 @@ nav:
   - Build a benchmark:
       - curating.md
       - tasks.md
+      - rendered-tasks.md
       - collecting.md
       - picking.md
       - board.md

@@ -17,6 +17,18 @@ def face_hider(project: OpenProject) -> Callable[[str], str]:
     lock = threading.Lock()  # The models are not safe to share between threads.
 
     def hide(asset: str) -> str:
+        """A detector misses faces in a derived source, so that is made anew from its photo with the faces blurred."""
+        derivation = project.ledger.derivation_of(asset)
+        photo = hide_in_photo(derivation.photo if derivation else asset)
+        if derivation is None:
+            return photo
+        if photo == derivation.photo:
+            return asset
+        from ..core.samples.deriving import derived
+
+        return project.assets.add(derived(project.assets.open(photo), derivation))
+
+    def hide_in_photo(asset: str) -> str:
         with lock:
             missed = [mark for mark in marks if mark.asset == asset and mark.kind == "missed"]
             key = f"hidden:{asset}:{policy_of(project)}:{marks_digest(missed)}"

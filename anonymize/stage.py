@@ -99,6 +99,7 @@ def _swap(project: OpenProject, policy: str, vlm: Vlm, live: Sequence[SampleStat
     rendered = project.ledger.renderings()
     samples = [sample for sample in project.ledger.samples() if sample.id not in rendered]
     picks = {picture.asset for sample in samples for picture in sample.pictures}
+    picks -= {asset for asset, derivation in project.ledger.derivations().items() if asset != derivation.photo}
     needed = {picture.asset for status in live for picture in status.sample.pictures}
     assets = sorted(asset for asset in picks if asset in needed or project.assets.path(asset).exists())
     folder = project.settings.anonymize.donors

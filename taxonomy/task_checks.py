@@ -21,6 +21,12 @@ def task_problems(task: Task, protocols: Collection[str]) -> Iterator[Problem]:
     names = [family_name(entry) for entry in task.families]
     if len(set(names)) < len(names):
         yield ("families",), "two of its `families` have the same name. Remove one."
+    if task.derive and (task.families or task.images != 1 or task.target == "none"):
+        yield (
+            ("derive",),
+            "`derive` makes one source from a photo, which is the target. Remove it, or else `families`, "
+            "`images` and `target: none`.",
+        )
     if task.rubric_weights:
         yield from _weight_problems(task)
     if task.roles and len(task.roles) != task.images:

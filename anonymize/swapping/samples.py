@@ -1,6 +1,6 @@
 """The swapping policies: give each sample's faces new identities, and record what may be released."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -10,7 +10,8 @@ from ...core.progress import progress
 from ...core.project import OpenProject
 from ...core.project.privacy import marks_digest, marks_on, pin_backend, privacy_recipe
 from ...core.project.status import SampleStatus
-from ...core.samples.records import Clearance, Mark, Sample
+from ...core.samples.deriving import derived
+from ...core.samples.records import Clearance, Derivation, Mark, Sample
 from ..backends.interface import Backend
 from ..detection.detections import detections_in, photo_of
 from .gate import Gate
@@ -37,10 +38,11 @@ def swap_faces(
             gallery += [detection.embedding for detection in detections_in(project, backend, asset)]
             advance(1)
     gate = Gate(backend, gallery)
+    derivations = project.ledger.derivations()
     treated: dict[Sample, list[Outcome]] = {}
     with progress("Swapping faces", len(live)) as advance:
         for status in live:
-            outcomes = _outcomes(project, swapper, gate, status.sample, marks_on(status.sample, marks))
+            outcomes = _outcomes(project, swapper, gate, status.sample, marks_on(status.sample, marks), derivations)
             if not status.clearance or status.clearance.outputs != _outputs(outcomes):
                 project.ledger.drop_clearance(status.sample.id)
                 treated[status.sample] = outcomes
@@ -50,7 +52,7 @@ def swap_faces(
         """Why the model thinks that an image in which the detector found no face has one."""
         if not _outputs(treated[sample]):
             return None
-        for outcome in treated[sample]:
+        for outcome in treated[sample][1:] if _derivation_of(sample, derivations) else treated[sample]:
             if outcome.output and not outcome.faces:
                 sign = sign_of_face(vlm, outcome.output)
                 if sign:
@@ -67,23 +69,46 @@ def swap_faces(
                 _record(project, clearance)
 
 
+def _derivation_of(sample: Sample, derivations: Mapping[str, Derivation]) -> Derivation | None:
+    is_of_its_target = sample.target and sample.target.image == sample.sources[0].image
+    return derivations.get(sample.sources[0].asset) if is_of_its_target else None
+
+
 def _outcomes(
-    project: OpenProject, swapper: Swapper, gate: Gate, sample: Sample, marks: Sequence[Mark]
+    project: OpenProject,
+    swapper: Swapper,
+    gate: Gate,
+    sample: Sample,
+    marks: Sequence[Mark],
+    derivations: Mapping[str, Derivation],
 ) -> list[Outcome]:
     key = treatment_key(project, sample, marks)
     donors = swapper.donors.digest
     stored = stored_outcomes(project, key, donors)
     if stored and all(_still_good(project, gate, outcome) for outcome in stored):
         return stored
+    derivation = _derivation_of(sample, derivations)
+    # A detector misses faces in a degraded picture. So only the photo is treated, and the source is made from it anew.
+    pictures = sample.pictures[1:] if derivation else sample.pictures
     photos = [
         photo_of(project, swapper.backend, picture.asset, marks, 0 if index == len(sample.sources) else None)
-        for index, picture in enumerate(sample.pictures)
+        for index, picture in enumerate(pictures)
     ]
     outcomes = swapper.treat(photos, gate, (project.settings.seed, len(marks)), project.assets.add)
     # An image with no face goes out as the reviewers saw it, with no second compression.
     outcomes = [new if new.faces else Outcome(output=photo.key) for photo, new in zip(photos, outcomes, strict=True)]
+    if derivation:
+        outcomes.insert(0, _derived_anew(project, sample, derivation, outcomes[0]))
     store_outcomes(project, key, donors, outcomes)
     return outcomes
+
+
+def _derived_anew(project: OpenProject, sample: Sample, derivation: Derivation, photo: Outcome) -> Outcome:
+    if photo.output is None:
+        return Outcome(output=None, reason=photo.reason)
+    if not photo.faces:
+        return Outcome(output=sample.sources[0].asset)
+    return Outcome(output=project.assets.add(derived(project.assets.open(photo.output), derivation)))
 
 
 def _still_good(project: OpenProject, gate: Gate, outcome: Outcome) -> bool:

@@ -129,6 +129,24 @@ class Picture:
     asset: str  # the workspace's clean copy
 
 
+DerivationKind = Literal["blur", "noise", "dark", "haze", "jpeg", "grey", "line-art", "crop"]
+
+
+class Derivation(Record):
+    """How a sample's source was made from the photo that is its target."""
+
+    kind: DerivationKind
+    photo: str  # an asset
+    seed: int
+    box: tuple[float, float, float, float]  # what the source shows, as shares of the photo's sides
+
+    def in_photo(self, box: tuple[float, float, float, float]) -> tuple[float, float, float, float]:
+        """Where a box of the source lies in the photo."""
+        left, top, right, bottom = self.box
+        width, height = right - left, bottom - top
+        return left + box[0] * width, top + box[1] * height, left + box[2] * width, top + box[3] * height
+
+
 class Drafting(StrEnum):
     """How far stage 3 got with a sample."""
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from .records import MAX_IMAGES, Consistency, Question, Record, Text, YesNo
+from .records import MAX_IMAGES, Consistency, DerivationKind, Question, Record, Text, YesNo
 
 # What a task changes, which decides how `pairs` measures its outputs.
 Edit = Literal["add", "remove", "replace", "colour", "material", "size", "reference", "local", "person", "global"]
@@ -138,6 +138,7 @@ class TaskEntry(Record):
     roles: tuple[Role, ...] = ()
     template: Template | None = None
     families: Texts = ()  # if any, they draw its new samples, and it picks no photos
+    derive: Annotated[tuple[DerivationKind, ...], BeforeValidator(_texts)] = ()  # ways to make a source from a pick
 
     @model_validator(mode="before")
     @classmethod

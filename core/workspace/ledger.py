@@ -2,14 +2,26 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from ..samples.records import Clearance, Decision, Drafting, Mark, Picture, Rendering, Revision, Sample, Verdict
+from ..samples.records import (
+    Clearance,
+    Decision,
+    Derivation,
+    Drafting,
+    Mark,
+    Picture,
+    Rendering,
+    Revision,
+    Sample,
+    Verdict,
+)
 from .database import Database
 
 # An import's event ends with this and the row's key. Stored workspaces have these words, so they never change.
 _KEY_FOLLOWS = ", where its key is "
+_DERIVED = "derived:"  # starts the name of the fact about a derived asset
 
 
 @dataclass(frozen=True)
@@ -88,6 +100,18 @@ class Ledger:
         )
         return {id: Rendering.model_validate_json(rendering) for id, rendering in rows}
 
+    def derivations(self) -> dict[str, Derivation]:
+        """How each derived source was made, by its asset."""
+        facts = self.db.facts_named(_DERIVED)
+        return {name.removeprefix(_DERIVED): Derivation.model_validate(fact) for name, fact in facts.items()}
+
+    def derivation_of(self, asset: str) -> Derivation | None:
+        fact = self.db.fact(_DERIVED + asset)
+        return Derivation.model_validate(fact) if fact else None
+
+    def save_derivation(self, asset: str, derivation: Derivation) -> None:
+        self.db.set_fact(_DERIVED + asset, derivation.model_dump())
+
     def add_decision(self, decision: Decision) -> bool:
         """Record a decision. False if it was there already."""
         return bool(
@@ -134,9 +158,16 @@ class Ledger:
     def add_marks(self, marks: Iterable[Mark]) -> None:
         rows = [
             (mark.decision, mark.sample, mark.kind, mark.asset, json.dumps(mark.box) if mark.box else None)
-            for mark in marks
+            for mark in map(self._on_the_photo, marks)
         ]
         self.db.run_many("INSERT INTO marks VALUES (NULL, ?, ?, ?, ?, ?)", rows)
+
+    def _on_the_photo(self, mark: Mark) -> Mark:
+        """A derived source is made from the treated photo, so that is where a box takes effect."""
+        derivation = self.derivation_of(mark.asset)
+        if not (derivation and mark.box):
+            return mark
+        return replace(mark, asset=derivation.photo, box=derivation.in_photo(mark.box))
 
     def log(self, sample: str, stage: str, text: str) -> None:
         self.db.run("INSERT INTO events VALUES (NULL, ?, ?, ?)", sample, stage, text)

@@ -7,6 +7,7 @@ from ...core.formats.hashing import digest_bytes
 from ...core.images import UnreadableImage, decode, encode
 from ...core.progress import cores, in_parallel, progress
 from ...core.project import OpenProject
+from ...core.samples.records import Picture
 from ...core.workspace.catalog import IMPORTED, RENDERED, SourceFile
 from ..sources.listing import addresser
 from ..sources.reading import Reader, order
@@ -53,7 +54,16 @@ def restore_copies(project: OpenProject) -> None:
         picture for picture in pictures if picture.image in files and not project.assets.path(picture.asset).exists()
     ]
     restored = copy_in(project, [files[picture.image] for picture in gone])
-    wrong = [files[picture.image].path for picture in gone if restored[picture.image] != picture.asset]
+    derivations = project.ledger.derivations()
+
+    def again(picture: Picture) -> str:
+        if picture.asset not in derivations:
+            return restored[picture.image]
+        from ...core.samples.deriving import derived
+
+        return project.assets.add(derived(project.assets.open(restored[picture.image]), derivations[picture.asset]))
+
+    wrong = [files[picture.image].path for picture in gone if again(picture) != picture.asset]
     if wrong:
         raise EditwrightError(
             f"The deleted copy of {wrong[0]} now comes out differently. Restore work/images from a backup, or set "

@@ -8,10 +8,11 @@ from ...core.models import Vlm
 from ...core.progress import progress
 from ...core.project import OpenProject
 from ...core.project.status import SampleStatus, State, sample_statuses, vacancies
-from ...core.samples.records import Picture, Sample
+from ...core.samples.records import Derivation, Picture, Sample
 from ...core.samples.tasks import Task
 from ...core.workspace.steering import Steering, bring_back, retire
 from .copies import copy_in
+from .derived import derive_source
 from .experience import Bundle, bundle_of
 from .filling import Describer, Filling
 from .pools import Pools
@@ -83,9 +84,10 @@ def _store(project: OpenProject, pools: Pools, fillings: Sequence[Filling], stat
     new = [(filling.task, bundle) for filling, bundle in planned if (filling.task.id, bundle) not in before]
     targets = pools.stock.targets
     files = {pools.files[image] for _, bundle in new for image in bundle}
-    files |= {targets[bundle[0]] for task, bundle in new if task.target != "none" and bundle[0] in targets}
+    files |= {targets[bundle[0]] for task, bundle in new if _takes_a_target(task) and bundle[0] in targets}
     assets = copy_in(project, list(files))
     ranks = Counter(status.sample.task for status in statuses)
+    derived = _derived_sources(project, new, assets, ranks)
     with project.db.transaction():
         for filling in fillings:
             pass_over(project, filling.task, filling.unsuitable)
@@ -98,14 +100,39 @@ def _store(project: OpenProject, pools: Pools, fillings: Sequence[Filling], stat
                 continue
             id = _new_id(project, task, bundle)
             sources = tuple(Picture(image, assets[image]) for image in bundle)
-            file = targets.get(bundle[0]) if task.target != "none" else None
+            file = targets.get(bundle[0]) if _takes_a_target(task) else None
             target = Picture(file.image, assets[file.image]) if file and file.image else None
+            if task.derive:
+                source, derivation = derived[task.id, bundle]
+                sources, target = (source,), sources[0]
+                ledger.save_derivation(source.asset, derivation)
+                ledger.log(id, "collect", f"its source is derived from its target: {derivation.kind}")
             ledger.save(Sample(id, task.id, ranks[task.id], sources, target))
             ranks[task.id] += 1
             if bundle in filling.pinned:
                 retire(project.db, {id: "its pin was undone"})
             by = "a pin" if bundle in filling.pinned else pools.embeddings.pinned.identity
             ledger.log(id, "collect", f"pick {ranks[task.id]} for task {task.id}, by {by}")
+
+
+def _takes_a_target(task: Task) -> bool:
+    """From the metadata column `target`."""
+    return task.target != "none" and not task.derive
+
+
+def _derived_sources(
+    project: OpenProject, new: Sequence[tuple[Task, Bundle]], assets: Mapping[str, str], ranks: Counter[str]
+) -> dict[tuple[str, Bundle], tuple[Picture, Derivation]]:
+    """By task and bundle. `ranks` has each task's next rank."""
+    ranks = ranks.copy()
+    derived = {}
+    for task, bundle in new:
+        if task.derive:
+            derived[task.id, bundle] = derive_source(
+                project, task, Picture(bundle[0], assets[bundle[0]]), ranks[task.id]
+            )
+            ranks[task.id] += 1
+    return derived
 
 
 def _new_id(project: OpenProject, task: Task, bundle: Bundle) -> str:

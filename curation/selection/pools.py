@@ -59,7 +59,7 @@ class Pools:
         stock = self.stock
         mask = stock.screened(limits_of(task, self._project.settings.collect)) & stock.filtered(task, task.pool)
         mask &= stock.filtered(task, role_of(task, slot) or Rules())
-        if task.target == "required" and slot == 0:
+        if task.target == "required" and slot == 0 and not task.derive:
             mask &= stock.mask(set(stock.targets))
         return mask
 

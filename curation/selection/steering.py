@@ -141,7 +141,7 @@ class PickControls:
                 raise EditwrightError(
                     f"{self._name(image)} went into training data, so it cannot be a test. Pin another."
                 )
-        if task.target == "required" and bundle[0] and bundle[0] not in self.pools.stock.targets:
+        if task.target == "required" and not task.derive and bundle[0] and bundle[0] not in self.pools.stock.targets:
             raise EditwrightError(
                 f"{task.id} needs a target, and {self._name(bundle[0])} has none. "
                 "Give it one in the metadata column `target`."

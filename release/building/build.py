@@ -196,7 +196,7 @@ def _write_part(
     agreement = [row for row in quality(project).rounds if row.task is None]
     files = {
         FILE_NAME: manifest_text.encode(),
-        "README.md": card(manifest, part.rows, agreement, project.protocols).encode(),
+        "README.md": card(manifest, part.rows, agreement, project.protocols, part.derived).encode(),
         "tasks.png": figure(manifest),
         "croissant.json": croissant(manifest, shard_sums).encode(),
         "ATTRIBUTION.csv": attribution(part.rows).encode(),

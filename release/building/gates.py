@@ -44,6 +44,7 @@ class Entry:
     clearance: Clearance
     faces_checked: bool
     credits: tuple[SourceFile, ...]  # for the sources, then the target
+    derived: str = ""  # how its source was made from its target, if it was
 
     @property
     def rendering(self) -> Rendering | None:
@@ -105,6 +106,7 @@ def _entry(project: OpenProject, status: SampleStatus, task: Task, files: Mappin
             file = file._replace(url="")  # The address of a photo leads to the very face that was replaced.
         credits.append(file)
     revision = project.ledger.current(sample)
+    derivation = project.ledger.derivation_of(sample.sources[0].asset) if sample.target else None
     return Entry(
         id=sample.id,
         task=task,
@@ -116,6 +118,7 @@ def _entry(project: OpenProject, status: SampleStatus, task: Task, files: Mappin
         clearance=clearance,
         faces_checked=status.faces.level != "none",
         credits=tuple(credits),
+        derived=derivation.kind if derivation else "",
     )
 
 

@@ -2,6 +2,7 @@
 
 import re
 import uuid
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -40,6 +41,7 @@ class PlannedPart:
 
     content: ManifestContent
     rows: list[Row]
+    derived: Counter[str]  # samples, by how their source was made from their target
 
 
 @dataclass(frozen=True)
@@ -167,7 +169,8 @@ def _plan_part(
         fingerprint="",
         samples=tuple(manifest_sample(row) for row in rows),
     )
-    return PlannedPart(content.model_copy(update={"fingerprint": _fingerprint(content, protocols)}), rows)
+    derived = Counter(entry.derived for entry in entries if entry.derived)
+    return PlannedPart(content.model_copy(update={"fingerprint": _fingerprint(content, protocols)}), rows, derived)
 
 
 def _manifest_tasks(entries: Sequence[Entry]) -> tuple[ManifestTask, ...]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -19,7 +19,14 @@ _TEMPLATE = Path(__file__).with_name("templates") / "card.md"
 _HUB_LICENSES = re.compile(r"cc0-1\.0|cc-by(-nc)?(-sa|-nd)?-4\.0|mit|apache-2\.0")
 
 
-def card(manifest: Manifest, rows: Sequence[Row], agreement: Sequence[Agreement], protocols: Protocols) -> str:
+def card(
+    manifest: Manifest,
+    rows: Sequence[Row],
+    agreement: Sequence[Agreement],
+    protocols: Protocols,
+    derived: Mapping[str, int],
+) -> str:
+    """`derived` counts the samples whose source was made from their target, by the way."""
     configs = {"default": manifest.shard_names, **manifest.shards}
     header = {
         "pretty_name": manifest.name,
@@ -41,6 +48,7 @@ def card(manifest: Manifest, rows: Sequence[Row], agreement: Sequence[Agreement]
     body = render(
         _TEMPLATE,
         faces=faces,
+        derived=derived,
         agreement={row.round: row for row in agreement},
         sources=_sources(rows),
         citation=citation(manifest),

@@ -325,9 +325,12 @@ subsets:
             name: Enhancement
             quota: 60
             suitable: A photo that is noisy, hazy, soft, faded or badly exposed.
+            # Each pick is spoilt, and kept as the target. For photos with faults of their own, delete `derive`, and
+            # set `prompts: [a blurry photo, a noisy dark photo, a faded old photo, a hazy photo]` without that `avoid`.
+            derive: [blur, noise, dark, haze, jpeg]
             pool:
-              prompts: [a blurry photo, a noisy dark photo, a faded old photo, a hazy photo]
-              avoid: [an illustration, a painting]
+              prompts: [a landscape, a street, a building, an animal, food]
+              avoid: [an illustration, a painting, a blurry photo]
               screen: {min_sharpness: 0, min_highlight: 10}
             guidance: Name the visible fault and ask for its repair.
             examples:
@@ -364,9 +367,12 @@ subsets:
             name: Line to image
             quota: 40
             suitable: A line drawing or a sketch.
+            # Each pick's outlines are the source. For drawings of your own, delete `derive`, and set `pool` to
+            # `{prompts: [a line drawing], screen: {max_white: 1.0}}`.
+            derive: [line-art]
             pool:
-              prompts: [a line drawing]
-              avoid: [a chart, a page of text]
+              prompts: [a building, a vehicle, furniture, a product]
+              avoid: [an illustration, a painting, people]
               screen: {max_white: 1.0, min_side: 200}
             guidance: Ask for a finished picture, and give its materials or colours.
             examples:

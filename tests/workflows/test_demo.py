@@ -34,4 +34,4 @@ def test_the_demo_takes_photos_to_a_preview_and_a_report_and_says_what_each_stag
     assert Path(json.loads(result.out)["report"]).is_file()
     scores = pl.read_parquet(tmp_path / "demo/reports/controls/samples.parquet")
     assert scores["model"].value_counts(sort=True)["count"].to_list() == [6, 6] and not scores["passed"].any()
-    assert not any("You are checking" in call.prompt for call in endpoint.calls)
+    assert not json.loads((tmp_path / "demo/reports/controls/results.json").read_text())["conditions"]["judges"]

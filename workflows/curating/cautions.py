@@ -26,6 +26,13 @@ _TASKS_NAMED = 5
 _EARLIER_PROMPTS = frozenset(
     {
         "a bag or a hat",
+        "a blurry photo",
+        "a noisy dark photo",
+        "a faded old photo",
+        "a hazy photo",
+        "a line drawing",
+        "a chart",
+        "a page of text",
         "a close-up of a material or pattern",
         "a logo or a drawing",
         "a painting or an illustration",
@@ -127,7 +134,9 @@ def unscorable(project: OpenProject) -> Iterator[str]:
     without_target = {sample.task for sample in samples if not sample.target}
     for task in _picking(project):
         protocol = PROTOCOLS[task.protocol].with_prompts(lambda name: "")
-        may_lack_target = task.id in without_target or (task.target != "required" and task.id not in imported)
+        may_lack_target = task.id in without_target or (
+            task.target != "required" and not task.derive and task.id not in imported
+        )
         if may_lack_target and not protocol.needs_judge:
             fix = "Import them with a `target`" if task.id in imported else "Set `target: required`"
             yield (

@@ -62,14 +62,19 @@ def run_demo(
 
 def _score_controls(root: Path, release: Path) -> Path | None:
     """Score the controls on the samples that need no judge, and return the report. An older demo may have none."""
-    from ..scoring.evaluating import evaluate
+    from ...evaluation.judging.panel import Spending
+    from ..scoring.evaluating import EvaluateOptions, judge_outputs
+    from ..scoring.judges import JudgeOptions
 
     samples = read_manifest(release).samples
     measured = [sample.id for sample in samples if not PROTOCOLS[sample.protocol].needs_judge]
     if not measured:
         return None
     notice(f"Stage 7: scoring two controls on {count(len(measured), 'rendered sample')}.")
-    return evaluate(release, out=root / "reports" / "controls", only=measured, controls=True, project=root).report
+    out = root / "reports" / "controls"
+    nobody = JudgeOptions(nobody=True)
+    options = EvaluateOptions(release, None, out, nobody, Spending(None, False, None), controls=True, only=measured)
+    return judge_outputs(root, options).report
 
 
 def _prepare(root: Path, images: Path | None, license: str) -> None:

@@ -69,6 +69,7 @@ class JudgeOptions:
     models: Sequence[str] = ()
     file: Path | None = None  # of [[judges]] blocks
     brief: bool = False
+    nobody: bool = False  # no judge, whatever the project or the release names
     given: Sequence[Judge] = ()  # from Python
 
     @property
@@ -80,7 +81,7 @@ class JudgeOptions:
     ) -> list[settings.Judge]:
         """Where nobody names a judge and some samples need none, there is none, and the others stay unscored."""
         judged = [name for name in protocols if protocol_named(name).needs_judge]
-        if protocols and not judged:
+        if self.nobody or (protocols and not judged):
             return []
         project = settings_in(root)
         configured = [judge._settings() for judge in self.given] or (project.active_judges if project else ())

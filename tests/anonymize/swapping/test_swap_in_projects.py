@@ -183,3 +183,13 @@ def test_a_rejection_outlasts_other_settings_and_casts_doubt_on_its_image_everyw
     assert "1 faces not checked" in curator.error("release", "--preview")
     curator.set(anonymize={"policy": "exclude"})
     assert curator.run("anonymize")["held_back"] == 2
+
+
+def test_a_derived_source_is_made_anew_from_the_swapped_photo(curator, endpoint, shared):
+    with_photos(curator, endpoint, [portrait(shared, 3)], derive="grey").draft()
+    assert curator.run("anonymize")["swapped"] == 1
+    (row,) = rows_of(curator.release("--preview"))
+    source, target = (pixels_of(image["bytes"]) for image in (*row["source_images"], row["target_image"]))
+    original = np.asarray(load_image(portrait(shared, 3)))
+    assert np.abs(source[..., 0] - cv2.cvtColor(target, cv2.COLOR_RGB2GRAY).astype(int)).max() <= 12
+    assert min(np.linalg.norm(embedding_of(original) - embedding_of(image)) for image in (source, target)) > 0.55
