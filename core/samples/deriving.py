@@ -83,7 +83,7 @@ def _line_art(photo: Image.Image) -> Image.Image:
     _, labels, stats, _ = cv2.connectedComponentsWithStats(edges)
     is_long = stats[:, cv2.CC_STAT_AREA] >= 30
     is_long[0] = False  # the background
-    ink = cv2.GaussianBlur(np.take(is_long, labels).astype(np.float32), (0, 0), 0.7)
+    ink = cv2.GaussianBlur(is_long[labels.astype(np.intp)].astype(np.float32), (0, 0), 0.7)
     return _image_of(255 * (1 - 2 * ink)).resize(photo.size, Image.Resampling.BICUBIC).convert("RGB")
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from ...core.errors import EditwrightError
 from ...core.project import OpenProject, open_project
 from ...core.settings import Collect
-from ...core.workspace.catalog import IMPORTED, SourceFile
+from ...core.workspace.catalog import IMPORTED, RENDERED, SourceFile
 from ...curation.embedding.networks import Vectors
 from ...curation.embedding.store import Embeddings
 from ...curation.selection.stock import Stock
@@ -71,7 +71,7 @@ class Library:
             return "Withdrawn, so not shown"
         if file.image in self._unsafe:
             return "Unsafe, so not shown"
-        if not file.image or file.image not in self.stock.measures:
+        if file.source != RENDERED and (not file.image or file.image not in self.stock.measures):
             return "No picture"
         if file.status == "rejected" and self.basis.collect.unsafe_model:  # Screening comes before the classifier.
             return "Not cleared as safe, so not shown"

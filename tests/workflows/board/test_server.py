@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from editwright.core.formats.hashing import digest_bytes
-from support.curator import COMMAND, bytes_in
+from support.curator import COMMAND, bytes_in, task
 from support.photos import jpeg, number_of, write_photos
 
 
@@ -224,3 +224,13 @@ def test_ctrl_c_ends_the_command_cleanly(stocked):
             process.send_signal(signal.SIGINT)
         out, err = process.communicate(timeout=30)
     assert (process.returncode, err) == (0, "") and "stopped" in out
+
+
+def test_a_rendered_task_shows_its_figures_and_replaces_a_vetoed_one(curator, serve):
+    curator.set_tasks(task(pool={"min_fit": 0}), {"id": "ways", "name": "Ways", "quota": 1, "families": ["maze"]})
+    curator.run("collect")
+    with Board(base_url=serve(curator), trust_env=False, timeout=120) as board:
+        ((figure,),) = board.picks("ways")
+        assert board.picture_statuses(figure) == {200}
+        board.act("veto", task="ways", image=figure)
+        assert len(board.picks("ways")) == 1 and board.picks("ways") != [[figure]]
