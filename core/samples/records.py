@@ -50,6 +50,23 @@ class Reading(Record):
     box: tuple[float, float, float, float]
 
 
+class Rendering(Record):
+    """How a program drew a sample, and what follows from that for its scoring."""
+
+    family: str
+    difficulty: str
+    protocol: str  # in place of its task's
+    readings: tuple[Reading, ...] = ()
+    # These never leave the workspace.
+    number: int  # within the family
+    problem: str  # a hash of the source's scene
+    secret: bool = False  # whether its seed was, so that it can be held out
+
+    @property
+    def label(self) -> str:
+        return f"family {self.family}, difficulty {self.difficulty}"
+
+
 class Content(Record):
     """Everything that an approval covers. Images are asset names."""
 
@@ -61,6 +78,16 @@ class Content(Record):
     explicit: dict[str, Text] = Field(default_factory=dict)
     rationale: str = ""
     consistency: Consistency | None = None  # in place of its task's
+    rendering: Rendering | None = None
+
+    @property
+    def text_fields(self) -> set[str]:
+        """The names under which reviewers see its texts."""
+        fields = {f"instruction_{code}" for code in self.instructions}
+        fields |= {f"explicit_{code}" for code in self.explicit}
+        if self.rationale:
+            fields.add("rationale")
+        return fields
 
     @property
     def instruction(self) -> str:
@@ -75,6 +102,7 @@ class Origin(StrEnum):
     TEMPLATE = "template"
     PERSON = "person"
     IMPORT = "import"
+    RENDER = "render"
 
 
 class Revision(Record):
@@ -99,6 +127,24 @@ class Picture:
 
     image: str  # hash of the original file
     asset: str  # the workspace's clean copy
+
+
+DerivationKind = Literal["blur", "noise", "dark", "haze", "jpeg", "grey", "line-art", "crop"]
+
+
+class Derivation(Record):
+    """How a sample's source was made from the photo that is its target."""
+
+    kind: DerivationKind
+    photo: str  # an asset
+    seed: int
+    box: tuple[float, float, float, float]  # what the source shows, as shares of the photo's sides
+
+    def in_photo(self, box: tuple[float, float, float, float]) -> tuple[float, float, float, float]:
+        """Where a box of the source lies in the photo."""
+        left, top, right, bottom = self.box
+        width, height = right - left, bottom - top
+        return left + box[0] * width, top + box[1] * height, left + box[2] * width, top + box[3] * height
 
 
 class Drafting(StrEnum):
@@ -126,7 +172,7 @@ class Sample:
     recipe: str = ""  # hash of the settings that stage 3 used
     revision: str | None = None  # the current one
     by_hand: bool = False
-    imported: str | None = None  # the revision that it came with
+    imported: str | None = None  # the revision that it came with, from a table or a family
 
     @property
     def subject(self) -> str:

@@ -7,7 +7,8 @@ from ...core.formats.hashing import digest_bytes
 from ...core.images import UnreadableImage, decode, encode
 from ...core.progress import cores, in_parallel, progress
 from ...core.project import OpenProject
-from ...core.workspace.catalog import IMPORTED, SourceFile
+from ...core.samples.records import Picture
+from ...core.workspace.catalog import IMPORTED, RENDERED, SourceFile
 from ..sources.listing import addresser
 from ..sources.reading import Reader, order
 
@@ -47,13 +48,22 @@ def copy_in(project: OpenProject, files: Sequence[SourceFile]) -> dict[str, str]
 
 def restore_copies(project: OpenProject) -> None:
     """Make again any copy that was deleted from the workspace."""
-    files = project.catalog.picked()
+    files = {image: file for image, file in project.catalog.picked().items() if file.source != RENDERED}
     pictures = {picture for sample in project.ledger.samples() for picture in sample.pictures}
     gone = [
         picture for picture in pictures if picture.image in files and not project.assets.path(picture.asset).exists()
     ]
     restored = copy_in(project, [files[picture.image] for picture in gone])
-    wrong = [files[picture.image].path for picture in gone if restored[picture.image] != picture.asset]
+    derivations = project.ledger.derivations()
+
+    def again(picture: Picture) -> str:
+        if picture.asset not in derivations:
+            return restored[picture.image]
+        from ...core.samples.deriving import derived
+
+        return project.assets.add(derived(project.assets.open(restored[picture.image]), derivations[picture.asset]))
+
+    wrong = [files[picture.image].path for picture in gone if again(picture) != picture.asset]
     if wrong:
         raise EditwrightError(
             f"The deleted copy of {wrong[0]} now comes out differently. Restore work/images from a backup, or set "

@@ -51,7 +51,7 @@ class Pools:
         self.descriptions = Descriptions(project)
         self.without_people = policy_of(project) == "exclude"
         self.trained_on = set(project.db.fact(TRAINED_ON) or ())
-        tasks = project.tasks().values()
+        tasks = [task for task in project.tasks().values() if not task.families]
         self.stock.scorer.read([self._query(task, slot) for task in tasks for slot in range(task.images)])
 
     def allowed(self, task: Task, slot: int = 0) -> Mask:
@@ -59,7 +59,7 @@ class Pools:
         stock = self.stock
         mask = stock.screened(limits_of(task, self._project.settings.collect)) & stock.filtered(task, task.pool)
         mask &= stock.filtered(task, role_of(task, slot) or Rules())
-        if task.target == "required" and slot == 0:
+        if task.target == "required" and slot == 0 and not task.derive:
             mask &= stock.mask(set(stock.targets))
         return mask
 

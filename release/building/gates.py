@@ -9,7 +9,7 @@ from ...core.formats.licenses import spdx_id
 from ...core.project import OpenProject
 from ...core.project.status import SampleStatus, State, sample_statuses
 from ...core.reviews.approval import Level
-from ...core.samples.records import Clearance, Origin, Revision
+from ...core.samples.records import Clearance, Origin, Rendering, Revision
 from ...core.samples.tasks import Task
 from ...core.workspace.catalog import SourceFile
 
@@ -44,6 +44,16 @@ class Entry:
     clearance: Clearance
     faces_checked: bool
     credits: tuple[SourceFile, ...]  # for the sources, then the target
+    derived: str = ""  # how its source was made from its target, if it was
+
+    @property
+    def rendering(self) -> Rendering | None:
+        return self.revision.content.rendering
+
+    @property
+    def protocol(self) -> str:
+        """A rendered sample has its family's."""
+        return (self.rendering or self.task).protocol
 
     @property
     def images(self) -> list[str]:
@@ -96,6 +106,7 @@ def _entry(project: OpenProject, status: SampleStatus, task: Task, files: Mappin
             file = file._replace(url="")  # The address of a photo leads to the very face that was replaced.
         credits.append(file)
     revision = project.ledger.current(sample)
+    derivation = project.ledger.derivation_of(sample.sources[0].asset) if sample.target else None
     return Entry(
         id=sample.id,
         task=task,
@@ -107,6 +118,7 @@ def _entry(project: OpenProject, status: SampleStatus, task: Task, files: Mappin
         clearance=clearance,
         faces_checked=status.faces.level != "none",
         credits=tuple(credits),
+        derived=derivation.kind if derivation else "",
     )
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -19,7 +19,14 @@ _TEMPLATE = Path(__file__).with_name("templates") / "card.md"
 _HUB_LICENSES = re.compile(r"cc0-1\.0|cc-by(-nc)?(-sa|-nd)?-4\.0|mit|apache-2\.0")
 
 
-def card(manifest: Manifest, rows: Sequence[Row], agreement: Sequence[Agreement], protocols: Protocols) -> str:
+def card(
+    manifest: Manifest,
+    rows: Sequence[Row],
+    agreement: Sequence[Agreement],
+    protocols: Protocols,
+    derived: Mapping[str, int],
+) -> str:
+    """`derived` counts the samples whose source was made from their target, by the way."""
     configs = {"default": manifest.shard_names, **manifest.shards}
     header = {
         "pretty_name": manifest.name,
@@ -41,6 +48,7 @@ def card(manifest: Manifest, rows: Sequence[Row], agreement: Sequence[Agreement]
     body = render(
         _TEMPLATE,
         faces=faces,
+        derived=derived,
         agreement={row.round: row for row in agreement},
         sources=_sources(rows),
         citation=citation(manifest),
@@ -48,6 +56,8 @@ def card(manifest: Manifest, rows: Sequence[Row], agreement: Sequence[Agreement]
         descriptions={name: protocols[name].description for name in manifest.protocols},
         is_judged=len(measured) < len(rows),
         without_target=Counter(row["protocol"] for row in measured if not row["target_image"]),
+        families=_families(rows),
+        protocols={task: sorted({row["protocol"] for row in rows if row["task"] == task}) for task in counts["task"]},
         counts=counts,
         total=len(rows),
         text=as_markdown_text,
@@ -76,6 +86,15 @@ def citation(manifest: Manifest) -> str:
     key = re.sub(r"[^a-z0-9]+", "-", f"{manifest.name} {manifest.version}".lower()).strip("-")
     lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
     return f"@misc{{{key},\n{lines}}}"
+
+
+def _families(rows: Sequence[Row]) -> dict[tuple[str, str], Counter[str]]:
+    """For each family with its protocol, the number of samples of each difficulty."""
+    families: dict[tuple[str, str], Counter[str]] = {}
+    for row in rows:
+        if row.get("family"):
+            families.setdefault((row["family"], row["protocol"]), Counter())[row["difficulty"]] += 1
+    return families
 
 
 def _sources(rows: Sequence[Row]) -> list[tuple[str, str, int]]:

@@ -15,6 +15,7 @@ from ...core.models.spending import Budget, Usage
 from ...core.project import OpenProject
 from ...core.project.status import State, sample_statuses, vacancies
 from ...core.samples.records import Drafting
+from ...curation.rendering.filling import render_due
 from ...curation.selection.picks import select
 from ..opening import working
 from ..picks.replacements import replacements
@@ -85,6 +86,7 @@ def fill_quotas(
     """Draft what is due, and pick replacements for what drops out."""
     vlm = drafter_of(project, budget, batch)
     tried: dict[str, Drafting] = {}
+    rendered = 0 if _has_imports_and_no_figures(project) else render_due(project)
     project.db.set_fact(_STOPPED, vlm.budget.limit is not None)  # This stands if the run is cut short.
     if batch or spending.in_batches(project.db):
         _draft_through_batches(project, vlm, tried, pause)
@@ -93,7 +95,13 @@ def fill_quotas(
     if not (vlm.budget.exhausted or spending.in_batches(project.db)):
         project.db.set_fact(_STOPPED, False)
         _require_a_draft(project, tried)
-    return _result(project, vlm, tried)
+    result = _result(project, vlm, tried)
+    return replace(result, drafted=result.drafted + rendered)
+
+
+def _has_imports_and_no_figures(project: OpenProject) -> bool:
+    """Completing imported samples must not mix figures in with them. In such a project, stage 2 draws the first."""
+    return any(sample.imported for sample in project.ledger.samples()) and not project.ledger.renderings()
 
 
 def _require_samples(project: OpenProject) -> None:
