@@ -59,6 +59,7 @@ nav:
   - Score and train:
       - evaluating.md
       - generating.md
+      - rendering.md
       - benchmarks.md
       - scoring.md
       - exact.md

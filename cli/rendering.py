@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from ..core.formats import words
+from ..evaluation.protocols import PROTOCOLS
 from .app import app
 from .options import AsJson
 from .printing import show
@@ -23,7 +24,7 @@ def render(
     from ..workflows.rendering import render
 
     result = render(folder, families=family or (), count=count, seed=seed)
-    judged = [name for name, protocol in result.families.items() if protocol != "exact"]
+    judged = [name for name, protocol in result.families.items() if PROTOCOLS[protocol].needs_judge]
     lines = [
         f"{folder}: {words.count(result.samples, 'sample')}, {count:,} from each of: {', '.join(result.families)}."
     ]

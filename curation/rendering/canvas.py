@@ -33,7 +33,7 @@ class Canvas:
         self._pen = ImageDraw.Draw(self.image)
         self._safe = Box(0, 0, *style.size).part(_CLEAR_EDGE, _CLEAR_EDGE, 1 - _CLEAR_EDGE, 1 - _CLEAR_EDGE)
         self._faults: list[str] = []
-        self._written: list[tuple[str, tuple[int, ...], bytes]] = []
+        self._written: list[tuple[str, tuple[int, int, int, int], bytes]] = []
 
     def title(self, text: str) -> None:
         """Write a heading, and take its room from `area`."""
@@ -139,7 +139,8 @@ class Canvas:
 
         The box holds nothing else, and is all the room that a person would write in. `align` is 0, 0.5 or 1.
         """
-        if self.image.crop([round(_FINE * side) for corner in _corners(box) for side in corner]).getcolors(1) is None:
+        top_left, bottom_right = _fine(_corners(box))
+        if self.image.crop((*top_left, *bottom_right)).getcolors(1) is None:
             self._faults.append(f'the field for "{text}" holds something else')
         self.fields.append(Field(box, text))
         anchor = {0: "lm", 0.5: "mm", 1: "rm"}[align]
