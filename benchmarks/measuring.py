@@ -35,7 +35,7 @@ def corpus(folder: str) -> Path:
 def run_measured(command: Sequence[object]) -> tuple[float, float]:
     """Seconds, and the peak of resident memory in GB. The system's own peak would include this process's."""
     start, peak = time.perf_counter(), 0
-    process = psutil.Popen([*map(str, command)], stderr=subprocess.DEVNULL)
+    process = psutil.Popen([*map(str, command)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     while process.poll() is None:
         with suppress(psutil.Error):
             peak = max(peak, process.memory_info().rss)
