@@ -22,7 +22,7 @@ Turn = tuple[str, str]  # a family's name and a difficulty
 class Drawing:
     """The new samples of one task.
 
-    `standing` are those that fill its places, `had` all that it ever had, and `drawn` all of the project's.
+    `standing` are those that fill its places, and `drawn` all that the project ever had.
     """
 
     def __init__(
@@ -30,13 +30,12 @@ class Drawing:
         root: Path,
         task: Task,
         standing: Sequence[Rendering],
-        had: Sequence[Rendering],
         drawn: Sequence[Rendering],
     ) -> None:
         self._entries = {family_name(entry): entry for entry in task.families}
         self._families = {name: load_family(root, entry) for name, entry in self._entries.items()}
         self._counts = Counter((one.family, one.difficulty) for one in standing)
-        self._problems = {(one.family, one.problem) for one in had}
+        self._problems = {(one.family, one.problem) for one in drawn}
         self._turns = [(name, difficulty) for difficulty in DIFFICULTIES for name in self._families]
         self._next = {turn: DIFFICULTIES.index(turn[1]) for turn in self._turns}
         for one in drawn:

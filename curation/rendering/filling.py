@@ -38,8 +38,7 @@ def render_due(project: OpenProject, only: Collection[str] | None = None) -> int
         for id, places in free.items():
             own = [status for status in statuses if status.sample.task == id]
             standing = [status.rendering for status in own if status.rendering and status.live]
-            had = [status.rendering for status in own if status.rendering]
-            drawing = Drawing(project.root, tasks[id], standing, had, drawn)
+            drawing = Drawing(project.root, tasks[id], standing, drawn)
             for sample, rendering in islice(drawing.samples(seed), places):
                 sample_id = "s" + digest(seed, rendering.family, rendering.number)[:12]
                 _store(project, Sample(sample_id, id, ranks[id], ()), sample, rendering)

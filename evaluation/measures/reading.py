@@ -15,7 +15,7 @@ _INK = 48  # of 255, by which a letter stands out in some channel
 _SURE = 0.6
 _LOCK = threading.Lock()
 _SAME_SIGNS = str.maketrans("−–—×’", "---x'")
-_AS_DIGITS = str.maketrans("OoIl|", "00111")
+_AS_DIGITS = str.maketrans("OoIl|", "00111", "$€£¥°")
 
 
 def shows(pixels: Pixels, text: str) -> bool:
@@ -32,7 +32,7 @@ def shows(pixels: Pixels, text: str) -> bool:
     if not result.txts or result.scores[0] < _SURE:
         return False
     read, wanted = _plain(result.txts[0]), _plain(text)
-    # Among digits alone, a letter that looks like one is that digit.
+    # Among digits alone, a letter that looks like one is that digit, and a sign for money or degrees does no harm.
     return wanted == (read if re.search("[A-Za-z]", wanted) else read.translate(_AS_DIGITS))
 
 

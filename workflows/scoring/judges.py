@@ -85,6 +85,7 @@ class JudgeOptions:
             return []
         project = settings_in(root)
         configured = [judge._settings() for judge in self.given] or (project.active_judges if project else ())
-        if len(judged) < len(protocols) and not (self.are_named or configured or intended):
+        is_configured = project and (project.judges or project.vlm.url)
+        if len(judged) < len(protocols) and not (self.are_named or is_configured):
             return []
         return choose_judges(intended, configured, self.urls, self.models, self.file, brief=self.brief)

@@ -209,3 +209,11 @@ def test_a_wrong_family_is_reported_with_its_place(drawer, family, code, command
     (drawer.root / "dots.py").write_text(code)
     drawer.set_tasks(drawn(1, family))
     assert message in drawer.error(command)
+
+
+def test_two_tasks_share_no_problem_and_no_judge_is_loaded_unasked(drawer):
+    drawer.set_tasks(drawn(3), drawn(12, id="more"), drawn(1, "pie-merge", id="pies"))
+    assert drawer.run("collect")["added"] == 12 + 1
+    drawer.release("--preview")
+    unchanged = {row["model"]: row for row in drawer.run("evaluate", "--controls")["models"]}["unchanged"]
+    assert (unchanged["scored"], unchanged["unscored"]) == (12, 1)

@@ -91,3 +91,9 @@ def test_the_right_text_on_another_background_fails():
     output = sample.target.copy()
     output.paste(Image.blend(output.crop(box), Image.new("RGB", output.crop(box).size, "orange"), 0.5), box)
     assert not PinnedEdit(sample.sources[0], sample.target, readings=sample.readings).score(output).passed
+
+
+def test_an_amount_may_have_its_sign():
+    sample = render_sample(family_named("receipt-total"), 0, 0, near_misses=False)
+    output = relettered(sample.target, sample.readings, texts=["$" + sample.readings[0].text])
+    assert PinnedEdit(sample.sources[0], sample.target, readings=sample.readings).score(output).passed

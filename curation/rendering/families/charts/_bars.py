@@ -14,13 +14,13 @@ _OVER_TIME = [
     ("Monthly rainfall", "mm", (10, 20), _MONTHS),
     ("New library members", "people", (5, 10, 20), _MONTHS),
     ("Bicycles hired", "per day", (10, 20, 50), _DAYS),
-    ("Support tickets closed", "tickets", (2, 5, 10), _DAYS),
+    ("Support tickets closed", "per day", (2, 5, 10), _DAYS),
     ("Solar power generated", "kWh", (50, 100), _MONTHS),
 ]
 _BY_KIND = [
     ("Fruit sold this week", "kg", (5, 10, 20), ("Apples", "Pears", "Plums", "Figs", "Limes", "Melons", "Grapes")),
-    ("Club membership", "members", (2, 5, 10), ("Chess", "Drama", "Choir", "Tennis", "Rowing", "Judo", "Art")),
-    ("Orders by city", "orders", (20, 50, 100), ("Lyon", "Porto", "Leeds", "Turin", "Ghent", "Bergen", "Graz")),
+    ("Club membership", "students", (2, 5, 10), ("Chess", "Drama", "Choir", "Tennis", "Rowing", "Judo", "Art")),
+    ("Orders by city", "per week", (20, 50, 100), ("Lyon", "Porto", "Leeds", "Turin", "Ghent", "Bergen", "Graz")),
     ("How we get to work", "staff", (2, 5, 10), ("Bus", "Train", "Bike", "Car", "Tram", "Walk", "Ferry")),
     ("Birds counted", "sightings", (2, 5), ("Robin", "Wren", "Heron", "Finch", "Swift", "Crow", "Gull")),
 ]

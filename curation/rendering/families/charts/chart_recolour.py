@@ -38,13 +38,16 @@ def problem(draws: Random, difficulty: int) -> Problem[Chart] | None:
         after=marking(chosen),
         near_misses=[marking([*chosen, highest_other]), marking(draws.sample(chosen, len(chosen) - 1))],
         wordings=[
-            (f"Give every bar that is {english} the colour of the key.", f"把{chinese}的柱子全部改成图例的颜色。"),
+            (f"Use the colour of the key for every bar that is {english}.", f"把{chinese}的柱子全部改成图例的颜色。"),
             (
-                f"Apply the key: fill each bar that is {english} with its colour, and leave the rest.",
+                f"Apply the key: its colour is for each bar that is {english}. Leave the others.",
                 f"按图例上色：{chinese}的柱子用图例的颜色填满，其余保持不变。",
             ),
         ],
-        explicit=(f"Give these bars the colour of the key: {names}.", f"把这些柱子改成图例的颜色：{names}。"),
+        explicit=(
+            f"Give these bars the colour of the key: {names}.",
+            f"把这些柱子改成图例的颜色：{names.replace(', ', '、')}。",
+        ),
         checklist=[f"Do the bars for {names} have the key's colour?", "Do all other bars keep their colour?"],
         rationale=f"The values are {', '.join(str(bar.value) for bar in bars)}. Each of {names} is {english}.",
     )

@@ -42,8 +42,8 @@ def problem(draws: Random, difficulty: int) -> Problem[Sorting]:
                 f"把柱子从左到右按{chinese}排序，每根柱子保留自己的颜色和标签。",
             ),
             (
-                f"Reorder this chart so that it runs from {english}. Move each label and colour with its bar.",
-                f"重新排列图表，使柱子{chinese}排列，标签和颜色随各自的柱子一起移动。",
+                f"Reorder this chart so that it runs from {english}. Move each label with its bar.",
+                f"重新排列图表，使柱子{chinese}排列，标签随各自的柱子一起移动。",
             ),
         ],
         checklist=[f"Do the labels read {names}?", f"Are the values {', '.join(str(bar.value) for bar in right)}?"],

@@ -51,18 +51,18 @@ def problem(draws: Random, difficulty: int) -> Problem[Table] | None:
     swapped = [*right[:place], right[place + 1], right[place], *right[place + 2 :]]
     numbers_alone = [(old[0], *new[1:]) for old, new in zip(rows, right, strict=True)]
     english = ", then by ".join(headings[column] for column in by)
-    chinese = "，相同时再按".join(f"“{headings[column]}”" for column in by)
     way, chinese_way = ("largest first", "从大到小") if falling else ("smallest first", "从小到大")
+    chinese = "，相同时再".join(f"按“{headings[column]}”{chinese_way}排序" for column in by)
     order = ", ".join(row[0] for row in right)
     return Problem(
         before=in_order(rows),
         after=in_order(right),
         near_misses=[in_order(swapped), in_order(numbers_alone)],
         wordings=[
-            (f"Sort the rows by {english}, {way}.", f"把各行按{chinese}{chinese_way}排序。"),
+            (f"Sort the rows by {english}, {way}.", f"把各行{chinese}。"),
             (
-                f"Reorder this table by {english}, with the {way}. Keep each row together, and the table's shading.",
-                f"请按{chinese}{chinese_way}重新排列表格，整行一起移动，表格底色不变。",
+                f"Reorder this table by {english}, with the {way}. Keep each row together.",
+                f"请重新排列表格：{chinese}。整行一起移动。",
             ),
         ],
         checklist=[f"Are the rows in the order {order}?", "Does each row still have its own numbers?"],

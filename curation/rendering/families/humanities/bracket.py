@@ -57,7 +57,7 @@ def problem(draws: Random, difficulty: int) -> Problem[Bracket] | None:
             ),
             (
                 f"Copy the name of each match's winner, by {rule}, into the next empty box, up to the champion.",
-                f"根据{chinese}，把每场对决胜者的队名照抄到下一轮的空框中，直到决出冠军。",
+                f"根据{chinese}，把每场比赛中胜者的队名照抄到下一轮的空框中，直到决出冠军。",
             ),
         ],
         explicit=(f"Fill in the empty boxes from the top. {spelt}.", f"从上到下填写空框。{spelt}。"),

@@ -1,7 +1,7 @@
 """Show how news shifts demand or supply."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from random import Random
 
 from ...boxes import Box
@@ -12,12 +12,12 @@ from ...family import Family, Problem
 _MARKETS = [
     ("coffee/咖啡", "tea/茶", "coffee machines/咖啡机", "raw coffee beans/咖啡生豆"),
     ("butter/黄油", "margarine/人造黄油", "bread/面包", "raw milk/生牛乳"),
-    ("electric cars/电动汽车", "petrol cars/燃油汽车", "home charging/家用充电", "lithium/锂"),
+    ("electric cars/电动汽车", "petrol cars/燃油汽车", "home car chargers/家用充电桩", "lithium/锂"),
     ("pasta/意大利面", "rice/大米", "pasta sauce/意面酱", "durum wheat/硬质小麦"),
     ("bicycles/自行车", "scooters/滑板车", "cycle helmets/骑行头盔", "steel tubing/钢管"),
     ("printed books/纸质书", "e-books/电子书", "bookshelves/书架", "paper/纸张"),
     ("flights/航空客运", "train tickets/火车票", "hotel stays/酒店住宿", "jet fuel/航空燃油"),
-    ("ice cream/冰淇淋", "frozen yoghurt/冻酸奶", "sundae toppings/圣代配料", "raw milk/生牛乳"),
+    ("ice cream/冰淇淋", "frozen yoghurt/冻酸奶", "wafer cones/甜筒", "raw milk/生牛乳"),
     ("tents/帐篷", "holiday cabins/度假木屋", "campsite pitches/露营地营位", "nylon/尼龙"),
     ("hamburgers/汉堡", "hot dogs/热狗", "French fries/薯条", "beef/牛肉"),
 ]
@@ -41,7 +41,7 @@ _DIRECT = [
 _INDIRECT = [
     Cause("The price of {1} {4}.", "{1}的价格{4}。", "demand", 1),
     Cause("The price of {2} {4}.", "{2}的价格{4}。", "demand", -1),
-    Cause("The income of buyers, for whom this is a normal good, {4}.", "{0}是正常品，消费者的收入{4}。", "demand", 1),
+    Cause("Buyers see {0} as a normal good, and their income {4}.", "{0}是正常商品，消费者的收入{4}。", "demand", 1),
     Cause("The price of {3} {4}.", "{3}的价格{4}。", "supply", -1),
     Cause("The tax that producers pay on each unit {4}.", "生产者缴纳的从量税{4}。", "supply", -1),
     Cause("The subsidy that producers get for each unit {4}.", "生产者获得的单位补贴{4}。", "supply", 1),
@@ -54,7 +54,7 @@ class Market:
 
     good: str
     news: tuple[str, ...]
-    runs: tuple[float, float]  # how far demand and supply go across, as shares of the axis
+    runs: tuple[float, float] = field(compare=False)  # how far the curves go across, as shares of the axis
     demand: int = 0
     supply: int = 0
 

@@ -67,7 +67,7 @@ def problem(draws: Random, difficulty: int) -> Problem[Pattern]:
         near_misses=[with_tiles({gaps[0]: (shape, neighbour[1])}), with_tiles({gaps[0]: (neighbour[0], colour)})],
         wordings=[
             (
-                "Complete the pattern. Draw what is missing at the same size and place in its cell as its like.",
+                "Complete the pattern. A missing shape has the same size and position as in the other cells.",
                 "补全图案。缺少的图形，大小和在格子中的位置要与同类图形一致。",
             ),
             (

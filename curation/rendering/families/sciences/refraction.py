@@ -52,7 +52,9 @@ def problem(draws: Random, difficulty: int) -> Problem[Ray] | None:
     inverted = _traced([sines[0] ** 2 / sine for sine in sines])
     unbent = (ray.incidence,) * (len(names) - 1)
     steps = _described(names, legs)
-    chinese = "，再".join(f"与法线成 {min(leg, 180 - leg)}° 向右{'上' if leg > 90 else '下'}方传播" for leg in legs)
+    chinese = "，到下一个分界面再".join(
+        f"与法线成 {min(leg, 180 - leg)}° 向右{'上' if leg > 90 else '下'}方传播" for leg in legs
+    )
     return Problem(
         before=ray,
         after=replace(ray, legs=legs),
@@ -67,7 +69,10 @@ def problem(draws: Random, difficulty: int) -> Problem[Ray] | None:
                 "根据图中的折射率画出光线其余的路径，忽略部分反射。",
             ),
         ],
-        explicit=(f"Continue the ray to the right: {', then '.join(steps)}.", f"延长光线：在分界面处改为{chinese}。"),
+        explicit=(
+            f"Continue the ray to the right: {', then '.join(steps)}.",
+            f"延长光线：在第一个分界面处改为{chinese}。",
+        ),
         checklist=[
             *(f"Does the ray go on to the right, {step}, give or take 5°?" for step in steps),
             "Is it one unbroken ray, with no other branch?",
