@@ -5,6 +5,7 @@ import logging
 import os
 import re
 import runpy
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -86,7 +87,12 @@ def test_the_example_goes_from_photos_to_a_leaderboard(tmp_path, tiny_embedder, 
 @pytest.mark.real
 def test_the_tutorial_works_from_a_wheel_by_command_and_then_from_python(tmp_path):
     site = tmp_path / "site"
-    build = [sys.executable, "-P", "-m", "build", "--no-isolation", "--outdir", tmp_path, CHECKOUT]
+    # From a copy, since another test may be building in the checkout.
+    unwanted = shutil.ignore_patterns(
+        ".*", "__pycache__", "*.egg-info", "editwright-*", "build", "demo", "site", "tests"
+    )
+    source = shutil.copytree(CHECKOUT, tmp_path / "source", ignore=unwanted)
+    build = [sys.executable, "-P", "-m", "build", "--no-isolation", "--outdir", tmp_path, source]
     subprocess.run(build, check=True, capture_output=True)
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(site)
     environment = os.environ | {
@@ -109,7 +115,7 @@ def test_the_tutorial_works_from_a_wheel_by_command_and_then_from_python(tmp_pat
             printed = run("bash", "-ec", code, cwd=project if project.exists() else tmp_path)
         elif by_hand:
             accept_every_row(project / "review.csv")
-    assert re.search(r"\(0 to 100, 4 samples\)\n.*\n  grey ", printed)
+    assert re.search(r"\(0 to 100, 4 samples, ranked by the effective score\)\n.*\n  grey ", printed)
 
     blocks = [code for language, _, code, _ in STEP.findall((DOCS / "python.md").read_text()) if language == "python"]
     printed = run("python", "-c", "\n".join(blocks), cwd=tmp_path)

@@ -88,6 +88,9 @@ def _is_one_model(path: Path, by_folder: Sequence[Sequence[Found]], names: Outpu
     )
     shared = any(number > 1 for number in times.values())
     folders = [entries[0].model for entries in holding]
+    # One folder alone is a model even if it is named like a task, unless the benchmark's own paths begin with it.
+    if len(folders) == 1 and not any(listing.path.startswith(f"{folders[0]}/") for listing in names.listings):
+        return False
     if all(map(names.is_folder, folders)):
         as_one = [
             entry.sample for entry in in_model_folder(path, names, results_folder) if entry.image and entry.sample

@@ -12,7 +12,7 @@ KILLS = {
     "taxonomy": [("editwright.core.workspace.database:Database.set_fact", 1)],
     "collect": [
         ("editwright.curation.screening.examining:measure", 9),
-        ("editwright.curation.embedding.store:os.fsync", 1),
+        ("editwright.curation.embedding.rows:os.fsync", 1),
         ("editwright.core.workspace.ledger:Ledger.save", 2),
     ],
     "draft": [("editwright.core.models.client:Vlm.ask", 4), ("editwright.core.workspace.ledger:Ledger.save", 5)],

@@ -116,7 +116,7 @@ def test_missing_and_useless_sources_name_the_fix(curator):
 
 
 @pytest.mark.real
-def test_open_clip_embeds_and_its_text_tower_narrows_a_pool(curator):
+def test_open_clip_embeds_images_and_texts(curator):
     """The image tower is trained; the text tower is random, so this checks the path and not the quality."""
     import open_clip
     import torch
@@ -134,13 +134,14 @@ def test_open_clip_embeds_and_its_text_tower_narrows_a_pool(curator):
     model = open_clip.CLIP(**config | {"vision_cfg": vision | {"timm_model_pretrained": True}})
     folder = folder.rename(curator.root / "whole-clip")
     save_file(model.state_dict(), folder / "open_clip_model.safetensors")
-    curator.set(collect={"embedder": "whole-clip", "pool_factor": 1, "near_duplicates": False})
+    curator.set(collect={"embedder": "whole-clip", "near_duplicates": False})
+    curator.set_tasks(task(pool={"prompts": ["A shape."], "min_fit": 0}))
     photo(1).resize((400, 320)).save(curator.root / "photos/again.png")
     assert curator.run("collect")["added"] == 3
     files = files_of(curator)
     with curator.open(write=True) as project:
         embeddings, images = Embeddings(project), [file.image for file in files.values()]
         vectors = embeddings.of_images(images)
-        best = np.argsort(-(vectors @ embeddings.of_texts(["A shape."])[0]))[:3]
+        shape, tree = embeddings.of_texts(["A shape.", "A tree."])
     assert list(files)[np.argsort(vectors @ vectors[0])[-2]] == "photo-1.jpg"
-    assert {images[row] for row in best} == {s.sample.sources[0].image for s in curator.sample_statuses()}
+    assert shape.shape == vectors[0].shape and shape @ shape == pytest.approx(1, abs=1e-3) and shape @ tree < 0.999

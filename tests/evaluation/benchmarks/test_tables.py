@@ -232,3 +232,8 @@ def test_own_wording_that_would_lose_its_instruction_is_warned_of(desk, endpoint
     desk.write("words/judge-viescore.perceptual_quality.txt", "Rate the look.")
     desk.score("samples.csv", "--prompts", "words")
     assert "not told" not in desk.said and any(call.prompt.startswith("Rate the look.") for call in endpoint.calls)
+
+
+def test_a_single_model_may_be_named_like_a_task(desk):
+    hand_in(desk, "add/{id}.png")
+    assert coverage(desk.score("samples.csv")) == {"add": (4, 0, 0)}
