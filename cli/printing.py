@@ -78,9 +78,9 @@ def shares(low: float | None, high: float | None) -> str:
 
 def span(low: float | None, high: float | None, scale: str = "0 to 100") -> str:
     """An interval, as a cell of a table."""
-    from ..evaluation.reporting.report import figure
+    from ..evaluation.reporting import figures
 
-    return "–" if low is None else f"{figure(low, scale)} to {figure(high, scale)}"
+    return figures.span(low, high, scale)
 
 
 def preference_set_lines(written: "Written") -> Iterator[str]:

@@ -2,9 +2,8 @@
 
 import json
 import re
-import tomllib
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path, PureWindowsPath
 from typing import Annotated, Literal, Self, TypeVar
 
@@ -13,9 +12,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, Validati
 from .errors import EditwrightError, check_format, describe
 from .formats.files import read_text
 from .formats.licenses import HOW_TO_NAME, spdx_id
-from .formats.limits import MAX_NESTING, TOO_DEEP
-from .formats.nesting import TooDeep, checked, first_too_deep
 from .formats.text import as_seen
+from .formats.toml_text import line_of, parse_toml
 from .known_keys import KnownKeys, Table
 from .samples.records import Record, Text
 from .samples.tasks import Slug
@@ -31,8 +29,6 @@ VARIABLE = re.compile(r"\$\{(\w+)\}")  # in a header's value
 
 _NOT_IN_EXTRA_BODY = ("model", "messages", "stream", "max_tokens", "temperature", "reasoning_effort")
 _REPEATED_TABLES = ("sources", "judges", "review.rounds")
-_KEY_PART = r"""(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')"""
-_DEEP_KEY = re.compile(rf"(?:^|[\[{{,])[ \t]*+(?:{_KEY_PART}[ \t]*+\.[ \t]*+){{{MAX_NESTING}}}", re.MULTILINE)
 
 
 def _license(name: str) -> str:
@@ -346,7 +342,7 @@ def load_settings(path: Path) -> Settings:
 
 def load_toml(path: Path, shape: type[Loaded]) -> Loaded:
     text = read_text(path)
-    values = _parse_toml(path, text)
+    values = parse_toml(path, text)
     check_format(path.name, values.get("format"), FORMAT)
     try:
         return shape.model_validate(values)
@@ -354,7 +350,7 @@ def load_toml(path: Path, shape: type[Loaded]) -> Loaded:
         keys = KnownKeys.of(shape.model_json_schema(), _place)
         problems = []
         for problem in error.errors():
-            problems.append(f"{path.name}:{_line_of(text, problem['loc'])}: {describe(problem, keys)}")
+            problems.append(f"{path.name}:{line_of(text, problem['loc'])}: {describe(problem, keys)}")
         raise EditwrightError("\n".join(problems)) from error
 
 
@@ -363,47 +359,3 @@ def _place(table: Table) -> str:
         return "at the top of the file, above the first table"
     name = ".".join(table)
     return f"under [[{name}]]" if name in _REPEATED_TABLES else f"under [{name}]"
-
-
-def _parse_toml(path: Path, text: str) -> dict[str, object]:
-    def too_deep(position: int) -> EditwrightError:
-        line = text.count("\n", 0, position) + 1
-        return EditwrightError(f"{path.name}:{line}: {TOO_DEEP}. Flatten or remove it.")
-
-    deep_key = _DEEP_KEY.search(text)  # tomllib takes quadratic time and memory over one.
-    if deep_key:
-        raise too_deep(deep_key.start())
-    try:
-        return checked(tomllib.loads(text))
-    except (RecursionError, TooDeep):
-        raise too_deep(first_too_deep(text)) from None
-    except ValueError as error:
-        line = re.search(r"at line (\d+)", str(error))
-        raise EditwrightError(
-            f"{path.name}:{line[1] if line else len(text.splitlines())}: not valid TOML: {error}. "
-            "Text needs quotes, and a path with backslashes needs single quotes."
-        ) from error
-
-
-def _line_of(text: str, location: Sequence[str | int]) -> int:
-    """The number of the line that best matches a setting's `location`. tomllib keeps no positions."""
-    table: tuple[str | int, ...] = ()
-    seen: Counter[str] = Counter()
-    best_line = 1
-    best_depth = 0
-    for number, line in enumerate(text.splitlines(), 1):
-        if header := re.match(r"\s*\[(\[)?\s*([\w.-]+)\s*\]", line):
-            repeatable, name = header.groups()
-            table = tuple(name.split("."))
-            if repeatable:  # The location of a [[table]] includes which one it is.
-                table = (*table, seen[name])
-            seen[name] += 1
-            here = table
-        elif key := re.match(r"\s*([\w.-]+)\s*=", line):
-            here = (*table, *key[1].split("."))
-        else:
-            continue
-        if tuple(location[: len(here)]) == here and len(here) > best_depth:
-            best_line = number
-            best_depth = len(here)
-    return best_line

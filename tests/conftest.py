@@ -11,6 +11,7 @@ from support.curator import CHECKOUT, Curator, task
 from support.embedder import copy_tiny_embedder, write_tiny_embedder
 from support.endpoint import FakeEndpoint
 from support.scoring import Consumer, make_release
+from support.studio import chromium
 from support.tables import Researcher
 
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
@@ -66,6 +67,12 @@ def tiny_embedder(tmp_path_factory, pytestconfig):
     if not pytestconfig.pluginmanager.has_plugin("cacheprovider"):
         return write_tiny_embedder(folder)
     return copy_tiny_embedder(pytestconfig.cache.mkdir("tiny-embedder"), folder)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture

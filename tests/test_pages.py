@@ -15,17 +15,10 @@ from editwright.core.formats.templates import message_as_html, message_as_markdo
 from support.curator import task
 from support.endpoint import draft_json, says
 from support.photos import jpeg, photo
-from support.studio import chromium
 
 LONG = "Write " + "Donaudampfschifffahrtsgesellschaft" * 3 + " on the café."
 # `evaluation/reporting/test_viewer.py` works these.
 VIEWER = {"previous", "next", "copy", "close", "view", "shown", "base", "aligned", "divider", "gain", "zoom"}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture(params=[1280, 390])

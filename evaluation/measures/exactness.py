@@ -64,6 +64,7 @@ class PinnedEdit:
         self._size = working_size(target.size[::-1])
         self._source_pixels = resized(np.asarray(source), self._size)
         self._pixels = resized(np.asarray(target), self._size)
+        self._half = resized(self._pixels, (self._size[0] // 2, self._size[1] // 2))
         self._source = View(self._source_pixels)
         self._target = View(self._pixels)
         asked = self._source.distance(self._target)
@@ -74,34 +75,35 @@ class PinnedEdit:
         if standing_out is not None:  # A pale object must not be able to vanish.
             is_object = standing_out > _LEAST_TOLERANCE
             np.minimum(self._tolerance, _tolerance_for(standing_out), out=self._tolerance, where=is_object)
-        self._core = asked > asked.max() / 2 if self._edit.any() else self._edit
+        strongest = asked > asked.max() / 2 if self._edit.any() else self._edit
+        in_readings = np.zeros_like(self._edit)
         for reading in readings:
-            self._edit[_window(reading, asked.shape)] = True
+            in_readings[_window(reading, asked.shape)] = True
+        self._edit |= in_readings
+        self._core = strongest & ~in_readings
         self._needed = faults(self._target, self._source, np.ones_like(self._edit), self._tolerance)
         if not self._needed.any():
-            self._needed = self._core
+            self._needed = strongest
 
     def score(self, output: Image.Image) -> ExactScore:
         half = self._edit.shape[::-1]
-        target = resized(self._pixels, half)
         pixels = np.asarray(self._in_shape(output))
         if pixels.shape[1] > 1.5 * self._size[0]:  # Any other is resampled only once, which keeps strokes sharper.
             pixels = resized(pixels, self._size)
-        frame = fit_frame(target, resized(pixels, half), self._edit)
+        frame = fit_frame(self._half, resized(pixels, half), self._edit)
         if frame is not STILL and self._would_make_the_edit(frame):
             frame = STILL
         pixels, covered = laid_over(pixels, frame, self._pixels.shape)
         covered = covered[::2, ::2]
         if frame is not STILL:  # Editors smear their outermost pixels.
             covered = ~grown(~np.pad(covered, 1), 3)[1:-1, 1:-1]
-        tone = tone_offset(target, resized(pixels, half), covered & ~self._edit)
+        tone = tone_offset(self._half, resized(pixels, half), covered & ~self._edit)
         view = View(pixels, tone)
         wrong = faults(self._target, view, covered, self._tolerance)
-        compared, core = covered.copy(), self._core.copy()
+        compared = covered.copy()
         misread = np.zeros_like(wrong)
         for reading in self._readings:
             window = _window(reading, wrong.shape)
-            core[window] = False
             if wrong[window].any() and self._is_written(reading, pixels, view):
                 compared[window] = False
             elif wrong[window].any():
@@ -109,7 +111,7 @@ class PinnedEdit:
         if not np.array_equal(compared, covered):
             wrong = faults(self._target, view, compared, self._tolerance)
         wrong |= misread
-        if not (wrong & self._needed).any() and self._is_nearer_the_source(view, core):
+        if not (wrong & self._needed).any() and self._is_nearer_the_source(view):
             wrong |= self._needed  # The edit is too faint for the tolerances.
         if np.count_nonzero(self._needed & covered) < np.count_nonzero(self._needed) / 2:
             wrong |= self._needed & ~covered  # The edit was cropped away.
@@ -151,10 +153,10 @@ class PinnedEdit:
         background = np.median(view.distance(self._target)[_window(reading, self._edit.shape)])
         return bool(background <= COLOUR_TOLERANCE) and shows(pixels[_window(reading, pixels.shape)], reading.text)
 
-    def _is_nearer_the_source(self, view: View, core: Mask) -> bool:
-        if not core.any():
+    def _is_nearer_the_source(self, view: View) -> bool:
+        if not self._core.any():
             return False
-        to_source, to_target = (view.distance(one)[core].mean() for one in (self._source, self._target))
+        to_source, to_target = (view.distance(one)[self._core].mean() for one in (self._source, self._target))
         return bool(to_source <= to_target)
 
 

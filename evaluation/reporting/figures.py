@@ -13,14 +13,19 @@ _MOST_NAMED = 4
 
 
 def figure(value: float | None, scale: str) -> str:
-    """Write a score with as many digits as its scale calls for. With no scale, it is from 0 to 100."""
+    """Write a score with as many digits as its scale calls for."""
     return "–" if value is None else f"{value:.{_digits(scale)}f}"
+
+
+def span(low: float | None, high: float | None, scale: str) -> str:
+    """Write an interval."""
+    return "–" if low is None else f"{figure(low, scale)} to {figure(high, scale)}"
 
 
 def _digits(scale: str) -> int:
     if scale == ELO:
         return 0
-    low, high = map(float, (scale or str(PERCENT)).split(" to "))
+    low, high = map(float, scale.split(" to "))
     if high - low <= 2:
         return 4
     return 2 if high - low <= 10 else 1
@@ -48,7 +53,7 @@ def score_cells(board: Leaderboard, row: LeaderboardRow) -> dict[str, str]:
     ranked, scale = board.as_ranked(row), board.ranking_scale
     cells = {
         board.ranked_by: figure(ranked.score, scale),
-        INTERVAL: "–" if ranked.low is None else f"{figure(ranked.low, scale)} to {figure(ranked.high, scale)}",
+        INTERVAL: span(ranked.low, ranked.high, scale),
     }
     cells["score"] = figure(row.score, board.scale)
     if shows_effective(board):

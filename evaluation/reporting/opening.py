@@ -6,7 +6,7 @@ from ...core.formats.words import count
 from ..benchmarks.controls import UNCHANGED
 from ..results import Results
 from ..summary import Leaderboard, LeaderboardRow
-from .figures import figure, listed
+from .figures import figure, listed, span
 from .leaderboard import ELO
 from .photos_needed import MOST_PHOTOS, photos_to_show
 from .standing import Standing
@@ -48,7 +48,7 @@ def _lead(standing: Standing) -> str:
     if not others:
         sentence = f"{leader.model} is the only model ranked, with {score}"
         if leader.low is not None:
-            sentence += f" (95% interval {figure(leader.low, scale)} to {figure(leader.high, scale)})"
+            sentence += f" (95% interval {span(leader.low, leader.high, scale)})"
         return sentence + "."
     if len(standing.leaders) > 1:
         return f"{_names(standing.leaders)} tie for the lead, with {score}."

@@ -13,7 +13,6 @@ from playwright.sync_api import expect
 from editwright.evaluation.reporting.report import write_report
 from editwright.evaluation.results import read_results
 from support.curator import editwright
-from support.studio import chromium
 
 pytestmark = pytest.mark.real
 
@@ -55,12 +54,6 @@ def results(tmp_path_factory):
     assert run.code == 0, run.err
     assert "success" in run.out and "effective" not in run.out.lower()
     return root / "results"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture

@@ -8,7 +8,6 @@ import pytest
 from playwright.sync_api import expect
 
 from support.photos import jpeg, write_photos
-from support.studio import chromium
 
 pytestmark = pytest.mark.real
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -55,12 +54,6 @@ class Keyboard(Mouse):
         self.settle()
         card.focus()
         super().enlarge(card)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture
