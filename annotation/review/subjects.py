@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from ...core.formats.limits import MAX_QUESTIONS
 from ...core.project import OpenProject
 from ...core.samples.checklist_lines import to_line
-from ...core.samples.records import Consistency, Question, Rendering
+from ...core.samples.records import Challenge, Consistency, Question, Rendering, Proposal
 
 # Stands in a cell or text box for what does not fit there. Sent back, it means "unchanged".
 NOT_SHOWN = "(too long to show here)"
@@ -25,7 +25,11 @@ class Shown:
     rationale: str = ""
     consistency: Consistency | None = None
     rendering: Rendering | None = None
+    challenge: Challenge | None = None
     flag: str = ""
+    alternatives: tuple[Proposal, ...] = ()
+    mismatches: tuple[str, ...] = ()  # they keep it out of a full release, unless a person overrules them
+    left_behind: str = ""  # what the latest fix did not change, for the approver to compare
 
     @property
     def texts(self) -> dict[str, str]:
@@ -58,7 +62,7 @@ def shown_as(project: OpenProject, subject: str) -> Shown | None:
     """Look up what a revision's id, or a sample's, stands for. None if the project has neither."""
     revision = project.ledger.revision(subject)
     if revision:
-        return Shown(revision.sample, **dict(revision.content), flag=revision.flag)
+        return Shown(revision.sample, **dict(revision.content), flag=revision.flag, alternatives=revision.alternatives)
     if not project.ledger.has_sample(subject):
         return None
     # A sample's id stands for its images, so it is the subject until there is a text.

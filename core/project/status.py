@@ -50,6 +50,7 @@ class SampleStatus:
     pinned: bool = False
     steered_away: bool = False  # it is set aside by a veto, a redo or a pin
     rendering: Rendering | None = None
+    mismatches: tuple[str, ...] = ()  # between its texts, which nobody has overruled
 
     @property
     def live(self) -> bool:

@@ -12,6 +12,8 @@ from .rounds import Panel, counted_votes, settle
 Level = Literal["none", "spot-checked", "reviewed", "expert"]
 
 AUTHORING = Round(name="authoring")
+# Where a sample waits that passed its rounds while its texts disagree.
+MISMATCHES = Round(name="mismatches")
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
 
@@ -67,6 +67,27 @@ class Rendering(Record):
         return f"family {self.family}, difficulty {self.difficulty}"
 
 
+Difficulty = Literal["easy", "medium", "hard"]
+DIFFICULTIES: tuple[Difficulty, ...] = get_args(Difficulty)
+
+
+class Challenge(Record):
+    """How hard a model judged a drafted edit to be, and what it tests."""
+
+    difficulty: Difficulty
+    why: str = ""  # what makes it so
+    skills: tuple[str, ...] = ()
+
+
+class Proposal(Record):
+    """An instruction that has no checklist yet."""
+
+    instructions: dict[str, Text] = Field(min_length=1)
+    explicit: dict[str, Text] = Field(default_factory=dict)
+    rationale: str = ""
+    challenge: Challenge | None = None
+
+
 class Content(Record):
     """Everything that an approval covers. Images are asset names."""
 
@@ -79,6 +100,13 @@ class Content(Record):
     rationale: str = ""
     consistency: Consistency | None = None  # in place of its task's
     rendering: Rendering | None = None
+    challenge: Challenge | None = None
+
+    @property
+    def difficulty(self) -> str | None:
+        """Its family's or its drafter's. Imports, templates and people state none."""
+        stated = self.rendering or self.challenge
+        return stated.difficulty if stated else None
 
     @property
     def text_fields(self) -> set[str]:
@@ -114,6 +142,11 @@ class Revision(Record):
     author: str  # a model's name or a reviewer's
     parent: str | None = None
     flag: str = ""  # why an audit sent this wording back to review
+    alternatives: tuple[Proposal, ...] = ()  # the other candidates that passed, which reviewers see as 2, 3 and so on
+    # A reviewer's wish is a revision too. Nobody reviews it: it stands until the drafter has written what it awaits.
+    awaits: Literal["", "checklist", "redraft"] = ""
+    note: str = ""  # what the reviewer wants of the redraft
+    fixer: str = ""  # whose fix a model has carried over to the other texts here
 
     @property
     def id(self) -> str:
@@ -201,6 +234,9 @@ class Verdict(StrEnum):
     ACCEPT = "accept"
     REJECT = "reject"
     FIX = "fix"
+    CHOOSE = "choose"  # another candidate
+    REDRAFT = "redraft"
+    OVERRULE = "overrule"  # accepts it although its texts seem to disagree
     RETURNED = "returned"  # malformed: withdraws this reviewer's earlier vote, and goes back
     IGNORED = "ignored"  # kept for the record, and without effect
 

@@ -11,7 +11,6 @@ from .styles import Shape
 Scene = TypeVar("Scene")
 Wording = tuple[str, str]  # in English and in Chinese
 
-DIFFICULTIES = ("easy", "medium", "hard")
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,8 @@ from ...core.errors import EditwrightError
 from ...core.formats.hashing import digest
 from ...core.samples.records import Question, Reading
 from .canvas import Canvas
-from .family import DIFFICULTIES, Family, Problem
+from ...core.samples.records import DIFFICULTIES
+from .family import Family, Problem
 from .styles import Style
 
 _TRIES = 200
