@@ -223,6 +223,7 @@ class Draft(Record):
     mode: Literal["auto", "free", "templates"] = "auto"
     candidates: int = Field(default=3, ge=1, le=10)
     verify: bool = True
+    critic: bool = True
     reasks: int = Field(default=2, ge=0, le=10)
 
 
@@ -326,6 +327,11 @@ class Settings(Record):
     release: Release = Release()
     evaluate: Evaluate = Evaluate()
     judges: tuple[Judge, ...] = ()
+
+    @property
+    def uses_templates(self) -> bool:
+        """Whether the drafting model only answers short questions, and cannot write."""
+        return self.draft.mode == "templates" or (self.draft.mode == "auto" and not self.vlm.url)
 
     @property
     def active_judges(self) -> tuple[Judge, ...]:

@@ -9,14 +9,9 @@ from ...core.project.privacy import policy_of
 from ...core.project.status import SampleStatus, State, vacancies
 from ...core.samples.records import Content, Sample
 from ...core.samples.tasks import Task
-from ...core.settings import Settings
 from .free_drafter import PROMPTS, lacks_checklist
 
 _WRITTEN_FROM = {"suitable", "guidance", "examples", "hints", "protocol", "implicit"}
-
-
-def uses_templates(settings: Settings) -> bool:
-    return settings.draft.mode == "templates" or (settings.draft.mode == "auto" and not settings.vlm.url)
 
 
 def recipes_of(project: OpenProject, prompts: Prompts) -> dict[str, str]:
@@ -29,7 +24,7 @@ def recipes_of(project: OpenProject, prompts: Prompts) -> dict[str, str]:
     shared = model, settings.languages, settings.seed, privacy_prompts
 
     def of_task(task: Task) -> object:
-        if uses_templates(settings):
+        if settings.uses_templates:
             return task.model_dump(include={"template"}, exclude_defaults=True)
         written = task.model_dump(include=_WRITTEN_FROM, exclude_defaults=True), [role.name for role in task.roles]
         return written, settings.draft.model_dump(include={"reasks", "candidates", "verify"}), prompts.changed(*PROMPTS)
@@ -46,7 +41,7 @@ def due_samples(project: OpenProject, statuses: Sequence[SampleStatus], recipes:
     """New and failed samples; and, where no person has worked on them, those whose settings changed."""
     tasks = project.tasks()
     free = vacancies(statuses, tasks)
-    can_complete = not uses_templates(project.settings)
+    can_complete = not project.settings.uses_templates
     due = []
     for status in statuses:
         sample = status.sample
@@ -55,6 +50,8 @@ def due_samples(project: OpenProject, statuses: Sequence[SampleStatus], recipes:
             unfinished = status.not_completed or (stale and (status.live or status.state == State.SKIPPED))
             if unfinished and can_complete and is_incomplete(project, sample, tasks[sample.task]):
                 due.append(sample)
+        elif status.state == State.UNDRAFTED and sample.revision:  # A reviewer's wish, which `mending` fulfils.
+            continue
         elif status.state in (State.UNDRAFTED, State.FAILED) or (stale and status.live):
             due.append(sample)
         elif stale and status.state == State.SKIPPED and free[sample.task] > 0:

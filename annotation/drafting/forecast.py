@@ -10,7 +10,7 @@ from ...core.project.privacy import policy_of
 from ...core.project.status import sample_statuses
 from ...core.samples.records import Content, Sample
 from .candidates import verify_request
-from .due import due_samples, imported_text, recipes_of, uses_templates
+from .due import due_samples, imported_text, recipes_of
 from .free_drafter import FreeDrafter, chosen, lacks_checklist
 from .stage import drafters_for
 
@@ -61,7 +61,7 @@ def _requests(drafter: FreeDrafter, sample: Sample) -> Iterator[tuple[Request, i
     task = drafter.task
     if sample.by_hand:
         return
-    if uses_templates(settings):
+    if settings.uses_templates:
         if task.template:
             for part in (*task.template.ask, *task.template.require, *task.template.choose):
                 yield Request((sample.sources[0].asset,), (getattr(part, "question", ""),), short=True), None

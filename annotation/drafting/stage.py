@@ -15,7 +15,7 @@ from ...core.samples.tasks import Task
 from ...core.settings import Settings
 from .authoring import assign_authoring
 from .drafts import Dropped
-from .due import due_samples, imported_text, recipes_of, uses_templates
+from .due import due_samples, imported_text, recipes_of
 from .free_drafter import FreeDrafter, attempt_at, chosen, set_attempt
 from .lessons import lessons_by_task
 from .template_drafter import draft_from_template
@@ -47,7 +47,7 @@ def draft_due(project: OpenProject, vlm: Vlm, tried: dict[str, Drafting]) -> int
     failed_before = {status.sample.id for status in statuses if status.not_completed}
     due.sort(key=lambda sample: (sample.id in failed_before, sample.sources[0].asset))
     to_draft = [tasks[sample.task] for sample in due if not sample.by_hand]
-    if to_draft and uses_templates(settings):
+    if to_draft and settings.uses_templates:
         _check_templates(to_draft, settings)
     drafters = drafters_for(project, vlm, statuses, due, recipes)
     excluding = policy_of(project) == "exclude"
@@ -66,7 +66,7 @@ def draft_due(project: OpenProject, vlm: Vlm, tried: dict[str, Drafting]) -> int
                         return Dropped(Drafting.SKIPPED, f"{sign}, so the exclude policy would hold it back")
             if sample.by_hand:
                 return Dropped(Drafting.UNWRITTEN, "left for a person to write")
-            if uses_templates(settings) and drafter.task.template:
+            if settings.uses_templates and drafter.task.template:
                 return draft_from_template(vlm, sample, drafter.task.template, settings.seed)
             return drafter.draft(sample, imported_text(project, sample))
 
@@ -145,7 +145,7 @@ def _record(
     ledger = project.ledger
     with project.db.transaction():
         if isinstance(result, Content):
-            origin = Origin.TEMPLATE if uses_templates(project.settings) else Origin.MODEL
+            origin = Origin.TEMPLATE if project.settings.uses_templates else Origin.MODEL
             id = ledger.add_revision(
                 Revision(sample=sample.id, content=result, origin=origin, author=model, parent=sample.imported)
             )

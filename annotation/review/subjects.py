@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 
 from ...core.formats.limits import MAX_QUESTIONS
 from ...core.project import OpenProject
+from ...core.project.wholeness import Wholeness
 from ...core.samples.checklist_lines import to_line
-from ...core.samples.records import Challenge, Consistency, Question, Rendering, Proposal
+from ...core.samples.mismatches import left_behind
+from ...core.samples.records import Challenge, Consistency, Proposal, Question, Rendering, Revision
 
 # Stands in a cell or text box for what does not fit there. Sent back, it means "unchanged".
 NOT_SHOWN = "(too long to show here)"
@@ -30,6 +32,7 @@ class Shown:
     alternatives: tuple[Proposal, ...] = ()
     mismatches: tuple[str, ...] = ()  # they keep it out of a full release, unless a person overrules them
     left_behind: str = ""  # what the latest fix did not change, for the approver to compare
+    can_redraft: bool = False
 
     @property
     def texts(self) -> dict[str, str]:
@@ -55,20 +58,37 @@ class Shown:
                 f"The checklist has {len(self.checklist):,} questions, and the limit is {MAX_QUESTIONS}. "
                 "Write a shorter one, or reject the sample."
             )
-        return self.flag
+        disagree = f"The texts disagree: {'; '.join(self.mismatches)}. Fix them, or overrule this."
+        return " ".join(filter(None, (self.flag, disagree if self.mismatches else self.left_behind)))
 
 
 def shown_as(project: OpenProject, subject: str) -> Shown | None:
     """Look up what a revision's id, or a sample's, stands for. None if the project has neither."""
     revision = project.ledger.revision(subject)
     if revision:
-        return Shown(revision.sample, **dict(revision.content), flag=revision.flag, alternatives=revision.alternatives)
+        return _revision_shown(project, subject, revision)
     if not project.ledger.has_sample(subject):
         return None
     # A sample's id stands for its images, so it is the subject until there is a text.
     sample = project.ledger.sample(subject)
     return Shown(
         sample.id, tuple(picture.asset for picture in sample.sources), sample.target.asset if sample.target else None
+    )
+
+
+def _revision_shown(project: OpenProject, id: str, revision: Revision) -> Shown:
+    ledger = project.ledger
+    behind = ", ".join(left_behind(ledger.since_draft(id))) if revision.person else ""
+    is_imported = ledger.has_sample(revision.sample) and ledger.sample(revision.sample).imported
+    can_write = not project.settings.uses_templates
+    return Shown(
+        revision.sample,
+        **dict(revision.content),
+        flag=revision.flag,
+        alternatives=revision.alternatives if can_write else (),
+        mismatches=Wholeness(project).of(id),
+        left_behind=f"A fix left these as they were: {behind}. Check that they still fit." if behind else "",
+        can_redraft=can_write and not is_imported,
     )
 
 

@@ -1,7 +1,7 @@
 """Turning what a reviewer sent, from any front end, into a decision and perhaps a new revision."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ...core.errors import Malformed
 from ...core.formats.names import folded
@@ -10,8 +10,9 @@ from ...core.project import OpenProject
 from ...core.samples.checklist_lines import from_lines
 from ...core.samples.content_checks import check_length, fault_in
 from ...core.samples.protocols import Protocols
-from ...core.samples.records import Content, Decision, Drafting, Origin, Question, Revision, Verdict, is_known_bad
+from ...core.samples.records import Content, Decision, Question, Verdict, is_known_bad
 from ...core.samples.tasks import Task
+from .revising import follow
 from .subjects import NOT_SHOWN, Shown
 
 
@@ -28,7 +29,7 @@ class Submission:
 def interpret(
     sent: Submission, shown: Shown, task: Task | None, languages: Sequence[str], protocols: Protocols
 ) -> tuple[Verdict, Content | None]:
-    """The verdict, and the new content if it is a fix. Raises `Malformed`.
+    """The verdict, and the new content if it is a fix or another candidate. Raises `Malformed`.
 
     Edited text is a fix even if it is marked accepted, because nobody else has seen it. Text that looks as it was
     shown is not edited.
@@ -38,8 +39,19 @@ def interpret(
         if not trimmed(sent.reason):
             raise Malformed("a rejection needs a reason")
         return Verdict.REJECT, None
-    if verdict not in ("accept", "accepted", "fix", "fixed", "written"):
-        raise Malformed(f'the verdict must be accept, fix or reject, not "{sent.verdict[:50]}"')
+    if verdict == "redraft":
+        if not shown.can_redraft:
+            raise Malformed("only what a model at an endpoint drafted can be redrafted; fix it or reject it")
+        if not trimmed(sent.reason):
+            raise Malformed("a redraft needs a reason, which tells the model what to do differently")
+        return Verdict.REDRAFT, None
+    if verdict.startswith("candidate"):
+        return Verdict.CHOOSE, _candidate(shown, verdict.removeprefix("candidate").strip(" _-#:"))
+    if verdict not in ("accept", "accepted", "fix", "fixed", "written", "overrule", "overruled"):
+        raise Malformed(
+            "the verdict must be accept, fix or reject, or else redraft, overrule or candidate with its number, "
+            f'not "{sent.verdict[:50]}"'
+        )
     # A change of quotes or dashes alone is an edit only where the reviewer says so, since autocorrect makes them too.
     look = as_seen if verdict.startswith("fix") else before_autocorrect
     before = {name: _tidy(text) for name, text in shown.texts.items()}
@@ -56,7 +68,7 @@ def interpret(
     if (checklist, texts) == (shown.checklist, before):
         if verdict.startswith("fix"):
             raise Malformed("it is marked as fixed, but nothing was changed")
-        return Verdict.ACCEPT, None
+        return Verdict.OVERRULE if verdict.startswith("overrule") and shown.mismatches else Verdict.ACCEPT, None
 
     def by_language(kind: str) -> dict[str, str]:
         return {name.removeprefix(kind): text for name, text in texts.items() if name.startswith(kind)}
@@ -70,6 +82,7 @@ def interpret(
         rationale=texts.get("rationale", ""),
         consistency=shown.consistency,
         rendering=shown.rendering,
+        challenge=shown.challenge,
     )
     fault = fault_in(edited, languages)
     if protocol and not fault:
@@ -79,41 +92,24 @@ def interpret(
     return Verdict.FIX, edited
 
 
-def record(project: OpenProject, decision: Decision, fix: Content | None) -> bool:
-    """Store a decision, with its revision if it is a fix. False if it was stored before."""
-    ledger = project.ledger
+def _candidate(shown: Shown, number: str) -> Content:
+    """The content of one of the other candidates, which has no checklist yet."""
+    others = {str(place): proposal for place, proposal in enumerate(shown.alternatives, 2)}
+    if not others:
+        raise Malformed("this sample has no other candidate")
+    if number not in others:
+        raise Malformed(f"the verdict must name one of the other candidates: candidate {' or candidate '.join(others)}")
+    return Content(sources=shown.sources, target=shown.target, **dict(others[number]))
+
+
+def record(project: OpenProject, decision: Decision, content: Content | None) -> bool:
+    """Store a decision, with the revision that it leads to. False if it was stored before."""
     with project.db.transaction():
-        if not ledger.add_decision(decision):
+        if not project.ledger.add_decision(decision):
             return False
-        if fix and not is_known_bad(decision.sample):
-            _revise(project, decision, fix)
+        if not is_known_bad(decision.sample):
+            follow(project.ledger, decision, content)
     return True
-
-
-def _revise(project: OpenProject, decision: Decision, content: Content) -> None:
-    ledger = project.ledger
-    sample = ledger.sample(decision.sample)
-    id = ledger.add_revision(
-        Revision(
-            sample=sample.id,
-            content=content,
-            origin=Origin.PERSON,
-            author=decision.reviewer,
-            parent=decision.subject,
-        )
-    )
-    current = ledger.revision(sample.revision) if sample.revision else None
-    # A person's text outranks a model's redraft, and their own earlier fix of the same revision.
-    if (
-        current is None
-        or current.origin != Origin.PERSON
-        or sample.revision == decision.subject
-        or (current.author, current.parent) == (decision.reviewer, decision.subject)
-    ):
-        ledger.save(replace(sample, revision=id, drafting=Drafting.DONE, reason=""))
-        ledger.log(sample.id, "review", f"{decision.reviewer} wrote revision {id}")
-    else:
-        ledger.log(sample.id, "review", f"{decision.reviewer} wrote revision {id}, but another fix came first")
 
 
 def _edited(shown: str, sent: str, look: Callable[[str], str]) -> str:

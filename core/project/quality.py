@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median
 
 from ..reviews.agreement import alpha
 from ..reviews.rounds import settle
 from ..samples.records import Decision, Verdict, is_known_bad
 from .opening import OpenProject
+
+_COUNTS_AS = {Verdict.OVERRULE: Verdict.ACCEPT, Verdict.CHOOSE: Verdict.FIX, Verdict.REDRAFT: Verdict.FIX}
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,11 @@ def _votes(project: OpenProject) -> list[Decision]:
         is_author = authors.get(decision.subject) == decision.reviewer
         if admitted and (review.solo or not is_author):
             latest[decision.round, decision.subject, decision.reviewer] = decision
-    return [decision for decision in latest.values() if decision.verdict != Verdict.RETURNED]
+    return [
+        replace(decision, verdict=_COUNTS_AS.get(decision.verdict, decision.verdict))
+        for decision in latest.values()
+        if decision.verdict != Verdict.RETURNED
+    ]
 
 
 def _agreements(project: OpenProject, votes: Sequence[Decision]) -> Iterator[Agreement]:

@@ -5,15 +5,16 @@ from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from ..reviews.approval import ReviewProgress, authoring_progress, review_progress
+from ..reviews.approval import MISMATCHES, ReviewProgress, authoring_progress, mismatch_progress, review_progress
 from ..reviews.faces import FaceVotes
-from ..samples.records import Clearance, Decision, Drafting, Mark, Rendering, Sample
+from ..samples.records import Clearance, Decision, Drafting, Mark, Rendering, Revision, Sample, Verdict
 from ..samples.tasks import Task, family_name
 from ..workspace.catalog import SourceFile
 from ..workspace.steering import Steering
 from .opening import OpenProject
 from .privacy import marks_digest, marks_on, privacy_recipe
 from .spot_checks import Member, stood_for
+from .wholeness import Wholeness
 
 
 class State(StrEnum):
@@ -102,6 +103,8 @@ def sample_statuses(project: OpenProject, tasks: Mapping[str, Task] | None = Non
     withdrawn = project.catalog.withdrawn()
     steering = Steering(project.db)
     renderings = ledger.renderings()
+    wishes = ledger.wishes()
+    mismatches = Wholeness(project).of_current()
     face_votes = FaceVotes(decisions, samples, project.settings)
     for decision in decisions:
         on_subject[decision.subject].append(decision)
@@ -109,9 +112,14 @@ def sample_statuses(project: OpenProject, tasks: Mapping[str, Task] | None = Non
     statuses = []
     for sample in samples:
         review = ReviewProgress()
-        if sample.revision:
+        open_mismatches = mismatches.get(sample.subject, ())
+        if sample.revision and sample.revision not in wishes:
             votes = on_subject[sample.revision]
             review = review_progress(sample.id, authors.get(sample.revision), votes, project.settings)
+            if review.due and sample.revision in authors:
+                review = _unless_disowned(review, ledger.current(sample), on_subject)
+            if open_mismatches and not (review.due or review.rejection):
+                review = mismatch_progress(review, votes)
         elif sample.drafting == Drafting.UNWRITTEN:
             review = authoring_progress(on_subject[sample.id])
         clearance = _current(clearances.get(sample.id), sample, marks)
@@ -125,6 +133,8 @@ def sample_statuses(project: OpenProject, tasks: Mapping[str, Task] | None = Non
             state = State.SET_ASIDE
         else:
             state, reason = _state(sample, review, clearance, faces)
+        if state in _LIVE and sample.revision in wishes:
+            state, reason = State.UNDRAFTED, "waits for the model to write what a reviewer asked for"
         lacks_checklist = state in _LIVE and not rendering and _lacks_checklist(project, sample, tasks[sample.task])
         # A recipe shows that a model has tried.
         tried_in_vain = sample.recipe and sample.revision == sample.imported and sample.id not in touched
@@ -145,6 +155,7 @@ def sample_statuses(project: OpenProject, tasks: Mapping[str, Task] | None = Non
                 steering.is_pinned(sample),
                 bool(steered_away),
                 rendering,
+                open_mismatches,
             )
         )
     return _spot_checked(_within_quotas(statuses, tasks), authors, project.settings.review.rendered_share)
@@ -159,6 +170,20 @@ def vacancies(statuses: Sequence[SampleStatus], tasks: Mapping[str, Task]) -> di
 def _current(clearance: Clearance | None, sample: Sample, marks: Sequence[Mark]) -> Clearance | None:
     """The clearance, unless a mark that came after it voids it."""
     return clearance if clearance and clearance.marks == marks_digest(marks_on(sample, marks)) else None
+
+
+def _unless_disowned(
+    review: ReviewProgress, fix: Revision, on_subject: Mapping[str | None, Sequence[Decision]]
+) -> ReviewProgress:
+    """Workspaces of format 1 kept a fix as the current text after its author had changed it to a rejection."""
+    own = [
+        decision
+        for decision in on_subject.get(fix.parent, ())
+        if decision.reviewer == fix.author and decision.verdict not in (Verdict.IGNORED, Verdict.RETURNED)
+    ]
+    if own and own[-1].verdict == Verdict.REJECT:
+        return ReviewProgress(rejection=f"rejected in round {own[-1].round}: {own[-1].reason}")
+    return review
 
 
 def _lacks_checklist(project: OpenProject, sample: Sample, task: Task) -> bool:
@@ -205,6 +230,8 @@ def _state(
         return State.HELD_BACK, clearance.reason
     if faces.rejection:
         return State.HELD_BACK, faces.rejection
+    if review.due and review.due.round == MISMATCHES:
+        return State.IN_REVIEW, "its texts disagree, and wait for a person to fix or overrule that"
     if review.due:
         return State.IN_REVIEW, f"waits for {review.due.needed} more in round {review.due.round.name}"
     return State.APPROVED, ""

@@ -73,3 +73,12 @@ def authoring_progress(decisions: Sequence[Decision]) -> ReviewProgress:
         if vote.verdict == Verdict.REJECT:
             return ReviewProgress(rejection=f"turned down for authoring: {vote.reason}")
     return ReviewProgress(due=Due(AUTHORING, panel, frozenset(), 1))
+
+
+def mismatch_progress(passed: ReviewProgress, decisions: Sequence[Decision]) -> ReviewProgress:
+    """The progress of a revision that passed its rounds with an open mismatch. Anyone may fix, overrule or reject it."""
+    panel = Panel(MISMATCHES.quorum)
+    votes = counted_votes((decision for decision in decisions if decision.round == MISMATCHES.name), panel)
+    if any(vote.verdict == Verdict.REJECT for vote in votes.values()):
+        return ReviewProgress(rejection=f"rejected in round {MISMATCHES.name}: {reasons_for_rejection(votes.values())}")
+    return ReviewProgress(passed.level, due=Due(MISMATCHES, panel, frozenset(), 1))

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
 from ..samples.records import Decision, Verdict
@@ -39,7 +39,9 @@ def counted_votes(decisions: Iterable[Decision], panel: Panel) -> dict[str, Deci
         if decision.verdict != Verdict.IGNORED and panel.admits(decision.reviewer)
     }
     return {
-        name: decision for name, decision in latest.items() if decision.verdict not in (Verdict.RETURNED, Verdict.FIX)
+        name: replace(decision, verdict=Verdict.ACCEPT) if decision.verdict == Verdict.OVERRULE else decision
+        for name, decision in latest.items()
+        if decision.verdict in (Verdict.ACCEPT, Verdict.OVERRULE, Verdict.REJECT)
     }
 
 

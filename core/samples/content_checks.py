@@ -36,6 +36,6 @@ def fault_in(content: Content, languages: Sequence[str]) -> str | None:
         return f"it mentions image {named}, but the sample has only {len(content.sources)}"
     if len({as_seen(question).casefold() for question in questions}) < len(questions):
         return "the checklist asks the same question twice"
-    if questions and not any(item.dimension in ("IF", "R") for item in content.checklist):
+    if questions and not any(item.checks_edit for item in content.checklist):
         return "the checklist has no IF question, so nothing checks that the edit was made"
     return None

@@ -42,6 +42,11 @@ class Question(Record):
     expected: YesNo = "yes"
     weight: float = Field(default=1, gt=0, le=100)
 
+    @property
+    def checks_edit(self) -> bool:
+        """Whether it asks if the edit was made, so that an untouched source must fail it."""
+        return self.dimension in ("IF", "R")
+
 
 class Reading(Record):
     """Text that a right output shows in this box, in any font. The box's sides are shares of the picture's."""
@@ -103,6 +108,12 @@ class Content(Record):
     challenge: Challenge | None = None
 
     @property
+    def proposal(self) -> Proposal:
+        return Proposal(
+            instructions=self.instructions, explicit=self.explicit, rationale=self.rationale, challenge=self.challenge
+        )
+
+    @property
     def difficulty(self) -> str | None:
         """Its family's or its drafter's. Imports, templates and people state none."""
         stated = self.rendering or self.challenge
@@ -146,7 +157,13 @@ class Revision(Record):
     # A reviewer's wish is a revision too. Nobody reviews it: it stands until the drafter has written what it awaits.
     awaits: Literal["", "checklist", "redraft"] = ""
     note: str = ""  # what the reviewer wants of the redraft
+    asked_by: str = ""  # that reviewer
     fixer: str = ""  # whose fix a model has carried over to the other texts here
+
+    @property
+    def person(self) -> str:
+        """Whose words it has, and who therefore cannot approve it. Nothing for a model's."""
+        return self.author if self.origin == Origin.PERSON else self.fixer
 
     @property
     def id(self) -> str:

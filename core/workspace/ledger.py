@@ -83,14 +83,46 @@ class Ledger:
         rows = self.db.rows("SELECT id, record FROM revisions WHERE sample = ? ORDER BY seq", sample)
         return {id: Revision.model_validate_json(record) for id, record in rows}
 
+    def lineage(self, id: str) -> list[Revision]:
+        """A revision and those that it came from, the latest first."""
+        lineage = []
+        revision = self.revision(id)
+        while revision:
+            lineage.append(revision)
+            revision = self.revision(revision.parent) if revision.parent else None
+        return lineage
+
+    def since_draft(self, id: str) -> list[Revision]:
+        """The last version that was written as a whole, and then the fixes that led from it to this revision."""
+        history = []
+        for revision in self.lineage(id):
+            history.insert(0, revision)
+            if not revision.person:
+                break
+        return history
+
     def human_authors(self) -> dict[str, str]:
-        """Who wrote each revision that a person wrote."""
+        """The `person` of each revision that has one."""
         return dict(
             self.db.rows(
-                "SELECT id, json_extract(record, '$.author') FROM revisions "
-                "WHERE json_extract(record, '$.origin') = 'person'"
+                "SELECT id, iif(json_extract(record, '$.origin') = 'person', json_extract(record, '$.author'), "
+                "json_extract(record, '$.fixer')) AS person FROM revisions WHERE person != ''"
             )
         )
+
+    def wishes(self) -> set[str]:
+        """The revisions that stand for a reviewer's wish."""
+        return {id for (id,) in self.db.rows("SELECT id FROM revisions WHERE json_extract(record, '$.awaits') != ''")}
+
+    def texts_to_compare(self) -> list[tuple[str, bool, dict[str, str], dict[str, str]]]:
+        """Of each current revision that no family drew: its id, whether it has a parent, and its two kinds of text."""
+        rows = self.db.rows(
+            "SELECT revisions.id, json_extract(record, '$.parent', '$.content.instructions', '$.content.explicit') "
+            "FROM samples JOIN revisions ON revisions.id = samples.revision "
+            "WHERE json_extract(record, '$.origin') != 'render'"
+        )
+        texts = [(id, *json.loads(fields)) for id, fields in rows]
+        return [(id, bool(parent), instructions, explicit) for id, parent, instructions, explicit in texts]
 
     def renderings(self) -> dict[str, Rendering]:
         """How each rendered sample was drawn, by its id."""

@@ -12,7 +12,6 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ...annotation.drafting.due import uses_templates
 from ...anonymize.hiding import face_hider
 from ...core.errors import EditwrightError
 from ...core.formats.files import write_atomically
@@ -124,7 +123,7 @@ def _choose_tasks(
             not_targeted[weak.task] = "it is no longer in the taxonomy"
         elif task.images > 1:
             not_targeted[weak.task] = "diffusers' editing trainers take one source image"
-        elif uses_templates(project.settings) and not task.template:
+        elif project.settings.uses_templates and not task.template:
             not_targeted[weak.task] = "it has no template, and the project's model cannot draft without one"
         else:
             targeted[weak.task] = weak.failed

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...annotation.drafting.drafts import Dropped
-from ...annotation.drafting.due import uses_templates
 from ...annotation.drafting.free_drafter import FreeDrafter, chosen
 from ...annotation.drafting.template_drafter import draft_from_template
 from ...annotation.drafting.wordings import Wordings
@@ -65,7 +64,7 @@ def draft_lessons(
 
     def draft(sample: Sample) -> Content | Dropped:
         with drafter.wordings.taking_part(sample.id):
-            if uses_templates(project.settings) and task.template:
+            if project.settings.uses_templates and task.template:
                 return draft_from_template(vlm, sample, task.template, project.settings.seed)
             return drafter.draft(sample, None)
 

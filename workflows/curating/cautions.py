@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
-from ...annotation.drafting.due import uses_templates
 from ...core.errors import EditwrightError
 from ...core.formats.words import count
 from ...core.progress import notice
@@ -110,7 +109,7 @@ def unfillable(project: OpenProject) -> Iterator[str]:
             "stage 5 swap faces (`editwright models list`)."
         )
     without_template = [task for task in tasks if not task.template and task.by_hand < task.quota]
-    if without_template and uses_templates(settings):
+    if without_template and settings.uses_templates:
         yield f"{_named(without_template)} cannot be drafted without a `template`. Name an endpoint under [vlm]."
     usable = project.catalog.counts()["ok"]
     if not usable:
@@ -153,7 +152,7 @@ def _of_rendered_tasks(project: OpenProject) -> Iterator[str]:
     if by_hand:
         yield f"Families write the samples of {_named(by_hand)}, so none is left for `by_hand`. Remove one of the two."
     others = [code for code in project.settings.languages if code not in ("en", "zh")]
-    if tasks and others and uses_templates(project.settings):
+    if tasks and others and project.settings.uses_templates:
         yield f"Families write en and zh. To have {', '.join(others)} too, name an endpoint under [vlm]."
 
 
