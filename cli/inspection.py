@@ -8,7 +8,7 @@ import typer
 from ..core.formats.words import count
 from .app import HERE, app
 from .options import AsJson
-from .printing import fields_of, show, table
+from .printing import fields_of, open_point_lines, show, table
 
 if TYPE_CHECKING:
     from ..workflows.curating.status import Status
@@ -61,6 +61,7 @@ def _status_lines(result: "Status") -> Iterator[str]:
     rendered = [funnel for funnel in result.funnels if funnel.rendered]
     if rendered:
         yield f"Rendered: {', '.join(f'{funnel.rendered:,} in {funnel.id}' for funnel in rendered)}"
+    yield from open_point_lines(result.open_points)
     stored = f"Stored: {count(int(result.usage['calls'] or 0), 'model call')}"
     yield f"{stored}, costing {result.usage['cost']:,.2f}" if result.usage["cost"] else stored
     yield f"Latest release: {result.latest_release or 'none'}"

@@ -2,7 +2,7 @@
 
 import dataclasses
 import json
-from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +13,16 @@ from ..core.progress import notice
 if TYPE_CHECKING:
     from ..core.models.spending import Usage
     from ..evaluation.preferences.dataset import Written
+    from ..workflows.curating.open_points import OpenPoint
     from ..workflows.studio import OpenRound
+
+_POINTS_SHOWN = 5  # of each kind
+_POINTS = {
+    "dispute": "In dispute, for another reviewer to settle",
+    "mismatch": "With texts that disagree, and kept from a full release until a person fixes or overrules that",
+    "left_behind": "Fixed in part",
+    "wish": "Waiting for the model, which `make stage-4` asks",
+}
 
 
 def show(as_json: bool, values: object, lines: Iterable[str]) -> None:
@@ -96,6 +105,16 @@ def recorded_line(verdicts: Mapping[str, int]) -> str:
 
 def short_line(places: Mapping[str, int]) -> str:
     return "Short of quota: " + ", ".join(f"{task} by {number}" for task, number in places.items()) + "."
+
+
+def open_point_lines(points: Sequence["OpenPoint"]) -> Iterator[str]:
+    for kind, heading in _POINTS.items():
+        of_kind = [point for point in points if point.kind == kind]
+        if of_kind:
+            yield f"{heading}: {count(len(of_kind), 'sample')}."
+            yield from (f"  {point.sample}: {point.detail}" for point in of_kind[:_POINTS_SHOWN])
+        if len(of_kind) > _POINTS_SHOWN:
+            yield f"  `editwright status --json` lists the other {len(of_kind) - _POINTS_SHOWN:,}."
 
 
 def round_lines(rounds: Iterable["OpenRound"]) -> Iterator[str]:

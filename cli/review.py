@@ -9,7 +9,16 @@ import typer
 from .app import HERE, app
 from .drafting import drafted_lines
 from .options import AsJson, Budget, Every, Wait
-from .printing import as_notice, fields_of, recorded_line, round_lines, show, table, with_what_was_recorded
+from .printing import (
+    as_notice,
+    fields_of,
+    open_point_lines,
+    recorded_line,
+    round_lines,
+    show,
+    table,
+    with_what_was_recorded,
+)
 
 if TYPE_CHECKING:
     from ..core.project.quality import Quality
@@ -26,7 +35,8 @@ def review(
     wait: Wait = False,
     every: Every = 20,
     export_to: Annotated[
-        Path | None, typer.Option("--export", metavar="FILE", help="Write a sheet to fill in.")
+        Path | None,
+        typer.Option("--export", metavar="FILE", help="Write a sheet to fill in: CSV, or xlsx with the images."),
     ] = None,
     import_from: Annotated[
         Path | None, typer.Option("--import", metavar="FILE", help="Record a sheet's verdicts.")
@@ -105,6 +115,7 @@ def _reviewed_lines(result: "Reviewed") -> Iterator[str]:
         yield result.not_replaced
     totals = f"{result.approved:,} approved, {result.rejected:,} rejected, {result.in_review:,} in review"
     yield f"{totals}, {result.unwritten:,} unwritten." if result.unwritten else f"{totals}."
+    yield from open_point_lines(result.open_points)
     yield from round_lines(result.rounds)
     if result.sheet and result.page:
         again = "`make stage-4` again" if result.sheet == _SHEET else f"`editwright review --import {result.sheet}`"

@@ -98,9 +98,9 @@ def study(
         dimension=dimension,
         quorum=quorum,
         pause=every if wait else None,
-        on_change=as_notice(_studied_lines),
+        on_change=as_notice(lambda synced: _studied_lines(synced, size)),
     )
-    show(as_json, result, _studied_lines(result))
+    show(as_json, result, _studied_lines(result, size))
 
 
 def _audited_lines(result: "Audited", kinds: Collection[str], send_back: bool) -> Iterator[str]:
@@ -139,7 +139,14 @@ def _validated_lines(result: "Validated") -> Iterator[str]:
         yield from calibration_lines(calibration, result.rating_scale)
 
 
-def _studied_lines(result: "Studied") -> Iterator[str]:
+def _studied_lines(result: "Studied", size: int | None) -> Iterator[str]:
+    if size and result.size < size:
+        yield (
+            f"The study has {result.size:,} trials, not {size:,}: the results allow no more. Missing outputs, "
+            "outputs that are the same image and withdrawn samples give none. Evaluate more models or samples."
+        )
+    elif size and result.size > size:
+        yield f"The study has {result.size:,} trials, not {size:,}, since those that were handed out stay."
     yield f"Recorded {count(result.recorded, 'answer')}."
     yield from round_lines(result.rounds)
     yield from _people_lines(result)

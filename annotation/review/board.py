@@ -1,6 +1,7 @@
-"""The board of a review round, or of the authoring round."""
+"""The board of a review round, of the authoring round, or of the samples whose texts disagree."""
 
 from dataclasses import replace
+from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 
@@ -9,21 +10,28 @@ from ...core.formats.hashing import draw
 from ...core.formats.templates import render
 from ...core.formats.text import trimmed, well_formed
 from ...core.project import OpenProject
-from ...core.project.status import sample_statuses
-from ...core.reviews.approval import AUTHORING
+from ...core.project.status import SampleStatus, sample_statuses
+from ...core.project.wholeness import Wholeness
+from ...core.reviews.approval import AUTHORING, all_rounds
 from ...core.reviews.boards import Ballot, Fields, Form
+from ...core.reviews.translating import translated
 from ...core.samples.checklist_lines import SHAPE
+from ...core.samples.mismatches import left_behind
 from ...core.samples.records import MAX_IMAGES, Decision
 from ...core.settings import Round
+from .captions import Captions
 from .known_bad import known_bad_ballots
+from .line_breaks import for_box, from_box
 from .subjects import Shown, shown_as, text_fields
-from .submissions import Submission, interpret, record
+from .submissions import Submission, check_settles, interpret, record
 
 _LAYOUT = Path(__file__).with_name("layouts") / "review.xml"
 _SLOTS = range(1, MAX_IMAGES + 2)  # for the sources and a target
 _OTHER = "other"
 _IMAGE_FAULTS = ("image is unsuitable", _OTHER)
 _FAULTS = ("does not fit the image", "does not fit the task", "unclear", "too easy", *_IMAGE_FAULTS)
+_VERDICTS = ("accept", "fix", *(f"reject: {fault}" for fault in _FAULTS))
+_AUTHORS_VERDICTS = ("written", *(f"reject: {fault}" for fault in _IMAGE_FAULTS))
 
 
 class ReviewBoard:
@@ -37,46 +45,67 @@ class ReviewBoard:
         self.quorum = round.quorum
         self._fields = text_fields(project)
         self._task_of = {sample.id: sample.task for sample in project.ledger.samples()}
-        authoring = round == AUTHORING
+        self._wholeness = Wholeness(project)
+        self._say = partial(translated, project.settings.review.language)
         self.layout = render(
             _LAYOUT,
             fields=self._fields,
-            authoring=authoring,
-            faults=_IMAGE_FAULTS if authoring else _FAULTS,
+            verdicts=_AUTHORS_VERDICTS if round == AUTHORING else _VERDICTS,
+            redrafts=round != AUTHORING and not project.settings.uses_templates,
             slots=_SLOTS,
             shape=SHAPE,
+            say=self._say,
         )
 
     def ballots(self) -> list[Ballot]:
         statuses = sample_statuses(self._project)
-        ballots = [
-            Ballot(status.sample.subject, status.sample.id, status.sample.task, status.review.due)
-            for status in statuses
-            if status.live and status.review.due and status.review.due.round == self._round
-        ]
-        if self._round != AUTHORING:
+        self._wholeness = Wholeness(self._project)
+        authors = self._project.ledger.human_authors()
+        ballots = []
+        for status in statuses:
+            sample, due = status.sample, status.review.due
+            if status.live and due and due.round.name == self.name:
+                author = authors.get(sample.subject, "")
+                fixer = author if author and self._goes_back_to_fixer(status) else ""
+                ballots.append(Ballot(sample.subject, sample.id, sample.task, due, fixer=fixer))
+        if self._round in self._project.settings.review.rounds:
             ballots += known_bad_ballots(self._project, self._round, statuses)
         # A task at a time, so that its guidance is read once; shuffled within, to hide the known-bad.
         order = list(self._tasks)
         seed = self._project.settings.seed
         return sorted(ballots, key=lambda ballot: (order.index(ballot.task), draw(seed, ballot.subject)))
 
+    def _goes_back_to_fixer(self, status: SampleStatus) -> bool:
+        """A fix does if it has a mismatch, or left parts behind that no model will see to, until a round passes it."""
+        if status.review.level != "none":
+            return False
+        if status.mismatches:
+            return True
+        history = self._project.ledger.since_draft(status.sample.subject)
+        return self._project.settings.uses_templates and bool(left_behind(history))
+
     def form(self, ballot: Ballot) -> Form:
         task = self._tasks[ballot.task]
-        shown = shown_as(self._project, ballot.subject)
+        shown = shown_as(self._project, ballot.subject, self._wholeness)
         assert shown
-        texts = {"heading": task.name, "guidance": f"{task.guidance} For example: “{task.examples[0]}”"}
+        captions = Captions(shown, ballot.due, self._project.settings.review.language)
+        guidance = f"{task.guidance} {self._say('For example: “{example}”').format(example=task.examples[0])}"
         if shown.rendering:
-            texts["guidance"] = f"Rendered: {shown.rendering.label}. Check that the target is the right answer."
-        if shown.notice:
-            texts["notice"] = shown.notice
+            guidance = f"{captions.rendering} {self._say('Check that the target is the right answer.')}"
+        texts = {
+            "heading": task.name,
+            "guidance": guidance,
+            "notice": captions.notice,
+            "difficulty": captions.difficulty,
+            "candidates": captions.candidates,
+        }
         images = {}
-        for slot, (label, asset) in zip_longest(_SLOTS, _labelled_pictures(shown), fillvalue=("", "")):
+        for slot, (label, asset) in zip_longest(_SLOTS, captions.pictures, fillvalue=("", "")):
             texts[f"label{slot}"] = label
             images[f"image{slot}"] = asset
-        prefill = {name: [text] for name, text in shown.texts.items()}
+        prefill = {name: [for_box(text)] for name, text in shown.texts.items()}
         prefill["checklist"] = shown.checklist_lines
-        return Form(texts, images, prefill)
+        return Form(texts, images, prefill, _further_verdicts(shown))
 
     def receive(self, decision: Decision, fields: Fields) -> Decision:
         def text(name: str) -> str:
@@ -91,28 +120,31 @@ class ReviewBoard:
                 raise Malformed('a rejection for "other" needs a note')
         else:
             reason = ": ".join(part for part in (fault, text("note")) if part)
-        texts = {name: text(name) for name in self._fields}
         shown = shown_as(self._project, decision.subject)
         assert shown
-        outcome, fix = interpret(
+        texts = {name: from_box(text(name), shown.texts.get(name, "")) for name in self._fields}
+        outcome, content = interpret(
             Submission(verdict, reason, texts, [text("checklist")]),
             shown,
             self._tasks.get(self._task_of.get(shown.sample, "")),
             self._project.settings.languages,
             self._project.protocols,
         )
+        check_settles(self._round, outcome, shown)
         decision = replace(decision, verdict=outcome, reason=reason)
-        record(self._project, decision, fix)
+        record(self._project, decision, content)
         return decision
 
 
 def review_boards(project: OpenProject) -> list[ReviewBoard]:
-    return [ReviewBoard(project, round) for round in (AUTHORING, *project.settings.review.rounds)]
+    return [ReviewBoard(project, round) for round in all_rounds(project.settings)]
 
 
-def _labelled_pictures(shown: Shown) -> list[tuple[str, str]]:
-    numbered = len(shown.sources) > 1 or shown.target
-    pictures = [(f"Image {number}" if numbered else "Image", asset) for number, asset in enumerate(shown.sources, 1)]
-    if shown.target:
-        pictures.append(("Target", shown.target))
-    return pictures
+def _further_verdicts(shown: Shown) -> dict[str, str]:
+    """The verdicts that this sample allows beyond the usual ones, each with its key."""
+    keys = {}
+    if shown.can_redraft:
+        keys["redraft"] = "9"
+    if shown.mismatches:
+        keys["overrule"] = "0"
+    return keys | {verdict: f"shift+{verdict[-1]}" for verdict in shown.candidates}

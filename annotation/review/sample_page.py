@@ -9,17 +9,22 @@ from ...core.formats.limits import MAX_QUESTIONS
 from ...core.formats.templates import render
 from ...core.project import OpenProject
 from ...core.project.status import SampleStatus
-from .subjects import shown_as
+from ...core.reviews.translating import translated
+from .captions import Captions
 
 _PAGE = Path(__file__).with_name("pages") / "samples.html"
 
 
-def write_page(project: OpenProject, path: Path, chosen: Sequence[SampleStatus], sheet: str = "") -> None:
+def write_page(project: OpenProject, path: Path, chosen: Sequence[tuple[SampleStatus, Captions]], sheet: str) -> None:
     tasks = project.tasks()
-    samples = [
-        (status.sample, tasks[status.sample.task], shown_as(project, status.sample.subject)) for status in chosen
-    ]
-    link = cache(partial(project.assets.data_url, max_side=640))
-    title = project.settings.name
-    page = render(_PAGE, title=title, samples=samples, link=link, sheet=sheet, most_questions=MAX_QUESTIONS)
+    page = render(
+        _PAGE,
+        title=project.settings.name,
+        language=project.settings.review.language,
+        samples=[(status.sample, tasks[status.sample.task], captions) for status, captions in chosen],
+        link=cache(partial(project.assets.data_url, max_side=640)),
+        sheet=sheet,
+        most_questions=MAX_QUESTIONS,
+        say=partial(translated, project.settings.review.language),
+    )
     write_atomically(path, page)

@@ -1,4 +1,4 @@
-"""Review in a spreadsheet: one row for each sample, with a page that shows the images."""
+"""Recording the verdicts of a review sheet."""
 
 import json
 from collections import Counter
@@ -10,17 +10,17 @@ from ...core.errors import Malformed
 from ...core.formats.files import write_atomically
 from ...core.formats.hashing import digest, digest_bytes
 from ...core.formats.names import folded
-from ...core.formats.tables import Row, column_name, read_rows, write_csv
+from ...core.formats.tables import Row, column_name, read_rows
 from ...core.project import OpenProject
-from ...core.project.status import SampleStatus, State, sample_statuses
-from ...core.reviews.approval import AUTHORING
+from ...core.project.status import SampleStatus, sample_statuses
+from ...core.reviews.approval import all_rounds
+from ...core.reviews.translating import in_english
 from ...core.samples.records import Decision, Verdict
 from ...core.settings import Reviewers
-from .sample_page import write_page
-from .subjects import NOT_SHOWN, Shown, shown_as, text_fields
-from .submissions import Submission, interpret, record
+from .subjects import Shown, shown_as, text_fields
+from .submissions import Submission, check_settles, interpret, record
 
-_SPREADSHEET_CELL = 32_767  # Excel cuts off a longer text, which would then count as an edit.
+_VOTES = (Verdict.ACCEPT, Verdict.OVERRULE, Verdict.REJECT)
 
 
 @dataclass
@@ -34,7 +34,7 @@ class SheetOutcome:
 
 def import_sheet(project: OpenProject, path: Path, reviewer: str) -> SheetOutcome:
     """Record each row that has a verdict. A bad row costs only itself."""
-    rows = read_rows(path, ["revision", "verdict"])
+    rows = read_sheet(path)
     data = path.read_bytes()
     write_atomically(project.work / "sheets" / (digest_bytes(data)[:16] + path.suffix), data)
     history: dict[tuple[str, str, str], list[Decision]] = {}
@@ -44,15 +44,16 @@ def import_sheet(project: OpenProject, path: Path, reviewer: str) -> SheetOutcom
     fields = text_fields(project)
     tasks = project.tasks()
     reviewers = Reviewers([*project.settings.review.experts, *(name for _, _, name in history)])
-    rounds = {folded(round.name): round.name for round in (AUTHORING, *project.settings.review.rounds)}
+    rounds = {round.name: round for round in all_rounds(project.settings)}
+    spellings = {folded(name): name for name in rounds}
     result = SheetOutcome()
     latest = {}
     for row in rows:
         if row.fault and (row["verdict"] or not row.fault.oversized):
             result.problems.append((row, row.fault.problem))
         elif row["verdict"]:
-            round = row["round"] if row["round"] in rounds.values() else rounds.get(folded(row["round"]), "")
-            latest[round, _revision_in(row), reviewers.name_of(row["reviewer"] or reviewer)] = row
+            round = row["round"] if row["round"] in rounds else spellings.get(folded(row["round"]), "")
+            latest[round, revision_in(row), reviewers.name_of(row["reviewer"] or reviewer)] = row
         else:
             result.unfinished.append(row)
     with project.db.transaction():
@@ -67,7 +68,8 @@ def import_sheet(project: OpenProject, path: Path, reviewer: str) -> SheetOutcom
                     project.settings.languages,
                     project.protocols,
                 )
-                if verdict != Verdict.FIX:
+                check_settles(rounds[round], verdict, shown)
+                if verdict in _VOTES:
                     _check_vote(status, round, subject, name)
             except Malformed as problem:
                 result.problems.append((row, str(problem)))
@@ -86,51 +88,17 @@ def import_sheet(project: OpenProject, path: Path, reviewer: str) -> SheetOutcom
     return result
 
 
-def export_sheet(
-    project: OpenProject, path: Path, *, decided: bool = False, earlier: SheetOutcome | None = None
-) -> int:
-    """Write the samples that wait for review, keeping whatever was typed in `earlier` but not recorded."""
-    earlier = earlier or SheetOutcome()
-    again = (State.APPROVED, State.REJECTED) if decided else ()
-    chosen = [
-        status
-        for status in sample_statuses(project)
-        if status.waits_for_people or (status.state in again and status.sample.revision)
-    ]
-    rows = {status.sample.subject: _row(project, status) for status in chosen}
-    for row in earlier.unfinished:
-        fresh = rows.get(_revision_in(row))
-        if fresh:
-            rows[_revision_in(row)] = {**fresh, **_typed(row), "round": fresh["round"], "problem": fresh["problem"]}
-    for row, problem in earlier.problems:
-        rows[_revision_in(row)] = {**rows.get(_revision_in(row), {}), **_typed(row), "problem": problem}
-    columns = ["id", "task", "verdict", "reason", *map(column_name, text_fields(project))]
-    columns += ["checklist", "problem", "reviewer", "round", "revision"]
-    columns += [column for row in rows.values() for column in row]  # Reviewers may have added their own.
-    write_csv(path, list(dict.fromkeys(columns)), rows.values())
-    write_page(project, page_of(path), chosen, sheet=path.name)
-    return len(rows)
+def read_sheet(path: Path) -> list[Row]:
+    return read_rows(path, ["revision", "verdict"])
 
 
-def page_of(sheet: Path) -> Path:
-    return sheet.with_suffix(".html")
-
-
-def _revision_in(row: Row) -> str:
+def revision_in(row: Row) -> str:
     return folded(row["revision"])
-
-
-def _typed(row: Row) -> dict[str, str]:
-    """The cells to write back. A row that could not be read whole loses its verdict, since that was on other text."""
-    if not row.fault:
-        return row.cells
-    lost = ("verdict", *row.fault.oversized)
-    return {column: cell for column, cell in row.cells.items() if column not in lost}
 
 
 def _subject_of(project: OpenProject, row: Row, round: str, statuses: Mapping[str, SampleStatus]) -> Shown:
     """What a row is about. Raises `Malformed` if the project has no such revision or round."""
-    shown = shown_as(project, _revision_in(row))
+    shown = shown_as(project, revision_in(row))
     if not shown or shown.sample not in statuses:
         raise Malformed(f'this project has no revision "{row["revision"]}"; leave that column as it was exported')
     if not round:
@@ -142,7 +110,7 @@ def _submission(row: Row, shown: Shown, fields: Sequence[str]) -> Submission:
     """A column that the sheet lacks counts as unchanged."""
     texts = {name: row.cells[column_name(name)] for name in fields if column_name(name) in row.cells}
     checklist = [row.cells["checklist"]] if "checklist" in row.cells else shown.checklist_lines
-    return Submission(row["verdict"], row["reason"], texts, checklist)
+    return Submission(in_english(row["verdict"]), row["reason"], texts, checklist)
 
 
 def _check_vote(status: SampleStatus, round: str, subject: str, reviewer: str) -> None:
@@ -155,23 +123,3 @@ def _check_vote(status: SampleStatus, round: str, subject: str, reviewer: str) -
             f"{reviewer} wrote this text or voted on it in an earlier round, so someone else must decide it "
             "(if you work alone, `solo = true` under [review] lets you approve your own fixes)"
         )
-
-
-def _fitted(text: str) -> str:
-    return text if len(text) <= _SPREADSHEET_CELL else NOT_SHOWN
-
-
-def _row(project: OpenProject, status: SampleStatus) -> dict[str, str]:
-    sample = status.sample
-    due = status.review.due
-    content = shown_as(project, sample.subject)
-    assert content
-    return {
-        "id": sample.id,
-        "task": sample.task,
-        **{column_name(name): _fitted(text) for name, text in content.texts.items()},
-        "checklist": _fitted("\n".join(content.checklist_lines)),
-        "problem": content.notice,
-        "round": (due.round if due else project.settings.review.active_rounds[0]).name,
-        "revision": sample.subject,
-    }

@@ -8,7 +8,8 @@ from ...core.project import OpenProject
 from ...core.project.wholeness import Wholeness
 from ...core.samples.checklist_lines import to_line
 from ...core.samples.mismatches import left_behind
-from ...core.samples.records import Challenge, Consistency, Proposal, Question, Rendering, Revision
+from ...core.samples.records import Challenge, Consistency, Proposal, Question, Rendering, Revision, is_known_bad
+from .known_bad import host_of
 
 # Stands in a cell or text box for what does not fit there. Sent back, it means "unchanged".
 NOT_SHOWN = "(too long to show here)"
@@ -31,7 +32,7 @@ class Shown:
     flag: str = ""
     alternatives: tuple[Proposal, ...] = ()
     mismatches: tuple[str, ...] = ()  # they keep it out of a full release, unless a person overrules them
-    left_behind: str = ""  # what the latest fix did not change, for the approver to compare
+    left_behind: tuple[str, ...] = ()  # what the latest fix did not change, for the approver to compare
     can_redraft: bool = False
 
     @property
@@ -51,22 +52,19 @@ class Shown:
         return [to_line(item) for item in self.checklist]
 
     @property
-    def notice(self) -> str:
-        """What a reviewer should know before deciding."""
-        if len(self.checklist) > MAX_QUESTIONS:
-            return (
-                f"The checklist has {len(self.checklist):,} questions, and the limit is {MAX_QUESTIONS}. "
-                "Write a shorter one, or reject the sample."
-            )
-        disagree = f"The texts disagree: {'; '.join(self.mismatches)}. Fix them, or overrule this."
-        return " ".join(filter(None, (self.flag, disagree if self.mismatches else self.left_behind)))
+    def candidates(self) -> dict[str, Proposal]:
+        """The other candidates, under the verdicts that choose them. The text that is shown is the first."""
+        return {f"candidate {number}": proposal for number, proposal in enumerate(self.alternatives, 2)}
 
 
-def shown_as(project: OpenProject, subject: str) -> Shown | None:
-    """Look up what a revision's id, or a sample's, stands for. None if the project has neither."""
+def shown_as(project: OpenProject, subject: str, wholeness: Wholeness | None = None) -> Shown | None:
+    """Look up what a revision's id, or a sample's, stands for. None if the project has neither.
+
+    Share one `wholeness` among many calls, unless decisions are recorded between them.
+    """
     revision = project.ledger.revision(subject)
     if revision:
-        return _revision_shown(project, subject, revision)
+        return _revision_shown(project, subject, revision, wholeness or Wholeness(project))
     if not project.ledger.has_sample(subject):
         return None
     # A sample's id stands for its images, so it is the subject until there is a text.
@@ -76,19 +74,20 @@ def shown_as(project: OpenProject, subject: str) -> Shown | None:
     )
 
 
-def _revision_shown(project: OpenProject, id: str, revision: Revision) -> Shown:
+def _revision_shown(project: OpenProject, id: str, revision: Revision, wholeness: Wholeness) -> Shown:
     ledger = project.ledger
-    behind = ", ".join(left_behind(ledger.since_draft(id))) if revision.person else ""
-    is_imported = ledger.has_sample(revision.sample) and ledger.sample(revision.sample).imported
+    # A known-bad sample must offer what the one whose images it has does, and draw no attention to its text.
+    is_real = not is_known_bad(revision.sample)
+    sample = ledger.sample(revision.sample if is_real else host_of(revision.sample))
     can_write = not project.settings.uses_templates
     return Shown(
         revision.sample,
         **dict(revision.content),
         flag=revision.flag,
         alternatives=revision.alternatives if can_write else (),
-        mismatches=Wholeness(project).of(id),
-        left_behind=f"A fix left these as they were: {behind}. Check that they still fit." if behind else "",
-        can_redraft=can_write and not is_imported,
+        mismatches=wholeness.of(id) if is_real else (),
+        left_behind=tuple(left_behind(ledger.since_draft(id))) if revision.person else (),
+        can_redraft=can_write and not sample.imported,
     )
 
 

@@ -7,11 +7,13 @@ from ...core.errors import Malformed
 from ...core.formats.names import folded
 from ...core.formats.text import as_seen, before_autocorrect, trimmed, well_formed
 from ...core.project import OpenProject
+from ...core.reviews.approval import MISMATCHES
 from ...core.samples.checklist_lines import from_lines
 from ...core.samples.content_checks import check_length, fault_in
 from ...core.samples.protocols import Protocols
 from ...core.samples.records import Content, Decision, Question, Verdict, is_known_bad
 from ...core.samples.tasks import Task
+from ...core.settings import Round
 from .revising import follow
 from .subjects import NOT_SHOWN, Shown
 
@@ -68,7 +70,7 @@ def interpret(
     if (checklist, texts) == (shown.checklist, before):
         if verdict.startswith("fix"):
             raise Malformed("it is marked as fixed, but nothing was changed")
-        return Verdict.OVERRULE if verdict.startswith("overrule") and shown.mismatches else Verdict.ACCEPT, None
+        return Verdict.OVERRULE if verdict.startswith("overrule") else Verdict.ACCEPT, None
 
     def by_language(kind: str) -> dict[str, str]:
         return {name.removeprefix(kind): text for name, text in texts.items() if name.startswith(kind)}
@@ -94,12 +96,19 @@ def interpret(
 
 def _candidate(shown: Shown, number: str) -> Content:
     """The content of one of the other candidates, which has no checklist yet."""
-    others = {str(place): proposal for place, proposal in enumerate(shown.alternatives, 2)}
+    others = shown.candidates
     if not others:
         raise Malformed("this sample has no other candidate")
-    if number not in others:
-        raise Malformed(f"the verdict must name one of the other candidates: candidate {' or candidate '.join(others)}")
-    return Content(sources=shown.sources, target=shown.target, **dict(others[number]))
+    chosen = others.get(f"candidate {number}")
+    if not chosen:
+        raise Malformed(f"the verdict must name one of the other candidates: {', '.join(others)}")
+    return Content(sources=shown.sources, target=shown.target, **dict(chosen))
+
+
+def check_settles(round: Round, verdict: Verdict, shown: Shown) -> None:
+    """Raise `Malformed` for a plain accept of a sample that waits only because its texts disagree."""
+    if round is MISMATCHES and verdict == Verdict.ACCEPT and shown.mismatches:
+        raise Malformed("its texts still disagree; fix them, or choose overrule if they do agree")
 
 
 def record(project: OpenProject, decision: Decision, content: Content | None) -> bool:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Generator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +33,10 @@ class Gone(EditwrightError):
     """Someone deleted what the call was about."""
 
 
+class Refused(EditwrightError):
+    """The server understood a request, and will not do it."""
+
+
 @dataclass(frozen=True)
 class RemoteProject:
     """A project in Label Studio."""
@@ -41,6 +45,8 @@ class RemoteProject:
     created: str  # ids are reused after a deletion
     description: str
     overlap: int
+    title: str = field(compare=False)
+    layout: str = field(compare=False)
 
 
 class Studio:
@@ -85,6 +91,15 @@ class Studio:
             )
             return _remote(created)
 
+    def set_layout(self, project: int, layout: str) -> None:
+        """Raises `Refused` if answers there use a control that the layout lacks."""
+        with self._plain_errors():
+            self._request("PATCH", f"/api/projects/{project}/", json={"label_config": layout})
+
+    def set_title(self, project: int, title: str) -> None:
+        with self._plain_errors():
+            self._request("PATCH", f"/api/projects/{project}/", json={"title": title})
+
     def serve_folder(self, project: int, folder: Path) -> None:
         with self._plain_errors():
             if str(folder) not in [storage.path for storage in self._sdk.import_storage.local.list(project=project)]:
@@ -112,6 +127,10 @@ class Studio:
         """Set how many people answer a task. An export leaves out `overlap`, so `meta` repeats it."""
         with self._plain_errors():
             self._sdk.tasks.update(str(task), overlap=overlap, is_labeled=full, meta={"overlap": overlap})
+
+    def set_data(self, task: int, data: Mapping[str, Any]) -> None:
+        with self._plain_errors():
+            self._sdk.tasks.update(str(task), data=data)
 
     def bar(self, task: int, user: int) -> None:
         """Keep a task from someone, by entering a skip in their name."""
@@ -165,8 +184,17 @@ class Studio:
                 raise Unreachable(message, maybe_done=True) from error
             if status == 404:
                 raise Gone(f"{wrong} If it is right, something was just deleted there: run this again.") from error
-            raise EditwrightError(wrong if status < 400 else f"Label Studio refused a request: {detail}") from error
+            if status < 400:
+                raise EditwrightError(wrong) from error
+            raise Refused(f"Label Studio refused a request: {detail}") from error
 
 
 def _remote(project: Any) -> RemoteProject:
-    return RemoteProject(project.id, str(project.created_at), project.description or "", project.maximum_annotations)
+    return RemoteProject(
+        project.id,
+        str(project.created_at),
+        project.description or "",
+        project.maximum_annotations,
+        project.title or "",
+        project.label_config or "",
+    )

@@ -3,12 +3,13 @@
 import re
 import secrets
 
-from ...core.formats.hashing import digest
+from ...core.progress import notice
 from ...core.project import OpenProject
 from ...core.reviews.boards import Board
-from .api import RemoteProject, Studio
+from .api import Refused, RemoteProject, Studio
 
 _TITLE_LENGTH = 50
+_UPLOADS = "(images)"
 _UPLOADS_LAYOUT = '<View><Image name="image" value="$image"/></View>'
 
 
@@ -16,7 +17,7 @@ class BoardProjects:
     """The Label Studio projects that hold this workspace's boards.
 
     Titles are not unique, so a project carries a mark in its description; we also remember the mark.
-    A new layout gets a new project, because Label Studio refuses to change one that has answers.
+    A board keeps its project, and so its link, for as long as Label Studio takes its layout there.
     """
 
     def __init__(self, project: OpenProject, studio: Studio) -> None:
@@ -31,25 +32,42 @@ class BoardProjects:
         return self._named(board.name)
 
     def current(self, board: Board, *, create: bool) -> RemoteProject | None:
-        """The project for the board's present layout and quorum."""
-        # Tasks point at uploads, so a deleted project of uploads calls for a new one of tasks too.
-        uploads = None if self._studio.managed else self.for_uploads(create=create)
-        variant = digest(board.layout, board.quorum, uploads.created if uploads else None)[:8]
-        return self._find(board.name, variant, board.layout, board.quorum, create=create)
+        """The board's latest project, with its present layout. A quorum needs no other: each task has its own."""
+        remotes = self.of(board)
+        current = remotes[-1] if remotes else None
+        if current and not self._takes_layout(current, board):
+            current = None
+            if create:
+                notice(f"Round {board.name} has a new link, since its form has changed. Send that to its reviewers.")
+        if create and not current:
+            current = self._create(board.name, board.layout, board.quorum)
+        for earlier in self.of(board)[:-1]:
+            title = f"(closed {earlier.id}) {self._title(board.name)}"[:_TITLE_LENGTH].strip()
+            if earlier.title != title:
+                self._studio.set_title(earlier.id, title)
+        return current
 
-    def for_uploads(self, *, create: bool) -> RemoteProject | None:
+    def for_uploads(self) -> RemoteProject:
         """The project that holds images. Label Studio takes uploads only into one whose layout has a single field."""
-        return self._find("(images)", "", _UPLOADS_LAYOUT, 1, create=create)
+        existing = self._named(_UPLOADS)
+        return existing[0] if existing else self._create(_UPLOADS, _UPLOADS_LAYOUT, 1)
 
-    def _find(self, name: str, variant: str, layout: str, overlap: int, *, create: bool) -> RemoteProject | None:
-        mark = self._prefix(name) + variant
-        existing = next((remote for remote in self._named(name) if self._marked[remote] == mark), None)
-        if existing or not create:
-            return existing
-        title = f"{name}: {self._project.settings.name}"[:_TITLE_LENGTH]
-        remote = self._studio.create_project(title, f"Managed by Editwright. {mark}", layout, overlap)
+    def _takes_layout(self, remote: RemoteProject, board: Board) -> bool:
+        try:
+            if remote.layout.split() != board.layout.split():
+                self._studio.set_layout(remote.id, board.layout)
+        except Refused:
+            return False
+        return True
+
+    def _create(self, name: str, layout: str, overlap: int) -> RemoteProject:
+        description = f"Managed by Editwright. {self._prefix(name)}"
+        remote = self._studio.create_project(self._title(name), description, layout, overlap)
         self._marked[remote] = self._mark_of(remote)
         return remote
+
+    def _title(self, name: str) -> str:
+        return f"{name}: {self._project.settings.name}"[:_TITLE_LENGTH]
 
     def _named(self, name: str) -> list[RemoteProject]:
         named = (remote for remote, mark in self._marked.items() if mark.startswith(self._prefix(name)))

@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from ...core.reviews.boards import Ballot
-from ...core.samples.records import Decision
-from .tasks import RemoteTask, Ticket
+from ...core.samples.records import Decision, Verdict
+from .tasks import TO_FIXER, RemoteTask, Ticket
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,7 @@ class Offer:
     needed: int
     barred: frozenset[str]
     returned: Decision | None = None  # an answer that did not count, for whose author alone this task is
+    to_fixer: bool = False  # it is for the ballot's fixer alone
 
 
 def offers(
@@ -26,7 +27,7 @@ def offers(
     decisions: Sequence[Decision],
     people: Collection[str],
 ) -> dict[Ticket, Offer]:
-    """One task for each ballot, and a personal one for whoever answered it in a way that did not count."""
+    """One task for each ballot, and personal ones for its fixer and for whoever gave an answer that did not count."""
     answered: dict[str, set[str]] = {}
     for task in tasks:
         answered.setdefault(task.ticket.subject, set()).update(task.answered_by)
@@ -43,4 +44,9 @@ def offers(
             if decision and due.admits(name):
                 ticket = Ticket(round, ballot.subject, ballot.sample, decision.key)
                 wanted[ticket] = Offer(ballot, 1, frozenset(people) - {name}, decision)
+        if ballot.fixer in people and not due.admits(ballot.fixer):
+            decision = latest.get((ballot.subject, ballot.fixer))
+            if not decision or decision.verdict == Verdict.RETURNED:
+                ticket = Ticket(round, ballot.subject, ballot.sample, decision.key if decision else TO_FIXER)
+                wanted[ticket] = Offer(ballot, 1, frozenset(people) - {ballot.fixer}, decision, to_fixer=True)
     return wanted

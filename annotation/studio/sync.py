@@ -6,15 +6,15 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
 
 from ...core.errors import EditwrightError, Malformed
 from ...core.formats.hashing import digest
 from ...core.progress import notice, progress
 from ...core.project import OpenProject
-from ...core.reviews.boards import Ballot, Board, Form
+from ...core.reviews.boards import Ballot, Board
 from ...core.samples.records import Decision, Verdict
-from .api import PREFILL, Gone, RemoteProject, Studio, Unreachable
+from .api import Gone, RemoteProject, Studio, Unreachable
+from .contents import TaskContent, content_of
 from .pictures import publish
 from .projects import BoardProjects
 from .routing import Offer, offers
@@ -83,7 +83,9 @@ class Sync:
                 self._route(self._tasks[earlier.id], {})
         if remote is None:
             return Pushed(board.name, None, ballots, 0, 0, {})
-        new = self._import(board, remote, wanted)
+        contents = self._contents(board, remote, wanted)
+        self._refresh(self._tasks.get(remote.id, []), contents)
+        new = self._import(remote, contents)
         if any(wanted[ticket].barred or wanted[ticket].needed != remote.overlap for ticket in new):
             self._fetch(remote)
         self._route(self._tasks.get(remote.id, []), wanted)
@@ -102,7 +104,31 @@ class Sync:
         self._tasks[remote.id] = read_tasks(self._project.db, exported, self.people)
         return self._tasks[remote.id]
 
-    def _import(self, board: Board, remote: RemoteProject, wanted: Mapping[Ticket, Offer]) -> list[Ticket]:
+    def _contents(
+        self, board: Board, remote: RemoteProject, wanted: Mapping[Ticket, Offer]
+    ) -> dict[Ticket, TaskContent]:
+        """What each task should show, with its images put where browsers can load them."""
+        if not wanted:
+            return {}
+        forms = {ticket: board.form(offer.ballot) for ticket, offer in wanted.items()}
+        assets = {asset for form in forms.values() for asset in form.images.values() if asset}
+        holder = remote if self.studio.managed else self._remotes.for_uploads()
+        addresses = publish(self._project, self.studio, holder, assets)
+        language = self._project.settings.review.language
+        return {ticket: content_of(ticket, wanted[ticket], form, addresses, language) for ticket, form in forms.items()}
+
+    def _refresh(self, tasks: Sequence[RemoteTask], contents: Mapping[Ticket, TaskContent]) -> None:
+        """Bring what open tasks show up to date, such as with a dispute, before they are offered to anyone new."""
+        stale = [task for task in tasks if task.ticket in contents and task.data != contents[task.ticket].data]
+        if not stale:
+            return
+        with progress("Updating samples", len(stale)) as advance:
+            for task in stale:
+                with suppress(Gone):
+                    self.studio.set_data(task.id, contents[task.ticket].data)
+                advance(1)
+
+    def _import(self, remote: RemoteProject, wanted: Mapping[Ticket, TaskContent]) -> list[Ticket]:
         def missing() -> list[Ticket]:
             present = {task.ticket for task in self._tasks.get(remote.id, [])}
             return [ticket for ticket in wanted if ticket not in present]
@@ -111,7 +137,7 @@ class Sync:
         new = missing()
         for attempt in range(1, _ATTEMPTS + 1):
             try:
-                self._send(board, remote, {ticket: wanted[ticket] for ticket in missing()})
+                self._send(remote, {ticket: wanted[ticket] for ticket in missing()})
                 break
             except Unreachable as error:
                 if not error.maybe_done or attempt == _ATTEMPTS:
@@ -120,21 +146,17 @@ class Sync:
                 self._fetch(remote)
         return new
 
-    def _send(self, board: Board, remote: RemoteProject, wanted: Mapping[Ticket, Offer]) -> None:
+    def _send(self, remote: RemoteProject, wanted: Mapping[Ticket, TaskContent]) -> None:
         if not wanted:
             return
         db = self._project.db
-        forms = {ticket: board.form(offer.ballot) for ticket, offer in wanted.items()}
-        assets = {asset for form in forms.values() for asset in form.images.values() if asset}
-        holder = remote if self.studio.managed else self._remotes.for_uploads(create=True) or remote
-        addresses = publish(self._project, self.studio, holder, assets)
         save_tickets(db, wanted)
         tickets = list(wanted)
         with progress("Sending samples", len(tickets)) as advance:
             for start in range(0, len(tickets), _BATCH):
                 batch = tickets[start : start + _BATCH]
                 db.set_fact(f"importing:{remote.id}", {"key": batch[-1].key, "since": time.time()})
-                tasks = [_task(ticket, wanted[ticket], forms[ticket], addresses, remote.overlap) for ticket in batch]
+                tasks = [wanted[ticket].for_import(remote.overlap) for ticket in batch]
                 try:
                     self.studio.import_tasks(remote.id, tasks)
                 except EditwrightError as error:
@@ -195,28 +217,3 @@ def _decision(annotation: Annotation, ticket: Ticket) -> Decision:
     seconds = annotation.seconds if annotation.seconds and annotation.seconds > 0 else None
     where = ticket.round, ticket.subject, ticket.sample
     return Decision(key, *where, annotation.author or "unknown", Verdict.IGNORED, reason, seconds, json.dumps(raw))
-
-
-def _task(ticket: Ticket, offer: Offer, form: Form, addresses: Mapping[str, str], overlap: int) -> dict[str, Any]:
-    """The JSON of a task, as Label Studio imports it."""
-    prefill = dict(form.prefill)
-    message = ""
-    if offer.returned:
-        message = f"Your answer did not count: {offer.returned.reason}. Please answer again."
-        if offer.returned.verdict == Verdict.RETURNED:  # Give back what they typed.
-            typed = fields_of(json.loads(offer.returned.raw).get("result"))
-            for name in form.prefill:
-                texts = [text for text in map(str, typed.get(name, [])) if text]
-                if texts:
-                    prefill[name] = texts
-    images = {slot: addresses[asset] if asset else "" for slot, asset in form.images.items()}
-    result = [
-        {"from_name": name, "to_name": "about", "type": "textarea", "value": {"text": list(texts)}}
-        for name, texts in prefill.items()
-        if texts
-    ]
-    return {
-        "data": {"key": ticket.key, **form.texts, **images, "notice": message or form.texts.get("notice", "")},
-        "meta": {"overlap": overlap},
-        "predictions": [{"model_version": PREFILL, "result": result}] if result else [],
-    }

@@ -9,6 +9,8 @@ from ...core.reviews.boards import Fields
 from ...core.workspace.database import Database
 from .api import BARRED_LEAD_TIME
 
+TO_FIXER = "fixer"
+
 
 class Ticket(NamedTuple):
     """What a task is for. The server gets only the key, which gives nothing away."""
@@ -16,7 +18,7 @@ class Ticket(NamedTuple):
     round: str
     subject: str
     sample: str
-    returned: str = ""  # the key of a decision that goes back to its author
+    returned: str = ""  # the key of a decision that goes back to its author, or `TO_FIXER`
 
     @property
     def key(self) -> str:
@@ -48,6 +50,7 @@ class RemoteTask:
     ticket: Ticket
     overlap: int | None
     annotations: tuple[Annotation, ...]
+    data: Mapping[str, Any]  # what it shows
 
     @property
     def answered_by(self) -> set[str]:
@@ -81,7 +84,8 @@ def read_tasks(db: Database, exported: Iterable[Mapping[str, Any]], people: Mapp
         ticket = tickets.get(str(task["data"].get("key")))
         if ticket:
             overlap = (task.get("meta") or {}).get("overlap")
-            tasks.append(RemoteTask(task["id"], ticket, overlap, tuple(map(annotation, task["annotations"]))))
+            annotations = tuple(map(annotation, task["annotations"]))
+            tasks.append(RemoteTask(task["id"], ticket, overlap, annotations, task["data"]))
     return tasks
 
 

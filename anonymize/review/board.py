@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,8 @@ from ...core.project import OpenProject
 from ...core.project.status import SampleStatus, sample_statuses
 from ...core.reviews.boards import Ballot, Fields, Form
 from ...core.reviews.faces import FACES, face_subject
+from ...core.reviews.notices import dispute_notice
+from ...core.reviews.translating import translated
 from ...core.samples.records import MAX_IMAGES, Decision, Mark, Sample, Verdict
 
 _LAYOUT = Path(__file__).with_name("layouts") / "faces.xml"
@@ -31,7 +34,8 @@ class FaceBoard:
     def __init__(self, project: OpenProject) -> None:
         self._project = project
         self.quorum = project.settings.anonymize.quorum
-        self.layout = render(_LAYOUT, slots=_SLOTS, verdicts=_VERDICTS)
+        self._say = partial(translated, project.settings.review.language)
+        self.layout = render(_LAYOUT, slots=_SLOTS, verdicts=_VERDICTS, say=self._say)
         self._due: dict[str, SampleStatus] = {}
 
     def ballots(self) -> list[Ballot]:
@@ -48,18 +52,21 @@ class FaceBoard:
         sample = self._due[ballot.subject].sample
         clearance = self._due[ballot.subject].clearance
         assert clearance and clearance.outputs
-        done = f"Faces swapped: {clearance.swapped}. Blurred: {clearance.blurred}."
+        guidance = self._say(f"Faces swapped: {clearance.swapped}. Blurred: {clearance.blurred}.")
+        if clearance.reason:
+            guidance += " " + self._say(f"Look closely: {clearance.reason}.")
         texts = {
             "heading": " / ".join(self._project.ledger.current(sample).content.instructions.values()),
-            "guidance": f"{done} Look closely: {clearance.reason}." if clearance.reason else done,
+            "guidance": guidance,
+            "notice": dispute_notice(ballot.due, self._project.settings.review.language),
         }
         originals = [picture.asset for picture in sample.pictures]
         shown = list(zip(labels_of(sample), originals, clearance.outputs, strict=True))
         images = {}
         for slot in _SLOTS:
             label, before, after = shown[slot - 1] if slot <= len(shown) else ("", "", "")
-            texts[f"label_before{slot}"] = f"{label}, before" if label else ""
-            texts[f"label_after{slot}"] = f"{label}, after" if label else ""
+            texts[f"label_before{slot}"] = self._say(f"{label}, before") if label else ""
+            texts[f"label_after{slot}"] = self._say(f"{label}, after") if label else ""
             images[f"before{slot}"] = before
             images[f"after{slot}"] = after
         return Form(texts, images)

@@ -68,8 +68,8 @@ def import_checks(project: OpenProject, path: Path, reviewer: str) -> Checked:
     return result
 
 
-def export_checks(path: Path, waiting: Sequence[SampleStatus], earlier: Checked) -> None:
-    """Write the sheet of samples that wait, keeping whatever was typed and not recorded."""
+def export_checks(path: Path, waiting: Sequence[SampleStatus], earlier: Checked) -> list[tuple[Row, str]]:
+    """Write the samples that wait and whatever was typed and not recorded. Return the faulty rows, renumbered."""
     rows = {}
     for status in waiting:
         assert status.clearance
@@ -82,6 +82,7 @@ def export_checks(path: Path, waiting: Sequence[SampleStatus], earlier: Checked)
     for cells in rows.values():
         columns += [column for column in cells if column not in columns]
     write_csv(path, columns, rows.values())
+    return [(row, row["problem"]) for row in read_rows(path, ["shown", "verdict"]) if row["problem"]]
 
 
 def _fields(row: Row, images: int) -> Fields:

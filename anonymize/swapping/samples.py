@@ -19,6 +19,8 @@ from .outcomes import Outcome
 from .store import store_outcomes, stored_outcomes, treatment_key
 from .treatment import Swapper
 
+_SPARED = "a checker marked what the detector found as not a face, so it is left as it was"
+
 
 def swap_faces(
     project: OpenProject, backend: Backend, vlm: Vlm, live: Sequence[SampleStatus], assets: Sequence[str]
@@ -136,6 +138,8 @@ def _clearance(
     else:
         check = ""
     reason = next((outcome.reason for outcome in outcomes if outcome.reason), "")
+    if not reason and any(mark.kind == "spare" for mark in marks):
+        reason = f"{doubt}, and {_SPARED}" if doubt else _SPARED
     if doubt and not reason:
         reason = f"{doubt}, but the detector finds none"
     return Clearance(
@@ -154,7 +158,7 @@ def _clearance(
 def _summary(clearance: Clearance) -> str:
     if clearance.outputs is None:
         return f"held back: {clearance.reason}"
-    done = "no face found"
+    done = "nothing changed" if _SPARED in clearance.reason else "no face found"
     if clearance.swapped or clearance.blurred:
         done = f"{clearance.swapped} swapped and {clearance.blurred} blurred"
     return f"{done}; {clearance.reason}" if clearance.reason else done

@@ -71,11 +71,14 @@ def _votes(project: OpenProject) -> list[Decision]:
         is_author = authors.get(decision.subject) == decision.reviewer
         if admitted and (review.solo or not is_author):
             latest[decision.round, decision.subject, decision.reviewer] = decision
-    return [
-        replace(decision, verdict=_COUNTS_AS.get(decision.verdict, decision.verdict))
-        for decision in latest.values()
-        if decision.verdict != Verdict.RETURNED
-    ]
+    return [_as_vote(decision) for decision in latest.values() if decision.verdict != Verdict.RETURNED]
+
+
+def _as_vote(decision: Decision) -> Decision:
+    """With its verdict as accept, fix or reject."""
+    if decision.verdict == Verdict.CHOOSE and is_known_bad(decision.sample):
+        return replace(decision, verdict=Verdict.ACCEPT)  # Its other candidates were written for other images too.
+    return replace(decision, verdict=_COUNTS_AS.get(decision.verdict, decision.verdict))
 
 
 def _agreements(project: OpenProject, votes: Sequence[Decision]) -> Iterator[Agreement]:

@@ -230,7 +230,7 @@ def _state(
         return State.HELD_BACK, clearance.reason
     if faces.rejection:
         return State.HELD_BACK, faces.rejection
-    if review.due and review.due.round == MISMATCHES:
+    if review.due and review.due.round is MISMATCHES:
         return State.IN_REVIEW, "its texts disagree, and wait for a person to fix or overrule that"
     if review.due:
         return State.IN_REVIEW, f"waits for {review.due.needed} more in round {review.due.round.name}"

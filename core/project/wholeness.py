@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from ..formats.versions import released_versions
+from ..reviews.approval import MISMATCHES
 from ..samples.mismatches import between_languages, mismatches_in
 from ..samples.records import Content, Verdict
 from .opening import OpenProject
@@ -38,10 +39,13 @@ class Wholeness:
 
     @cached_property
     def _overruled(self) -> set[str]:
+        """Overruling approves, so a text's author may do it only once others have passed the text."""
+        authors = {} if self._project.settings.review.solo else self._project.ledger.human_authors()
         latest = {
             (decision.subject, decision.reviewer): decision.verdict
             for decision in self._project.ledger.decisions()
             if decision.verdict not in (Verdict.IGNORED, Verdict.RETURNED)
+            and (decision.round == MISMATCHES.name or authors.get(decision.subject) != decision.reviewer)
         }
         return {subject for (subject, _), verdict in latest.items() if verdict == Verdict.OVERRULE}
 

@@ -25,6 +25,7 @@ class Due:
     voted: frozenset[str]
     needed: int
     disputed: bool = False
+    objections: tuple[str, ...] = ()  # the reason of each vote to reject
 
     def admits(self, reviewer: str) -> bool:
         return self.panel.admits(reviewer) and reviewer not in self.voted
@@ -53,7 +54,8 @@ def review_progress(
         votes = counted_votes((decision for decision in decisions if decision.round == round.name), panel)
         tally = settle([vote.verdict for vote in votes.values()], round.quorum)
         if tally.winner is None:
-            return ReviewProgress(level, due=Due(round, panel, frozenset(votes), tally.needed, tally.disputed))
+            due = Due(round, panel, frozenset(votes), tally.needed, tally.disputed, objections_in(votes.values()))
+            return ReviewProgress(level, due=due)
         if tally.winner == Verdict.REJECT:
             return ReviewProgress(rejection=f"rejected in round {round.name}: {reasons_for_rejection(votes.values())}")
         level = "expert" if experts or level == "expert" else "reviewed"
@@ -61,9 +63,21 @@ def review_progress(
     return ReviewProgress(level)
 
 
+def objections_in(votes: Iterable[Decision]) -> tuple[str, ...]:
+    return tuple(vote.reason for vote in votes if vote.verdict == Verdict.REJECT)
+
+
 def reasons_for_rejection(votes: Iterable[Decision]) -> str:
     """The reasons that the rejecting votes give, each once."""
-    return "; ".join(dict.fromkeys(vote.reason for vote in votes if vote.verdict == Verdict.REJECT))
+    return "; ".join(dict.fromkeys(objections_in(votes)))
+
+
+def all_rounds(settings: Settings) -> list[Round]:
+    """The rounds of stage 4. One of the curator's that is named `mismatches` serves for that one too."""
+    rounds = [AUTHORING, *settings.review.rounds]
+    if all(round.name != MISMATCHES.name for round in rounds):
+        rounds.append(MISMATCHES)
+    return rounds
 
 
 def authoring_progress(decisions: Sequence[Decision]) -> ReviewProgress:
@@ -76,7 +90,7 @@ def authoring_progress(decisions: Sequence[Decision]) -> ReviewProgress:
 
 
 def mismatch_progress(passed: ReviewProgress, decisions: Sequence[Decision]) -> ReviewProgress:
-    """The progress of a revision that passed its rounds with an open mismatch. Anyone may fix, overrule or reject it."""
+    """The progress of a revision that passed its rounds with a mismatch. Anyone may fix, overrule or reject it."""
     panel = Panel(MISMATCHES.quorum)
     votes = counted_votes((decision for decision in decisions if decision.round == MISMATCHES.name), panel)
     if any(vote.verdict == Verdict.REJECT for vote in votes.values()):

@@ -23,6 +23,7 @@ class Ballot:
     task: str
     due: Due
     optional: bool = False  # nothing waits for it
+    fixer: str = ""  # who wrote it and cannot vote, but should see what their fix left undone
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Form:
     texts: Mapping[str, str]
     images: Mapping[str, str]  # asset names; "" for an unused slot
     prefill: Fields = field(default_factory=dict)  # of text boxes
+    choices: Mapping[str, str] = field(default_factory=dict)  # verdicts that only some ballots have, with their keys
 
 
 class Board(Protocol):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from ..formats.hashing import digest
 from ..samples.records import Clearance, Decision, Sample, Verdict
 from ..settings import Round, Settings
-from .approval import Due, ReviewProgress, reasons_for_rejection
+from .approval import Due, ReviewProgress, objections_in, reasons_for_rejection
 from .rounds import Panel, counted_votes, settle
 
 FACES = "faces"  # the round's name
@@ -63,7 +63,8 @@ class FaceVotes:
         votes = counted_votes(self._by_subject.get(subject, []), panel)
         tally = settle([vote.verdict for vote in votes.values()], panel.quorum)
         if tally.winner is None:
-            return ReviewProgress(due=Due(self._round, panel, frozenset(votes), tally.needed, tally.disputed))
+            due = Due(self._round, panel, frozenset(votes), tally.needed, tally.disputed, objections_in(votes.values()))
+            return ReviewProgress(due=due)
         if tally.winner == Verdict.REJECT:
             return ReviewProgress(rejection=f"rejected in the face check: {reasons_for_rejection(votes.values())}")
         return ReviewProgress("reviewed")

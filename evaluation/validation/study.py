@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 from typing import Literal
@@ -14,6 +15,7 @@ from ...core.project import OpenProject
 from ...core.reviews.approval import Due
 from ...core.reviews.boards import Ballot, Fields, Form
 from ...core.reviews.rounds import Panel, Tally, counted_votes, settle
+from ...core.reviews.translating import translated
 from ...core.samples.records import MAX_IMAGES, Decision, Record, Verdict
 from ...core.settings import Round
 from ..benchmarks.cases import Case
@@ -69,10 +71,12 @@ class Study:
         self.quorum: int = stored["quorum"]
         self.trials = {trial.subject: trial for trial in map(Trial.model_validate, stored["trials"])}
         labels = ("A", "B") if kind == "ab" else ("Edited",)
-        self.layout = render(_LAYOUT, sources=range(1, MAX_IMAGES + 1), outputs=labels, choices=_CHOICES[kind])
+        self._say = partial(translated, project.settings.review.language)
+        sources = range(1, MAX_IMAGES + 1)
+        self.layout = render(_LAYOUT, sources=sources, outputs=labels, choices=_CHOICES[kind], say=self._say)
 
-    def extend(self, results: Results, size: int | None, dimension: str | None, quorum: int | None) -> None:
-        """Bring the trials on these results up to `size`. Earlier ones stay."""
+    def extend(self, results: Results, size: int | None, dimension: str | None, quorum: int | None) -> int:
+        """Bring the trials on these results up to `size`, and count those that can be shown. Earlier ones stay."""
         earlier = [trial for trial in self.trials.values() if trial.within(results) and trial.dimension == dimension]
         if size is None:
             size = len(earlier) or _USUAL_SIZE
@@ -82,13 +86,16 @@ class Study:
         if not (earlier or new):
             need = "two models with different outputs for a sample" if self.kind == "ab" else "a model with outputs"
             raise EditwrightError(f"There is nothing to ask people about. The results need {need}.")
-        for trial in list({trial.subject: trial for trial in new}.values())[: max(due, 0)]:
+        added = list({trial.subject: trial for trial in new}.values())[: max(due, 0)]
+        for trial in added:
             for asset in (*trial.sources, *trial.outputs):
                 self._project.assets.add(results.image(asset))
             self.trials[trial.subject] = trial
         self.quorum = quorum or self.quorum
         trials = [trial.model_dump(mode="json") for trial in self.trials.values()]
         self._project.db.set_fact(self.name, {"quorum": self.quorum, "trials": trials})
+        gone = self.taken_back()
+        return sum(trial.sample not in gone for trial in (*earlier, *added))
 
     def answers(self) -> dict[str, dict[str, str]]:
         """Each person's latest choice, by subject."""
@@ -122,12 +129,12 @@ class Study:
 
     def form(self, ballot: Ballot) -> Form:
         trial = self.trials[ballot.subject]
-        texts = {"heading": trial.instruction, "question": trial.question}
+        texts = {"heading": trial.instruction, "question": self._say(trial.question)}
         images = {}
         for number in range(1, MAX_IMAGES + 1):
             if number <= len(trial.sources):
                 images[f"source{number}"] = trial.sources[number - 1]
-                texts[f"label{number}"] = "Source" if len(trial.sources) == 1 else f"Image {number}"
+                texts[f"label{number}"] = self._say("Source" if len(trial.sources) == 1 else f"Image {number}")
             else:
                 images[f"source{number}"] = texts[f"label{number}"] = ""
         images |= {f"output{number}": asset for number, asset in enumerate(trial.outputs, 1)}

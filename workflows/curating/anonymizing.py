@@ -79,12 +79,11 @@ def _by_sheet(project: OpenProject, reviewer: str) -> FacesChecked:
         if content == _content_of(sheet):
             break
     waiting = [status for status in sample_statuses(project) if status.waits_for_face_check][:PAGE_SIZE]
-    if waiting or sheet.exists():
-        export_checks(sheet, waiting, checked)
+    faulty = export_checks(sheet, waiting, checked) if waiting or sheet.exists() else []
     result = _result(treated, recorded, write_face_audit(project, _SHEET))
     if waiting:
         result = replace(result, sheet=sheet)
-    problems = [f"{_SHEET}:{row.line}: {row['id']}: {problem}." for row, problem in checked.left if problem]
+    problems = [f"{_SHEET}:{row.line}: {row['id']}: {problem}." for row, problem in faulty]
     if problems:
         raise RowsNotRecorded(result, problems)
     return result

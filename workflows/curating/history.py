@@ -22,6 +22,7 @@ from ...release.building.gates import closed_gates
 from ...release.contents.manifest import read_manifest
 from ..opening import reading
 from .history_lines import history_lines
+from .open_points import OpenPoint, open_points
 
 _LIKELY = 0.3  # From this fit up, it is worth saying why a task passed an image over.
 
@@ -80,6 +81,8 @@ class PastRevision:
     author: str
     parent: str | None
     flag: str
+    asked_by: str = ""  # the reviewer who wished for it
+    awaits: str = ""  # what the model has yet to write
 
 
 @dataclass(frozen=True)
@@ -107,6 +110,7 @@ class SampleHistory:
     decisions: list[PastDecision]
     gates: list[str]  # what keeps it from a full release
     releases: list[str]
+    open_points: list[OpenPoint]
 
 
 @dataclass(frozen=True)
@@ -246,6 +250,8 @@ def _sample_history(project: OpenProject, status: SampleStatus, released: Mappin
             author=revision.author,
             parent=revision.parent,
             flag=revision.flag,
+            asked_by=revision.asked_by,
+            awaits=revision.awaits,
         )
         for id, revision in project.ledger.revisions_of(sample.id).items()
     ]
@@ -265,4 +271,5 @@ def _sample_history(project: OpenProject, status: SampleStatus, released: Mappin
         decisions=decisions,
         gates=closed_gates(status, files, preview=False) if status.live else [],
         releases=[label for label, ids in released.items() if sample.id in ids],
+        open_points=open_points(project, [status]),
     )

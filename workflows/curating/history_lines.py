@@ -37,11 +37,15 @@ def history_lines(history: "History") -> Iterator[str]:
 
 def _sample_lines(sample: "SampleHistory") -> Iterator[str]:
     yield _with_reason(f"{sample.id} ({sample.task}): {sample.state.replace('_', ' ')}", sample.reason)
+    yield from (f"  {point.detail}" for point in sample.open_points)
     yield from (f"  image: {image.file or 'gone'} (copy: {image.copy})" for image in sample.images)
     yield from (f"  {event.stage}: {event.text}" for event in sample.events)
     for revision in sample.revisions:
         current = ", current" if revision.current else ""
-        yield f"  revision {revision.id} ({revision.origin}: {revision.author}{current})"
+        by = f"{revision.origin}: {revision.author}"
+        if revision.awaits:
+            by = f"a wish of {revision.asked_by} for a {revision.awaits}"
+        yield f"  revision {revision.id} ({by}{current})"
         yield from (f"    {language}: {text}" for language, text in revision.content.instructions.items())
         yield from (f"    {to_line(question)}" for question in revision.content.checklist)
     for decision in sample.decisions:

@@ -6,8 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ...annotation.review import sheet
 from ...annotation.review.board import review_boards
+from ...annotation.review.exporting import SUFFIXES, export_sheet, page_of
+from ...annotation.review.sheet import SheetOutcome, import_sheet
 from ...core.errors import EditwrightError, RowsNotRecorded
 from ...core.models.spending import Budget
 from ...core.project import OpenProject
@@ -17,6 +18,7 @@ from ...core.samples.records import Verdict
 from ..opening import reading, working
 from ..studio import OpenRound, hand_out, has_studio, keep_syncing, refuse_to_wait
 from .drafting import Drafted, fill_quotas, stopped_at_budget
+from .open_points import OpenPoint, open_points
 
 SHEET = "review.csv"
 
@@ -43,6 +45,8 @@ class Reviewed:
     """The sheet to fill in, if it has any rows."""
     page: Path | None = None
     """The page that shows the sheet's images."""
+    open_points: Sequence[OpenPoint] = ()
+    """Disputes, mismatches and the like, each with its `sample`, `kind` and `detail`."""
 
 
 def review(
@@ -80,20 +84,23 @@ def review_quality(root: Path) -> Quality:
 def _by_sheet(
     project: OpenProject, source: Path | None, target: Path | None, reviewer: str, budget: Budget, include_decided: bool
 ) -> Reviewed:
-    if target and target.suffix.lower() != ".csv":
-        raise EditwrightError(f"Sheets are written as CSV. Name the file {target.with_suffix('.csv')}.")
+    if target and target.suffix.lower() not in SUFFIXES:
+        raise EditwrightError(f"Sheets are written as CSV or xlsx. Name the file {target.with_suffix('.xlsx')}.")
     if target and target.exists() and target != source:
         raise EditwrightError(
             f"{target} exists and may hold verdicts. Choose another name, or add `--import {target}` to record them."
         )
-    imported = sheet.import_sheet(project, source, reviewer) if source else sheet.SheetOutcome()
+    imported = import_sheet(project, source, reviewer) if source else SheetOutcome()
     result = replace(_follow_up(project, imported.verdicts, budget), imported=source)
-    if target and sheet.export_sheet(project, target, decided=include_decided, earlier=imported):
-        result = replace(result, sheet=target, page=sheet.page_of(target))
-    if source and imported.problems:
-        raise RowsNotRecorded(
-            result, [f"{source}:{row.line}: {row['id']}: {problem}." for row, problem in imported.problems]
-        )
+    faulty = imported.problems
+    if target:
+        exported = export_sheet(project, target, decided=include_decided, earlier=imported)
+        if exported.rows:
+            result = replace(result, sheet=target, page=page_of(target))
+        if target == source:
+            faulty = exported.problems
+    if faulty:
+        raise RowsNotRecorded(result, [f"{source}:{row.line}: {row['id']}: {problem}." for row, problem in faulty])
     return result
 
 
@@ -125,7 +132,8 @@ def _follow_up(project: OpenProject, recorded: Mapping[Verdict, int], budget: Bu
                 replacements = fill_quotas(project, budget=budget)
             except EditwrightError as error:  # A model that is down must not hold up the reviewers.
                 not_replaced = f"Rejected samples are not replaced yet: {error}"
-    states = Counter(status.state for status in sample_statuses(project))
+    statuses = sample_statuses(project)
+    states = Counter(status.state for status in statuses)
     return Reviewed(
         recorded={verdict.value: number for verdict, number in recorded.items()},
         approved=states[State.APPROVED],
@@ -134,6 +142,7 @@ def _follow_up(project: OpenProject, recorded: Mapping[Verdict, int], budget: Bu
         unwritten=states[State.UNWRITTEN],
         replacements=replacements,
         not_replaced=not_replaced,
+        open_points=open_points(project, statuses),
     )
 
 

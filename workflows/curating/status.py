@@ -15,6 +15,7 @@ from ...release.building.build import is_released
 from ...release.building.gates import FIXES, closed_gates
 from ..opening import reading, tasks_in
 from ..tables import frame_of
+from .open_points import OpenPoint, open_points
 
 if TYPE_CHECKING:
     import polars as pl
@@ -56,6 +57,8 @@ class Status:
     next: str
     """What to do next."""
     funnels: list[Funnel] = field(repr=False)
+    open_points: list[OpenPoint] = field(default_factory=list, repr=False)
+    """Disputes, mismatches and the like, each with its `sample`, `kind` and `detail`."""
 
     @property
     def tasks(self) -> "pl.DataFrame":
@@ -82,6 +85,7 @@ def project_status(root: Path) -> Status:
             latest_release=f"releases/{versions[-1]}" if versions else None,
             next=_next_step(project, statuses, taxonomy_changed=tasks != project.tasks()),
             funnels=[_funnel(task, statuses) for task in tasks.values()],
+            open_points=open_points(project, statuses),
         )
 
 

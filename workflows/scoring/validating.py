@@ -72,6 +72,7 @@ class Studied(AgreementWithPeople):
 
     recorded: int
     rounds: Sequence[OpenRound]
+    size: int  # the pairs or outputs that people are asked about, answered or not
 
 
 def audit_results(
@@ -177,11 +178,11 @@ def study(
             raise EditwrightError("A study needs Label Studio. Run `make studio` first.")
         sync = Sync(project)
         board = Study(project, kind)
-        board.extend(results, size, dimension, quorum)
+        trials = board.extend(results, size, dimension, quorum)
         recorded = sync.pull(board)
         open_round = hand_out(sync, board)
         people = judge_against_people(project, results)
-        return Studied(people.preferences, people.ratings, recorded.total(), [open_round])
+        return Studied(people.preferences, people.ratings, recorded.total(), [open_round], trials)
 
     return keep_syncing(root, sync_once, pause, on_change)
 

@@ -8,18 +8,18 @@
   <View className="ew-form">
     <View className="ew-notice"><Header size="5" value="$notice"/></View>
     <Header size="3" value="$heading"/>
-    <Header size="5" value="Accept if every face is anonymous and natural, and this instruction still applies. For a missed face, or something that is not a face, drag a box on the right-hand image."/>
+    <Header size="5" value="{{ say('Accept if every face is anonymous and natural, and this instruction still applies. For a missed face, or something that is not a face, drag a box on the right-hand image.') }}"/>
     <Text name="about" value="$guidance"/>
     <View className="ew-verdict">
       <Choices name="verdict" toName="about" required="true" showInline="true" choice="single-radio"
-               requiredMessage="Choose a verdict with a number key first.">
+               requiredMessage="{{ say('Choose a verdict with a number key first.') }}">
 {% for verdict in verdicts %}
-        <Choice value="{{ verdict }}" hotkey="{{ loop.index }}"/>
+        <Choice value="{{ verdict }}" html="{{ say(verdict) }}" hotkey="{{ loop.index }}"/>
 {% endfor %}
       </Choices>
     </View>
     <View className="ew-note">
-      <TextArea name="note" toName="about" editable="true" maxSubmissions="1" rows="1" placeholder="Note (optional)"/>
+      <TextArea name="note" toName="about" editable="true" maxSubmissions="1" rows="1" placeholder="{{ say('Note (optional)') }}"/>
     </View>
   </View>
   <View className="ew-pictures">

@@ -11,9 +11,9 @@
     <Text name="about" value="$question"/>
     <View className="ew-verdict">
       <Choices name="verdict" toName="about" required="true" showInline="true" choice="single-radio"
-               requiredMessage="Choose an answer with a number key first.">
+               requiredMessage="{{ say('Choose an answer with a number key first.') }}">
 {% for choice in choices %}
-        <Choice value="{{ choice }}" hotkey="{{ loop.index }}"/>
+        <Choice value="{{ choice }}" html="{{ say(choice) }}" hotkey="{{ loop.index }}"/>
 {% endfor %}
       </Choices>
     </View>
@@ -27,7 +27,7 @@
 {% endfor %}
 {% for label in outputs %}
     <View className="ew-slot">
-      <Header size="5" value="{{ label }}"/>
+      <Header size="5" value="{{ say(label) }}"/>
       <Image name="output{{ loop.index }}" value="$output{{ loop.index }}" maxWidth="100%" zoom="true" zoomControl="false"/>
     </View>
 {% endfor %}
