@@ -54,6 +54,7 @@ nav:
       - importing.md
       - reviewing.md
       - annotating.md
+      - annotating.zh.md
       - faces.md
       - releasing.md
   - Score and train:

@@ -1,10 +1,12 @@
 """Reviewers of a real Label Studio, by API and in a real browser, and a proxy that breaks imports."""
 
+import os
 import shutil
 import threading
 import time
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import httpx
 
@@ -108,6 +110,12 @@ def await_task(page):
             return shown.length && shown.every(slot => laidOut(slot.querySelector('img')));
         }"""
     )
+
+
+def look(page, name):
+    """EDITWRIGHT_SCREENSHOTS names a folder for pictures."""
+    if os.environ.get("EDITWRIGHT_SCREENSHOTS"):
+        page.screenshot(path=Path(os.environ["EDITWRIGHT_SCREENSHOTS"], f"studio-{name}.png"))
 
 
 def submit(page, key):

@@ -130,6 +130,15 @@ def test_what_a_person_calls_no_face_is_left_and_must_be_approved_even_for_a_pre
     assert rows_of(curator.release("--preview"))[0]["faces"] == {"swapped": 0, "blurred": 0, "checked": True}
 
 
+def test_an_error_cites_the_line_of_the_sheet_as_it_is_left(curator, endpoint, shared):
+    with_photos(curator, endpoint, [shared / f"corpus/donors/donor_0{number}.png" for number in (0, 1)]).draft()
+    curator.run("anonymize")
+    first, second = checks(curator)
+    write_csv(curator.root / "faces.csv", list(first), [first | {"verdict": "accept"}, second | {"verdict": "maybe"}])
+    assert f"faces.csv:2: {second['id']}: the verdict must be" in curator.error("anonymize")
+    assert [row["id"] for row in checks(curator)] == [second["id"]]
+
+
 def test_a_later_photo_that_a_swap_matches_sends_the_swap_round_again(curator, endpoint, shared):
     with_photos(curator, endpoint, [portrait(shared, 5)]).draft()
     (first,) = rows_of(curator.release("--preview"))

@@ -1,10 +1,23 @@
 import pytest
 
 from support.curator import rows_of
+from support.endpoint import says
 from support.faces import with_photos
-from support.studio import await_task, chromium, open_as, submit
+from support.studio import await_task, chromium, look, open_as, submit
 
 pytestmark = [pytest.mark.real, pytest.mark.xdist_group("studio")]
+
+
+def draw_box(page, left, top, right, bottom):
+    """On the last image, in shares of its sides."""
+    image = page.locator(".ew-after:visible img").last
+    page.locator(".ew-after:visible canvas").last.scroll_into_view_if_needed()
+    image.element_handle().wait_for_element_state("stable")
+    area = image.bounding_box()
+    page.mouse.move(area["x"] + left * area["width"], area["y"] + top * area["height"])
+    page.mouse.down()
+    page.mouse.move(area["x"] + right * area["width"], area["y"] + bottom * area["height"], steps=8)
+    page.mouse.up()
 
 
 def test_a_box_drawn_in_the_browser_sends_the_image_round_again(guest, server, proxy, endpoint, shared):
@@ -23,14 +36,7 @@ def test_a_box_drawn_in_the_browser_sends_the_image_round_again(guest, server, p
     with chromium() as browser:
         page = open_as(browser, a, link)
         assert "needs a box" in page.inner_text(".ew-notice") and page.locator(".ew-slot:visible").count() == 4
-        image = page.locator(".ew-after:visible img").last
-        page.locator(".ew-after:visible canvas").last.scroll_into_view_if_needed()
-        image.element_handle().wait_for_element_state("stable")
-        area = image.bounding_box()
-        page.mouse.move(area["x"] + 0.1 * area["width"], area["y"] + 0.6 * area["height"])
-        page.mouse.down()
-        page.mouse.move(area["x"] + 0.3 * area["width"], area["y"] + 0.8 * area["height"], steps=8)
-        page.mouse.up()
+        draw_box(page, 0.1, 0.6, 0.3, 0.8)
         submit(page, "2")
         second = guest.run("anonymize")
         assert (second["recorded"], second["blurred"], second["rounds"][0]["waiting"]) == ({"fix": 1}, 1, 1)
@@ -43,3 +49,24 @@ def test_a_box_drawn_in_the_browser_sends_the_image_round_again(guest, server, p
         await_task(page)
         submit(page, "1")
     assert rows_of(guest.release())[0]["faces"] == {"swapped": 2, "blurred": 1, "checked": True}
+
+
+def test_after_not_a_face_the_next_checker_is_told_so(guest, server, proxy, endpoint, shared):
+    a, b, *_ = server.people.values()
+    with_photos(guest, endpoint, [shared / "corpus/donors/donor_00.png"]).draft()
+    endpoint.script = lambda call: call.kind == "short" and says("Yes")
+    link = guest.run("anonymize")["rounds"][0]["url"].replace(proxy.url, server.url)
+    with chromium() as browser:
+        page = open_as(browser, a, link)
+        draw_box(page, 0.05, 0.05, 0.95, 0.92)
+        submit(page, "4")
+        assert guest.run("anonymize")["swapped"] == 0
+        told = open_as(browser, b, link).inner_text(".ew-form")
+        assert "a checker marked what the detector found as not a face" in told and "finds none" not in told
+        guest.set(review={"language": "zh"})
+        guest.run("anonymize")
+        page = open_as(browser, b, link)
+        look(page, "faces")
+        assert "模型认为图中有人脸；有核查人认为检测器找到的不是人脸" in page.inner_text(".ew-form")
+        submit(page, "1")
+    assert guest.run("anonymize")["recorded"] == {"accept": 1}

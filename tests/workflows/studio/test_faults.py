@@ -81,7 +81,7 @@ def test_a_deleted_project_is_made_again_without_asking_anyone_twice(guest, serv
     assert guest.run("review")["approved"] == 3
 
 
-def test_redrafted_samples_and_a_new_layout_retire_the_old_tasks(guest, server, endpoint):
+def test_redrafted_samples_retire_the_old_tasks_and_a_new_layout_keeps_the_link(guest, server, endpoint):
     a = server.people["a"]
     guest.draft()
     old = link_of(guest)
@@ -92,8 +92,18 @@ def test_redrafted_samples_and_a_new_layout_retire_the_old_tasks(guest, server, 
     guest.set_tasks(task(guidance="Other guidance."))
     guest.run("draft")
     new = link_of(guest)
-    assert new != old and a.next_task(old) is None and len(a.answer_all(new)) == 2
+    assert new == old and len(a.answer_all(new)) == 2
     assert guest.run("review")["approved"] == 3
+
+
+def test_deleted_images_are_uploaded_again_for_the_open_tasks(guest, server):
+    a = server.people["a"]
+    guest.draft()
+    link = link_of(guest)
+    uploads = max(each["id"] for each in a.call("GET", "/api/projects")["results"] if "(images)" in each["title"])
+    a.call("DELETE", f"/api/projects/{uploads}/")
+    assert link_of(guest) == link
+    assert [a.http.get(task["data"]["image1"]).content[:2] for task in a.tasks(link)] == [b"\xff\xd8"] * 3
 
 
 def test_a_personal_access_token_works_too(guest, server):

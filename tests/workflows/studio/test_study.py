@@ -22,6 +22,8 @@ def test_people_judge_blindly_and_their_preferences_are_released(guest, server, 
     guest.run("evaluate")
     link = guest.run("study", "--quorum", 2)["rounds"][0]["url"].replace(proxy.url, server.url)
     assert guest.run("study")["rounds"][0]["sent"] == 0 and "secret" not in json.dumps(a.tasks(link))
+    assert "The study has 3 trials, not 6: the results allow no more" in guest.attempt("study", "--size", 6).out
+    assert "The study has" not in guest.attempt("study", "--size", 3).out
     with guest.open() as project:
         better = {t.instruction: "AB"[t.models.index("secret-good")] for t in Study(project, "ab").trials.values()}
     odd = consumer.rows[0]["instruction"]  # Here people prefer the other one.
