@@ -27,6 +27,10 @@ def task_problems(task: Task, protocols: Collection[str]) -> Iterator[Problem]:
             "`derive` makes one source from a photo, which is the target. Remove it, or else `families`, "
             "`images` and `target: none`.",
         )
+    if task.difficulty and task.families:
+        yield ("difficulty",), "`families` draw every difficulty in turn, whatever `difficulty` says. Remove one."
+    if task.difficulty and not any(task.difficulty.values()):
+        yield ("difficulty",), "every share under `difficulty` is 0. Raise one, as in `{medium: 1, hard: 3}`."
     if task.rubric_weights:
         yield from _weight_problems(task)
     if task.roles and len(task.roles) != task.images:

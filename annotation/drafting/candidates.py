@@ -1,12 +1,13 @@
 """The checks that a proposed instruction passes before a person spends time on it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
 from ...core.models import Request, Vlm
 from ...core.models.conversation import Invalid, ask_json
 from ...core.samples.image_numbers import image_numbers
+from ...core.samples.mismatches import between_languages
 from ...core.samples.records import Sample
 from ...core.samples.tasks import Task
 from .drafts import Candidate, check_lengths
@@ -26,6 +27,7 @@ def read_candidate(values: Any, task: Task, languages: Sequence[str]) -> Candida
     candidate = Candidate.model_validate(values)
     needed = " ".join(need.thing for need in candidate.needs)
     check_lengths([*candidate.instructions.values(), *candidate.explicit.values(), candidate.done, needed])
+    check_lengths([candidate.why or ""])
     instructions = _checked_texts("instructions", candidate.instructions, languages, task.images)
     explicit = {}
     rationale = ""
@@ -34,6 +36,9 @@ def read_candidate(values: Any, task: Task, languages: Sequence[str]) -> Candida
         rationale = candidate.rationale.strip()
         if not rationale or explicit == instructions:
             raise Invalid("it needs a `rationale`, and an `explicit` version that differs from the instruction")
+    mismatches = between_languages(instructions, explicit)
+    if mismatches:
+        raise Invalid(f"every language must have the same numbers and quoted text, but {mismatches[0]}")
     if any(need.image > task.images for need in candidate.needs):
         raise Invalid(f"`needs` names an image beyond the {task.images} source image(s)")
     return candidate.model_copy(update={"instructions": instructions, "explicit": explicit, "rationale": rationale})
@@ -63,28 +68,33 @@ def _numbering_fault(texts: dict[str, str], images: int) -> str | None:
     return None
 
 
-def verify_request(vlm: Vlm, sample: Sample, questions: dict[str, str]) -> Request:
-    prompt = vlm.prompts.render("verify", questions=questions, images=len(sample.sources))
-    return Request(tuple(picture.asset for picture in sample.sources), (prompt,))
+def questions_request(vlm: Vlm, prompt: str, sample: Sample, questions: Iterable[str]) -> Request:
+    """Yes-or-no questions about a sample's sources."""
+    numbered = {f"q{number}": question for number, question in enumerate(questions, 1)}
+    text = vlm.prompts.render(prompt, questions=numbered, images=len(sample.sources))
+    return Request(tuple(picture.asset for picture in sample.sources), (text,))
+
+
+def read_answers(values: dict[str, Any], questions: Sequence[str]) -> dict[str, str]:
+    """The answer to each question of a `questions_request`. Raises `Invalid`."""
+    given = {key.lower(): _as_word(value) for key, value in values.items()}
+    answers = {}
+    for number, question in enumerate(questions, 1):
+        if given.get(f"q{number}") not in ("yes", "no"):
+            raise Invalid(f'q{number} needs the answer "yes" or "no"')
+        answers[question] = given[f"q{number}"]
+    return answers
 
 
 def faults_in_the_image(vlm: Vlm, sample: Sample, candidates: Sequence[Candidate], reasks: int) -> list[str | None]:
     """Each candidate's first fault, or None. One call covers them all, and shows the model none of the instructions."""
     checks = [_checks(candidate, several_images=len(sample.sources) > 1) for candidate in candidates]
-    questions = dict.fromkeys(check.question for check in chain.from_iterable(checks))
-    ids = {question: f"q{number}" for number, question in enumerate(questions, 1)}
-
-    def parse(values: dict[str, Any]) -> dict[str, str]:
-        given = {key.lower(): _as_word(value) for key, value in values.items()}
-        for id in ids.values():
-            if given.get(id) not in ("yes", "no"):
-                raise Invalid(f'{id} needs the answer "yes" or "no"')
-        return given
-
-    answers = ask_json(vlm, verify_request(vlm, sample, {id: question for question, id in ids.items()}), parse, reasks)
+    questions = list(dict.fromkeys(check.question for check in chain.from_iterable(checks)))
+    request = questions_request(vlm, "verify", sample, questions)
+    answers = ask_json(vlm, request, lambda values: read_answers(values, questions), reasks)
 
     def first_fault(of_candidate: Sequence[_Check]) -> str | None:
-        return next((check.fault for check in of_candidate if answers[ids[check.question]] != check.expected), None)
+        return next((check.fault for check in of_candidate if answers[check.question] != check.expected), None)
 
     return [first_fault(of_candidate) for of_candidate in checks]
 

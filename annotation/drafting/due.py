@@ -9,9 +9,10 @@ from ...core.project.privacy import policy_of
 from ...core.project.status import SampleStatus, State, vacancies
 from ...core.samples.records import Content, Sample
 from ...core.samples.tasks import Task
-from .free_drafter import PROMPTS, lacks_checklist
+from .checklists import lacks_checklist
+from .free_drafter import PROMPTS
 
-_WRITTEN_FROM = {"suitable", "guidance", "examples", "hints", "protocol", "implicit"}
+_WRITTEN_FROM = {"suitable", "guidance", "examples", "hints", "protocol", "implicit", "difficulty"}
 
 
 def recipes_of(project: OpenProject, prompts: Prompts) -> dict[str, str]:
@@ -27,7 +28,9 @@ def recipes_of(project: OpenProject, prompts: Prompts) -> dict[str, str]:
         if settings.uses_templates:
             return task.model_dump(include={"template"}, exclude_defaults=True)
         written = task.model_dump(include=_WRITTEN_FROM, exclude_defaults=True), [role.name for role in task.roles]
-        return written, settings.draft.model_dump(include={"reasks", "candidates", "verify"}), prompts.changed(*PROMPTS)
+        steps = settings.draft.model_dump(include={"reasks", "candidates", "verify"})
+        steps |= settings.draft.model_dump(include={"critic"}, exclude_defaults=True)  # Stored recipes lack it.
+        return written, steps, prompts.changed(*PROMPTS)
 
     return {id: digest(of_task(task), shared) for id, task in project.tasks().items()}
 
@@ -66,4 +69,4 @@ def is_incomplete(project: OpenProject, sample: Sample, task: Task) -> bool:
     if not text:
         return False
     untranslated = set(project.settings.languages) - text.instructions.keys()
-    return bool(untranslated) or lacks_checklist(text, project.protocol_of(task))
+    return bool(untranslated) or lacks_checklist(project, task, text)

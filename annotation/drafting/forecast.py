@@ -9,15 +9,21 @@ from ...core.project import OpenProject
 from ...core.project.privacy import policy_of
 from ...core.project.status import sample_statuses
 from ...core.samples.records import Content, Sample
-from .candidates import verify_request
+from .candidates import questions_request
+from .checklists import checklist_request, lacks_checklist
+from .choosing import Chooser, chosen
+from .critic import critic_request
+from .drafts import Candidate
 from .due import due_samples, imported_text, recipes_of
-from .free_drafter import FreeDrafter, chosen, lacks_checklist
-from .stage import drafters_for
+from .stage import choosers_for
 
 # Usual lengths of replies, in tokens.
 _INSTRUCTION = 35
-_CANDIDATE = 50
+_CANDIDATE = 85
+_RATING = 100
 _QUESTION = 32
+_ANSWER = 7
+_CHECKED = 6  # questions that are tried on the untouched source
 
 
 @dataclass(frozen=True)
@@ -37,8 +43,8 @@ def forecast(project: OpenProject, vlm: Vlm, *, batch: bool) -> Forecast:
     statuses = sample_statuses(project)
     recipes = recipes_of(project, vlm.prompts)
     due = due_samples(project, statuses, recipes)
-    drafters = drafters_for(project, vlm, statuses, due, recipes)
-    requests = [entry for sample in due for entry in _requests(drafters[sample.task], sample)]
+    choosers = choosers_for(project, vlm, statuses, due, recipes)
+    requests = [entry for sample in due for entry in _requests(choosers[sample.task], sample)]
     if policy_of(project) == "exclude":
         requests += [(request, None) for request in _privacy_requests(vlm, due)]
     usage = Usage()
@@ -55,31 +61,38 @@ def _privacy_requests(vlm: Vlm, due: Sequence[Sample]) -> Iterator[Request]:
             yield Request((asset,), (vlm.prompts.render(name),), short=True)
 
 
-def _requests(drafter: FreeDrafter, sample: Sample) -> Iterator[tuple[Request, int | None]]:
+def _requests(chooser: Chooser, sample: Sample) -> Iterator[tuple[Request, int | None]]:
     """Requests like those that drafting a sample would send, each with the usual length of its reply."""
-    settings = drafter.project.settings
-    task = drafter.task
+    project, vlm, task = chooser.project, chooser.vlm, chooser.task
+    settings = project.settings
     if sample.by_hand:
         return
     if settings.uses_templates:
         if task.template:
-            for part in (*task.template.ask, *task.template.require, *task.template.choose):
+            checked = [item for item in task.template.checklist if item.checks_edit and settings.draft.verify]
+            for part in (*task.template.ask, *task.template.require, *task.template.choose, *checked):
                 yield Request((sample.sources[0].asset,), (getattr(part, "question", ""),), short=True), None
         return
-    text = imported_text(drafter.project, sample)
+    example = task.examples[0]
+    text = imported_text(project, sample)
     if text:
         missing = set(settings.languages) - text.instructions.keys()
         if missing:
-            prompt = drafter.vlm.prompts.render("translate", instruction=task.examples[0], languages=missing)
+            prompt = vlm.prompts.render("translate", instruction=example, languages=missing)
             yield Request((), (prompt,)), _INSTRUCTION * len(missing)
-    elif not chosen(drafter.project, sample, drafter.recipe):
+    elif not chosen(project, sample, chooser.recipe):
         count = settings.draft.candidates
         texts_per_language = 3 if task.implicit else 1
         candidate_tokens = _CANDIDATE + _INSTRUCTION * len(settings.languages) * texts_per_language
-        yield drafter.proposal_request(sample), count * candidate_tokens
+        yield chooser.likely_request(sample), count * candidate_tokens
         if settings.draft.verify:
-            questions = {f"q{number}": task.examples[0] for number in range(3 * count)}
-            yield verify_request(drafter.vlm, sample, questions), 20 * count
-    if not text or lacks_checklist(text, drafter.protocol):
-        text = text or Content(sources=("",), instructions={"en": task.examples[0]})
-        yield drafter.checklist_request(sample, text), _QUESTION * drafter.protocol.usual_checklist_length
+            yield questions_request(vlm, "verify", sample, [example] * 3 * count), _ANSWER * 3 * count
+        if settings.draft.critic:
+            candidate = Candidate(instructions=dict.fromkeys(settings.languages, example), done=example)
+            yield critic_request(vlm, task, sample, [candidate] * count), _RATING * count
+    if not text or lacks_checklist(project, task, text):
+        length = project.protocol_of(task).usual_checklist_length
+        text = text or Content(sources=("",), instructions={"en": example})
+        yield checklist_request(project, vlm, task, sample, text), _QUESTION * length
+        if settings.draft.verify:
+            yield questions_request(vlm, "untouched", sample, [example] * _CHECKED), _ANSWER * _CHECKED

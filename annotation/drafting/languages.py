@@ -1,12 +1,12 @@
 """Whether a text is in the language that it should be in."""
 
-import re
 import threading
 from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-_QUOTED = re.compile(r"“[^”]*”|\"[^\"]*\"|「[^」]*」|«[^»]*»|„[^“]*“|‘[^’]*’")
+from ...core.samples.stated_values import QUOTED
+
 _SURE = 0.9
 _lock = threading.Lock()
 
@@ -20,7 +20,7 @@ def language_fault(texts: Mapping[str, str]) -> str | None:
     with _lock:
         identifier, known = _identifier(frozenset({"en", "zh", *codes.values()}))
     for code, text in texts.items():
-        language, probability = identifier.classify(_QUOTED.sub(" ", text))
+        language, probability = identifier.classify(QUOTED.sub(" ", text))
         if codes[code] in known and language != codes[code] and probability >= _SURE:
             return f"the instruction for {code} is written in {language}"
     return None

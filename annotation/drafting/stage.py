@@ -5,18 +5,22 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ...core.errors import EditwrightError
+from ...core.formats.words import count
 from ...core.models import CallFailed, Postponed, Vlm
 from ...core.models.people import sign_of_person
+from ...core.progress import notice
 from ...core.project import OpenProject
 from ...core.project.privacy import policy_of
 from ...core.project.status import SampleStatus, sample_statuses
-from ...core.samples.records import Content, Drafting, Origin, Revision, Sample
+from ...core.samples.records import Drafting, Origin, Sample
 from ...core.samples.tasks import Task
 from ...core.settings import Settings
+from .attempts import attempt_at, set_attempt
 from .authoring import assign_authoring
-from .drafts import Dropped
+from .choosing import NOT_RATED, Chooser, chosen
+from .drafts import Draft, Dropped
 from .due import due_samples, imported_text, recipes_of
-from .free_drafter import FreeDrafter, attempt_at, chosen, set_attempt
+from .free_drafter import complete, draft_freely, or_dropped
 from .lessons import lessons_by_task
 from .template_drafter import draft_from_template
 from .wordings import Wordings
@@ -49,12 +53,12 @@ def draft_due(project: OpenProject, vlm: Vlm, tried: dict[str, Drafting]) -> int
     to_draft = [tasks[sample.task] for sample in due if not sample.by_hand]
     if to_draft and settings.uses_templates:
         _check_templates(to_draft, settings)
-    drafters = drafters_for(project, vlm, statuses, due, recipes)
+    choosers = choosers_for(project, vlm, statuses, due, recipes)
     excluding = policy_of(project) == "exclude"
 
-    def draft(sample: Sample) -> Content | Dropped:
-        drafter = drafters[sample.task]
-        with drafter.wordings.taking_part(sample.id):
+    def draft(sample: Sample) -> Draft | Dropped:
+        chooser = choosers[sample.task]
+        with chooser.wordings.taking_part(sample.id):
             if excluding and not sample.imported:
                 for number, picture in enumerate(sample.pictures, 1):
                     sign = sign_of_person(vlm, picture.asset)
@@ -66,17 +70,21 @@ def draft_due(project: OpenProject, vlm: Vlm, tried: dict[str, Drafting]) -> int
                         return Dropped(Drafting.SKIPPED, f"{sign}, so the exclude policy would hold it back")
             if sample.by_hand:
                 return Dropped(Drafting.UNWRITTEN, "left for a person to write")
-            if settings.uses_templates and drafter.task.template:
-                return draft_from_template(vlm, sample, drafter.task.template, settings.seed)
-            return drafter.draft(sample, imported_text(project, sample))
+            if settings.uses_templates and chooser.task.template:
+                return draft_from_template(vlm, sample, chooser.task.template, settings)
+            given = imported_text(project, sample)
+            return or_dropped(lambda: complete(chooser, sample, given) if given else draft_freely(chooser, sample))
 
     outcomes = Counter(tried.values())
     postponed = None
+    unrated = 0
     with vlm.each("Drafting", draft, due) as results:
         for sample, result in results:
             if isinstance(result, Postponed):
                 postponed = result
                 continue
+            if isinstance(result, Draft) and result.flag == NOT_RATED:
+                unrated += 1
             outcome, reason = _record(project, sample, recipes[sample.task], result, vlm.backend.name)
             tried[sample.id] = Drafting.FAILED if sample.imported and outcome != Drafting.DONE else outcome
             if sample.id not in failed_before or outcome == Drafting.DONE:
@@ -87,15 +95,20 @@ def draft_due(project: OpenProject, vlm: Vlm, tried: dict[str, Drafting]) -> int
                     f"Stopped: {settings.vlm.model} gave no valid draft for {unusable} samples ({reason}). "
                     'Use a stronger model, raise `max_tokens`, or set `mode = "templates"` under [draft].'
                 )
+    if unrated:
+        notice(
+            f"Warning: the critic gave no valid reply for {count(unrated, 'sample')}, which reviewers are told. "
+            "Raise `max_tokens`, use a stronger model, or set `critic = false` under [draft]."
+        )
     if postponed:
         raise postponed
     return len(due)
 
 
-def drafters_for(
+def choosers_for(
     project: OpenProject, vlm: Vlm, statuses: Sequence[SampleStatus], due: Sequence[Sample], recipes: Mapping[str, str]
-) -> dict[str, FreeDrafter]:
-    """A drafter for each task with samples due, which knows the instructions that the task has already."""
+) -> dict[str, Chooser]:
+    """A chooser for each task with samples due, which knows the instructions that the task has already."""
     lessons = lessons_by_task(project, statuses)
     due_ids = {sample.id for sample in due}
     kept = [
@@ -103,16 +116,16 @@ def drafters_for(
         for status in statuses
         if status.live and status.sample.revision and status.sample.id not in due_ids
     ]
-    drafters = {}
+    choosers = {}
     for id, task in project.tasks().items():
         samples = [sample for sample in due if sample.task == id]
         if not samples:
             continue
-        texts = [project.ledger.current(sample).content.instruction for sample in kept if sample.task == id]
-        texts += [candidate.text for sample in samples if (candidate := chosen(project, sample, recipes[id]))]
+        texts = [project.ledger.current(sample).content.proposal for sample in kept if sample.task == id]
+        texts += filter(None, (chosen(project, sample, recipes[id]) for sample in samples))
         wordings = Wordings(texts, [sample.id for sample in samples])
-        drafters[id] = FreeDrafter(project, vlm, task, recipes[id], lessons.get(id, ()), wordings)
-    return drafters
+        choosers[id] = Chooser(project, vlm, task, recipes[id], lessons.get(id, ()), wordings)
+    return choosers
 
 
 def skip_failed(project: OpenProject) -> None:
@@ -139,16 +152,14 @@ def _check_templates(tasks: Sequence[Task], settings: Settings) -> None:
 
 
 def _record(
-    project: OpenProject, sample: Sample, recipe: str, result: Content | Dropped | CallFailed, model: str
+    project: OpenProject, sample: Sample, recipe: str, result: Draft | Dropped | CallFailed, model: str
 ) -> tuple[Drafting, str]:
     """Store how a sample's drafting ended, and return its new state with the reason."""
     ledger = project.ledger
     with project.db.transaction():
-        if isinstance(result, Content):
+        if isinstance(result, Draft):
             origin = Origin.TEMPLATE if project.settings.uses_templates else Origin.MODEL
-            id = ledger.add_revision(
-                Revision(sample=sample.id, content=result, origin=origin, author=model, parent=sample.imported)
-            )
+            id = ledger.add_revision(result.revision(sample, origin, model, parent=sample.imported))
             ledger.save(replace(sample, drafting=Drafting.DONE, reason="", recipe=recipe, revision=id))
             ledger.log(sample.id, "draft", f"drafted revision {id}")
             return Drafting.DONE, ""

@@ -96,7 +96,7 @@ class Vlm:
                 raise NotStored
             if key in self.unanswered:
                 raise CallFailed(self.unanswered[key])
-            if key in self.queued or db.rows("SELECT 1 FROM batched WHERE key = ?", key):
+            if self._is_batched(key):
                 raise Postponed("it waits for a batch")
             if self.refusing:
                 raise type(self.refusing)(*self.refusing.args)
@@ -110,6 +110,12 @@ class Vlm:
                 except KeyboardInterrupt:
                     self.stop.set()
                     raise
+
+    def awaits_batch(self, request: Request) -> bool:
+        return self._is_batched(digest(described_for(self.backend, self._as_shown(request))))
+
+    def _is_batched(self, key: str) -> bool:
+        return key in self.queued or bool(self.setup.workspace.db.rows("SELECT 1 FROM batched WHERE key = ?", key))
 
     def earlier_reasks(self, request: Request) -> list[Request]:
         """The requests with which earlier runs sent this one's reply back, the latest first."""

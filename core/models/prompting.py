@@ -15,8 +15,11 @@ if TYPE_CHECKING:
 
 FOLDER = "prompts"
 _STAGES = ("annotation", "core", "curation", "evaluation", "taxonomy", "training")
-# Hashes of templates as they were once shipped, which render just what the present ones do.
-_EARLIER_DEFAULTS = {"checklist": "d3d16d803a6bb5afbbb96ac730558044d6b53a216caf7fc461e13608f042fa57"}
+# Hashes of templates as they were once shipped. A project's copy of one is no edit, and so redrafts nothing.
+_EARLIER_DEFAULTS = {
+    "checklist": "d3d16d803a6bb5afbbb96ac730558044d6b53a216caf7fc461e13608f042fa57",
+    "propose": "a38a4947c512db8f4d42bd051fe6c611c539bc0d4177245ba67a79acd52e22a2",
+}
 
 
 @cache

@@ -76,7 +76,7 @@ def authoring_progress(decisions: Sequence[Decision]) -> ReviewProgress:
 
 
 def mismatch_progress(passed: ReviewProgress, decisions: Sequence[Decision]) -> ReviewProgress:
-    """The progress of a revision that passed its rounds with an open mismatch. Anyone may fix, overrule or reject it."""
+    """Of a revision that passed its rounds with an open mismatch. Anyone may fix, overrule or reject it."""
     panel = Panel(MISMATCHES.quorum)
     votes = counted_votes((decision for decision in decisions if decision.round == MISMATCHES.name), panel)
     if any(vote.verdict == Verdict.REJECT for vote in votes.values()):

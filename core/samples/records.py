@@ -92,6 +92,11 @@ class Proposal(Record):
     rationale: str = ""
     challenge: Challenge | None = None
 
+    @property
+    def instruction(self) -> str:
+        """The instruction in its first language."""
+        return next(iter(self.instructions.values()))
+
 
 class Content(Record):
     """Everything that an approval covers. Images are asset names."""
@@ -152,7 +157,7 @@ class Revision(Record):
     origin: Origin
     author: str  # a model's name or a reviewer's
     parent: str | None = None
-    flag: str = ""  # why an audit sent this wording back to review
+    flag: str = ""  # a word to its reviewers, such as why an audit sent it back
     alternatives: tuple[Proposal, ...] = ()  # the other candidates that passed, which reviewers see as 2, 3 and so on
     # A reviewer's wish is a revision too. Nobody reviews it: it stands until the drafter has written what it awaits.
     awaits: Literal["", "checklist", "redraft"] = ""

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from .records import MAX_IMAGES, Consistency, DerivationKind, Question, Record, Text, YesNo
+from .records import MAX_IMAGES, Consistency, DerivationKind, Difficulty, Question, Record, Text, YesNo
 
 # What a task changes, which decides how `pairs` measures its outputs.
 Edit = Literal["add", "remove", "replace", "colour", "material", "size", "reference", "local", "person", "global"]
@@ -127,6 +127,7 @@ class TaskEntry(Record):
     examples: tuple[Text, ...] = Field(min_length=1)
     protocol: str = "checklist"  # stage 1 checks that there is one of this name
     hints: tuple[Text, ...] = ()
+    difficulty: dict[Difficulty, Annotated[float, Field(ge=0, allow_inf_nan=False)]] = Field(default_factory=dict)
     rubric: dict[Text, Text] = Field(default_factory=dict)
     rubric_weights: dict[Text, Annotated[float, Field(gt=0)]] = Field(default_factory=dict)
     edit: Edit = "global"

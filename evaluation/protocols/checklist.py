@@ -34,8 +34,9 @@ class Checklist(ScoringProtocol):
     usual_checklist_length = 18
     checklist_guidance = (
         f"{DIMENSIONS_EXPLAINED}\n"
-        'Write at least 5 questions for each dimension, and let some expect "no". A VC question has weight 1 for a '
-        "detail, 2 for\nsomething important and 3 for what makes the subject recognisable. All others have weight 1."
+        'Write at least 5 questions for each dimension, and 6 for IF. Let some expect "no": for IF, those ask whether\n'
+        "something that the source shows is still there. A VC question has weight 1 for a detail, 2 for something\n"
+        "important and 3 for what makes the subject recognisable. All others have weight 1."
     )
 
     dimension_weights: dict[str, Number]

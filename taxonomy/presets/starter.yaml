@@ -81,7 +81,7 @@ subsets:
                 - Erase the {subject} from the picture, leaving no trace.
               checklist:
                 - {dimension: IF, weight: 3, expected: "no", question: "Can any part of the {subject} still be seen?"}
-                - {dimension: IF, weight: 2, question: "Does the freed area continue the background around it?"}
+                - {dimension: VQ, weight: 2, question: "Does the freed area continue the background around it?"}
                 - *rest-kept
                 - *no-artefacts
 
@@ -256,7 +256,7 @@ subsets:
                 - Change the weather to {weather}, keeping everything in its place.
               checklist:
                 - {dimension: IF, weight: 3, question: "Does the edited image show {weather}?"}
-                - {dimension: IF, weight: 2, question: "Do the light and the surfaces agree with the new weather?"}
+                - {dimension: VQ, weight: 2, question: "Do the light and the surfaces agree with the new weather?"}
                 - &layout-kept
                   {dimension: VC, weight: 3, question: "Is everything still where it is in the source image?"}
                 - *no-artefacts

@@ -39,6 +39,9 @@ class Call:
             "Answer each": "verify",
             "You are writing the": "checklist",
             "Translate": "translate",
+            "Rate these": "critic",
+            "Grade a result of an image editor. The result is": "untouched",
+            "Bring a test case": "align",
         }
         return next((kind for opening, kind in openings.items() if self.prompt.startswith(opening)), "short")
 
@@ -81,7 +84,7 @@ def candidate(photo=0, images=1, **changes):
     others = range(2, images + 1)
     instructions = {
         "en": f"Paint shape {mark} green{''.join(f', as in image {n}' for n in others)}.",
-        "zh": f"把第{photo}个形状涂成绿色{''.join(f'，参考图{n}' for n in others)}。",
+        "zh": f"把第{mark}个形状涂成绿色{''.join(f'，参考图{n}' for n in others)}。",
     }
     explicit = {code: f"{text} (#00ff00)" for code, text in instructions.items()}
     more = {"explicit": explicit, "rationale": "Leaves are green.", "needs": [{"image": 1, "thing": "a shape"}]}
@@ -100,14 +103,37 @@ def checklist_for(prompt):
     return CHECKLIST
 
 
+def rating(number=1, **changes):
+    scores = {"unambiguous": 5, "feasible": 5, "fits": 5, "same_meaning": 5}
+    return {
+        "candidate": number,
+        **scores,
+        "difficulty": "medium",
+        "why": "It is small.",
+        "skills": ["layout"],
+    } | changes
+
+
+def questions_in(call):
+    return dict(re.findall(r"(?m)^(q\d+): (.*)", call.prompt))
+
+
+def parts_behind(call):
+    return json.loads(re.search(r"(?m)^\{.*", call.prompt)[0])
+
+
 def usual_reply(call):
+    if call.kind == "critic":
+        return json.dumps({"ratings": [rating(int(n)) for n in re.findall(r"(?m)^Candidate (\d+)", call.prompt)]})
+    if call.kind == "untouched":
+        return json.dumps(dict.fromkeys(questions_in(call), "no"))
+    if call.kind == "align":
+        return json.dumps(parts_behind(call))
     if call.kind == "propose":
         images = re.search(r"has (\d) source images", call.prompt)
         return draft_json(call.photo, int(images[1]) if images else 1)
     if call.kind == "verify":
-        return json.dumps(
-            {id: "yes" if " show " in text else "no" for id, text in re.findall(r"(?m)^(q\d+): (.*)", call.prompt)}
-        )
+        return json.dumps({id: "yes" if " show " in text else "no" for id, text in questions_in(call).items()})
     replies = {
         "checklist": {"checklist": checklist_for(call.prompt)},
         "translate": {"zh": "把形状涂成绿色。", "en": "Paint the shape green."},

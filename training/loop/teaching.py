@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ...annotation.drafting.drafts import Dropped
-from ...annotation.drafting.free_drafter import FreeDrafter, chosen
+from ...annotation.drafting.choosing import Chooser, chosen
+from ...annotation.drafting.drafts import Draft, Dropped
+from ...annotation.drafting.free_drafter import draft_freely, or_dropped
 from ...annotation.drafting.template_drafter import draft_from_template
 from ...annotation.drafting.wordings import Wordings
 from ...core.formats.files import write_atomically
@@ -16,7 +17,7 @@ from ...core.formats.hashing import digest
 from ...core.models import CallFailed, Vlm
 from ...core.progress import gathered
 from ...core.project import OpenProject
-from ...core.samples.records import Content, Picture, Sample
+from ...core.samples.records import Content, Picture, Proposal, Sample
 from ...core.samples.tasks import Task
 from ...curation.selection.pools import TRAINED_ON
 from ...evaluation.benchmarks.cases import Case, NumberedQuestion
@@ -58,23 +59,24 @@ def draft_lessons(
         Sample("lesson:" + digest(task.id, picture.image)[:12], task.id, rank, (picture,))
         for rank, picture in enumerate(pictures)
     ]
-    earlier = [candidate.text for sample in samples if (candidate := chosen(project, sample, recipe))]
-    wordings = Wordings([*asked, *earlier], [sample.id for sample in samples])
-    drafter = FreeDrafter(project, vlm, aimed, recipe, (), wordings)
+    known = [Proposal(instructions={"any": text}) for text in asked]
+    known += filter(None, (chosen(project, sample, recipe) for sample in samples))
+    wordings = Wordings(known, [sample.id for sample in samples])
+    chooser = Chooser(project, vlm, aimed, recipe, (), wordings, for_training=True)
 
-    def draft(sample: Sample) -> Content | Dropped:
-        with drafter.wordings.taking_part(sample.id):
+    def draft(sample: Sample) -> Draft | Dropped:
+        with wordings.taking_part(sample.id):
             if project.settings.uses_templates and task.template:
-                return draft_from_template(vlm, sample, task.template, project.settings.seed)
-            return drafter.draft(sample, None)
+                return draft_from_template(vlm, sample, task.template, project.settings)
+            return or_dropped(lambda: draft_freely(chooser, sample))
 
     with vlm.each(f"Drafting for {task.id}", draft, samples) as results:
         drafts = dict(results)
     lessons = []
     for sample in samples:
-        content = drafts[sample]
-        if isinstance(content, Content):
-            lessons.append(Lesson(task.id, sample.sources[0], content))
+        result = drafts[sample]
+        if isinstance(result, Draft):
+            lessons.append(Lesson(task.id, sample.sources[0], result.content))
         else:
             dropped["no instruction could be drafted"] += 1
     return lessons

@@ -1,13 +1,14 @@
 """Stage 3. It takes turns with stage 2, until each quota is met or its pool has no more to give."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...annotation.drafting import stage
 from ...annotation.drafting.forecast import Forecast, forecast
+from ...annotation.drafting.mending import Mended, mend_due, skip_failed_mending
 from ...anonymize.hiding import face_hider
 from ...core.errors import EditwrightError
 from ...core.models import Postponed, Vlm, spending
@@ -41,6 +42,8 @@ class Drafted:
     over_budget: bool
     in_batches: int
     """Requests that were sent to the Batch API and are not answered yet."""
+    rewritten: int = 0
+    """Samples that were redrafted at a reviewer's wish, or brought into line with a fix."""
 
 
 def draft(
@@ -57,6 +60,7 @@ def draft(
         _require_samples(project)
         if skip_failed:
             stage.skip_failed(project)
+            skip_failed_mending(project)
         if forget_batches:
             spending.forget_batches(project.db)
         return fill_quotas(project, budget=Budget.of(budget, [project.settings.vlm]), batch=batch, pause=pause)
@@ -88,15 +92,35 @@ def fill_quotas(
     tried: dict[str, Drafting] = {}
     rendered = 0 if _has_imports_and_no_figures(project) else render_due(project)
     project.db.set_fact(_STOPPED, vlm.budget.limit is not None)  # This stands if the run is cut short.
+    mended: list[Mended] = []
+
+    def draft_all() -> None:
+        mended.append(mend_due(project, vlm))
+        with suppress(Postponed):
+            while stage.draft_due(project, vlm, tried) or select(project, vlm):
+                pass
+
     if batch or spending.in_batches(project.db):
-        _draft_through_batches(project, vlm, tried, pause)
+        _through_batches(vlm, draft_all, pause)
     else:
-        _draft_and_pick(project, vlm, tried)
+        draft_all()
     if not (vlm.budget.exhausted or spending.in_batches(project.db)):
         project.db.set_fact(_STOPPED, False)
         _require_a_draft(project, tried)
     result = _result(project, vlm, tried)
-    return replace(result, drafted=result.drafted + rendered)
+    return replace(
+        result,
+        drafted=result.drafted + rendered,
+        rewritten=sum(run.rewritten for run in mended),
+        failed=[*result.failed, *mended[-1].failed],
+    )
+
+
+def mend(project: OpenProject, budget: Budget) -> Drafted:
+    """Write what reviews have left for the model, and pick nothing."""
+    vlm = drafter_of(project, budget)
+    mended = mend_due(project, vlm)
+    return replace(_result(project, vlm, {}), rewritten=mended.rewritten, failed=list(mended.failed), short={})
 
 
 def _has_imports_and_no_figures(project: OpenProject) -> bool:
@@ -109,19 +133,13 @@ def _require_samples(project: OpenProject) -> None:
         raise EditwrightError("There are no samples to draft. Run `make stage-2` first.")
 
 
-def _draft_and_pick(project: OpenProject, vlm: Vlm, tried: dict[str, Drafting]) -> None:
-    with suppress(Postponed):
-        while stage.draft_due(project, vlm, tried) or select(project, vlm):
-            pass
-
-
-def _draft_through_batches(project: OpenProject, vlm: Vlm, tried: dict[str, Drafting], pause: float | None) -> None:
+def _through_batches(vlm: Vlm, draft_all: Callable[[], None], pause: float | None) -> None:
     from ...core.models.batches import Batches, await_replies
 
     batches = Batches(vlm)
     batches.collect()
     while True:
-        _draft_and_pick(project, vlm, tried)
+        draft_all()
         batches.submit()
         if not (pause and await_replies([batches], pause)):
             return

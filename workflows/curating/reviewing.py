@@ -6,17 +6,18 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ...annotation.drafting.mending import due_for_mending
 from ...annotation.review import sheet
 from ...annotation.review.board import review_boards
 from ...core.errors import EditwrightError, RowsNotRecorded
 from ...core.models.spending import Budget
 from ...core.project import OpenProject
 from ...core.project.quality import Quality, quality
-from ...core.project.status import State, sample_statuses, vacancies
+from ...core.project.status import SampleStatus, State, sample_statuses, vacancies
 from ...core.samples.records import Verdict
 from ..opening import reading, working
 from ..studio import OpenRound, hand_out, has_studio, keep_syncing, refuse_to_wait
-from .drafting import Drafted, fill_quotas, stopped_at_budget
+from .drafting import Drafted, fill_quotas, mend, stopped_at_budget
 
 SHEET = "review.csv"
 
@@ -32,7 +33,7 @@ class Reviewed:
     in_review: int
     unwritten: int
     replacements: Drafted | None
-    """The drafting of samples to replace rejected ones, if any were due."""
+    """The drafting of samples to replace rejected ones or to follow up fixes and wishes, if any was due."""
     not_replaced: str
     """Why rejected samples could not be replaced yet, or nothing."""
     rounds: Sequence[OpenRound] = ()
@@ -114,18 +115,22 @@ def _follow_up(project: OpenProject, recorded: Mapping[Verdict, int], budget: Bu
     """Replace what was rejected, and count what there is."""
     replacements = None
     not_replaced = ""
-    if _needs_replacements(project):
+    statuses = sample_statuses(project)
+    replacing = _needs_replacements(project, statuses)
+    if replacing or due_for_mending(project, statuses):
+        waiting = "Rejected samples are not replaced yet" if replacing else "The model has not followed up reviews yet"
         if budget.limit is None and stopped_at_budget(project):
             not_replaced = (
-                "Rejected samples are not replaced yet, since drafting under a budget has not finished. "
+                f"{waiting}, since drafting under a budget has not finished. "
                 "Add --budget AMOUNT, or run `make stage-3`."
             )
         else:
             try:
-                replacements = fill_quotas(project, budget=budget)
+                replacements = fill_quotas(project, budget=budget) if replacing else mend(project, budget)
             except EditwrightError as error:  # A model that is down must not hold up the reviewers.
-                not_replaced = f"Rejected samples are not replaced yet: {error}"
-    states = Counter(status.state for status in sample_statuses(project))
+                not_replaced = f"{waiting}: {error}"
+        statuses = sample_statuses(project)
+    states = Counter(status.state for status in statuses)
     return Reviewed(
         recorded={verdict.value: number for verdict, number in recorded.items()},
         approved=states[State.APPROVED],
@@ -137,9 +142,8 @@ def _follow_up(project: OpenProject, recorded: Mapping[Verdict, int], budget: Bu
     )
 
 
-def _needs_replacements(project: OpenProject) -> bool:
+def _needs_replacements(project: OpenProject, statuses: Sequence[SampleStatus]) -> bool:
     """Whether a task with a rejection has a free place, or a pick that is not drafted yet."""
-    statuses = sample_statuses(project)
     with_rejections = {status.sample.task for status in statuses if status.state == State.REJECTED}
     unfinished = {status.sample.task for status in statuses if status.state == State.UNDRAFTED}
     short = {task for task, places in vacancies(statuses, project.tasks()).items() if places}
