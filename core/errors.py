@@ -107,5 +107,7 @@ def describe(problem: Mapping[str, Any], known_keys: "KnownKeys | None" = None) 
             return f"`{key or 'the top level'}` must hold keys with values."
     message = problem["msg"][0].lower() + problem["msg"][1:]
     if known_keys and key == "[key]":  # Pydantic's mark for a fault in a key, not in its value.
+        if problem["type"] == "literal_error":
+            return f"the key {repr(problem['input'])[:60]} must be {problem['ctx']['expected']}."
         return f"the key {repr(problem['input'])[:60]} must be text. Write a name, in quotes if it is a number."
     return f"`{key}` is {repr(problem['input'])[:60]}: {message}."

@@ -15,6 +15,7 @@ from .choosing import Chooser, chosen
 from .critic import critic_request
 from .drafts import Candidate
 from .due import due_samples, imported_text, recipes_of
+from .mending import due_for_mending
 from .stage import choosers_for
 
 # Usual lengths of replies, in tokens.
@@ -47,10 +48,14 @@ def forecast(project: OpenProject, vlm: Vlm, *, batch: bool) -> Forecast:
     requests = [entry for sample in due for entry in _requests(choosers[sample.task], sample)]
     if policy_of(project) == "exclude":
         requests += [(request, None) for request in _privacy_requests(vlm, due)]
+    mending = due_for_mending(project, statuses)
+    if mending and not project.settings.uses_templates:
+        choosers = choosers_for(project, vlm, statuses, mending, recipes)
+        requests += [entry for sample in mending for entry in _mending_requests(choosers[sample.task], sample)]
     usage = Usage()
     for request, reply_tokens in requests:
         usage += estimate(project.settings.vlm, request, batch=batch, reply=reply_tokens)
-    return Forecast(len(due), usage)
+    return Forecast(len(due) + len(mending), usage)
 
 
 def _privacy_requests(vlm: Vlm, due: Sequence[Sample]) -> Iterator[Request]:
@@ -81,18 +86,36 @@ def _requests(chooser: Chooser, sample: Sample) -> Iterator[tuple[Request, int |
             prompt = vlm.prompts.render("translate", instruction=example, languages=missing)
             yield Request((), (prompt,)), _INSTRUCTION * len(missing)
     elif not chosen(project, sample, chooser.recipe):
-        count = settings.draft.candidates
-        texts_per_language = 3 if task.implicit else 1
-        candidate_tokens = _CANDIDATE + _INSTRUCTION * len(settings.languages) * texts_per_language
-        yield chooser.likely_request(sample), count * candidate_tokens
-        if settings.draft.verify:
-            yield questions_request(vlm, "verify", sample, [example] * 3 * count), _ANSWER * 3 * count
-        if settings.draft.critic:
-            candidate = Candidate(instructions=dict.fromkeys(settings.languages, example), done=example)
-            yield critic_request(vlm, task, sample, [candidate] * count), _RATING * count
+        yield from _choosing_requests(chooser, sample)
     if not text or lacks_checklist(project, task, text):
-        length = project.protocol_of(task).usual_checklist_length
-        text = text or Content(sources=("",), instructions={"en": example})
-        yield checklist_request(project, vlm, task, sample, text), _QUESTION * length
-        if settings.draft.verify:
-            yield questions_request(vlm, "untouched", sample, [example] * _CHECKED), _ANSWER * _CHECKED
+        yield from _checklist_requests(chooser, sample, text or Content(sources=("",), instructions={"en": example}))
+
+
+def _mending_requests(chooser: Chooser, sample: Sample) -> Iterator[tuple[Request, int | None]]:
+    """To carry a fix over takes about as much as to write a checklist."""
+    current = chooser.project.ledger.current(sample)
+    if current.awaits == "redraft":
+        yield from _choosing_requests(chooser, sample)
+    yield from _checklist_requests(chooser, sample, current.content)
+
+
+def _choosing_requests(chooser: Chooser, sample: Sample) -> Iterator[tuple[Request, int | None]]:
+    settings, task = chooser.project.settings, chooser.task
+    example = task.examples[0]
+    count = settings.draft.candidates
+    texts_per_language = 3 if task.implicit else 1
+    candidate_tokens = _CANDIDATE + _INSTRUCTION * len(settings.languages) * texts_per_language
+    yield chooser.likely_request(sample), count * candidate_tokens
+    if settings.draft.verify:
+        yield questions_request(chooser.vlm, "verify", sample, [example] * 3 * count), _ANSWER * 3 * count
+    if settings.draft.critic:
+        candidate = Candidate(instructions=dict.fromkeys(settings.languages, example), done=example)
+        yield critic_request(chooser.vlm, task, sample, [candidate] * count), _RATING * count
+
+
+def _checklist_requests(chooser: Chooser, sample: Sample, content: Content) -> Iterator[tuple[Request, int | None]]:
+    project, vlm, task = chooser.project, chooser.vlm, chooser.task
+    length = project.protocol_of(task).usual_checklist_length
+    yield checklist_request(project, vlm, task, sample, content), _QUESTION * length
+    if project.settings.draft.verify:
+        yield questions_request(vlm, "untouched", sample, [content.instruction] * _CHECKED), _ANSWER * _CHECKED

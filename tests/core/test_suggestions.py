@@ -59,7 +59,7 @@ def test_a_mistyped_key_gets_another_that_exists(known, data):
         ("[collect]\nseed = 3", "It belongs at the top of the file, above the first table."),
         ("[review]\nquorum = 3", "It belongs under [[review.rounds]]."),
         ("[[sources]]\nurl = 'a'", "Did you mean `urls`? If not, it belongs under [vlm] or under [[judges]]."),
-        ("[draft]\nzzz = 3", "Remove it. The keys here are mode, candidates, verify, reasks."),
+        ("[draft]\nzzz = 3", "Remove it. The keys here are mode, candidates, verify, critic, reasks."),
     ],
 )
 def test_a_misplaced_setting_is_told_where_it_belongs(tmp_path, lines, message):

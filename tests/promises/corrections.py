@@ -4,6 +4,11 @@ Controls took part in Holm's correction, in the fit of Elo ratings and in the po
 changed the results among the models. With controls, those must equal what the recorded release gave without them.
 
 `change` counted an editor's drift as an edit. It is now taken after registering, and in L*a*b*.
+
+Drafting asked for too little, and let an untouched image pass a checklist. Its prompts are reworded and it makes more
+calls, so a new draft's requests are not held. Stored drafts are: no command asks for them again.
+
+A fix of one language alone reached a release unnoticed. In the scenario a reviewer now overrules that.
 """
 
 CONTROLS = {"unchanged", "unrelated"}
@@ -15,6 +20,27 @@ def corrected(entry):
     if not (isinstance(printed, dict) and any(model.get("control") for model in printed.get("models", ()))):
         return entry
     return entry | {"printed": printed | {"leaderboards": [_undistorted(board) for board in printed["leaderboards"]]}}
+
+
+def without_drafting(entry):
+    """A recorded command that drafts, without what drafting sends and uses."""
+    command, printed = entry["command"], entry["printed"]
+    if command.startswith("review"):
+        replacements = printed.get("replacements")
+        printed = {key: value for key, value in printed.items() if key != "replacements"}
+        if replacements:
+            printed["replacements"] = _without_use(replacements)
+        if command == "review --reviewer bob":
+            del printed["recorded"]
+    elif command.startswith(("draft", "improve")):
+        printed = _without_use(printed)
+    else:
+        return entry
+    return {"command": command, "printed": printed}
+
+
+def _without_use(printed):
+    return {key: value for key, value in printed.items() if key not in ("usage", "model_calls")}
 
 
 def _undistorted(board):

@@ -183,6 +183,7 @@ def _create(bench):
     (root / "editor.py").write_text(EDITOR)
     bench.set(
         seed=7,
+        draft={"critic": False},  # It would give each draft a difficulty, and so another id.
         languages=["en", "zh"],
         collect={"max_uses": 5},
         vlm={"input_price": 1.0, "output_price": 4.0},
@@ -212,7 +213,8 @@ def _review(bench):
             rejected: {"verdict": "reject", "reason": "too easy"},
         },
     )
-    bench.accept_the_rest("bob")
+    # Her fix leaves the Chinese as it was.
+    bench.decide("bob", {row["id"]: {"verdict": "overrule"} for row in bench.sheet()})
     bench.accept_the_rest("eva")
     bench.decide("emil", {disputed: {"verdict": "reject", "reason": "unclear"}})
     bench.accept_the_rest("emil", leaving=[disputed])

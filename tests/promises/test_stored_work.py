@@ -7,7 +7,7 @@ import subprocess
 import datasets
 import pytest
 from promises.comparing import PROSE, assert_kept
-from promises.corrections import among_models, corrected, without_pairwise_points
+from promises.corrections import among_models, corrected, without_drafting, without_pairwise_points
 from promises.scenario import READINGS, RECORDINGS, SEQUELS, build, columns_of_tables, contents, unpack
 
 from editwright.core.models import prompting
@@ -58,7 +58,7 @@ def test_with_controls_the_models_get_what_they_got_without_them(old, expected):
 
 @pytest.mark.parametrize("sequel", SEQUELS)
 def test_work_goes_on_from_old_results_and_asks_only_for_what_is_lacking(old, expected, sequel):
-    repeat(old, expected["sequels"].get(sequel, ()))
+    repeat(old, map(without_drafting, expected["sequels"].get(sequel, ())))
 
 
 def test_releases_and_preference_sets_load_with_datasets(old, expected, tmp_path):
@@ -80,7 +80,7 @@ def test_the_same_photos_give_the_same_requests_samples_scores_and_columns(expec
     free = PROSE | {"hash", "rules", "conditions"}
     for entry, present in zip(expected["building"], bench.log, strict=True):
         if not entry["command"].startswith("diagnose"):  # See `without_pairwise_points`. On stored results it is held.
-            assert_kept(corrected(entry), present, entry["command"], free)
+            assert_kept(without_drafting(corrected(entry)), present, entry["command"], free)
     assert_kept(without_pairwise_points(expected["contents"]), without_pairwise_points(contents(bench.root)))
     assert_kept(expected["tables"], columns_of_tables(bench.root))
 

@@ -84,7 +84,7 @@ def candidate(photo=0, images=1, **changes):
     others = range(2, images + 1)
     instructions = {
         "en": f"Paint shape {mark} green{''.join(f', as in image {n}' for n in others)}.",
-        "zh": f"把第{mark}个形状涂成绿色{''.join(f'，参考图{n}' for n in others)}。",
+        "zh": f"把第{photo}个形状涂成绿色{''.join(f'，参考图{n}' for n in others)}。",
     }
     explicit = {code: f"{text} (#00ff00)" for code, text in instructions.items()}
     more = {"explicit": explicit, "rationale": "Leaves are green.", "needs": [{"image": 1, "thing": "a shape"}]}

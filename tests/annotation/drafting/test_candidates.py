@@ -104,7 +104,7 @@ def test_a_checklist_that_does_not_suit_its_protocol_goes_back(curator, endpoint
     endpoint.script = lambda call: (
         call.kind == "checklist" and len(call.body["messages"]) == 1 and says(json.dumps({"checklist": checklist}))
     )
-    assert curator.draft()["drafted"] == 1 and fault in endpoint.calls[-1].body["messages"][2]["content"]
+    assert curator.draft()["drafted"] == 1 and fault in endpoint.calls[-2].body["messages"][2]["content"]
 
 
 @given(st.lists(st.floats(0.01, 100), min_size=2, max_size=12))
@@ -130,10 +130,10 @@ def test_two_images_two_languages_and_a_target_survive_review_and_loading(curato
     )
     assert curator.run("collect")["files"]["duplicate"] == 0
     curator.run("draft")
-    assert [len(call.images) for call in endpoint.calls if "wanted result" in call.prompt] == [2]
+    assert [len(call.images) for call in endpoint.calls if "wanted result" in call.prompt] == [2, 2]
     curator.run("review")
     curator.fill(
-        {"verdict": "fix", "instruction_zh": "把图2的形状放进图1。"},
+        {"verdict": "fix", "instruction_zh": "把图2的形状放进图1。", "instruction_en": "Copy the shape in image 2."},
         {"verdict": "fix", "checklist": "R | 0.5 | yes | Right?"},
     )
     assert "must add up to 1" in curator.error("review", "--reviewer", "first")

@@ -30,8 +30,8 @@ def test_an_import_with_no_valid_checklist_fails_stays_out_and_is_asked_for_agai
     assert importer.run("status")["next"].startswith("1 not completed by the model: run `make stage-3`")
     assert [bool(row["checklist"]) for row in rows_of(importer.release("--preview"))] == [True, True]
     assert importer.run("draft")["model_calls"] == 3
-    endpoint.script = lambda call: says(f"Hmm.</think>{json.dumps(CHECKLIST)}")
-    assert importer.run("draft")["model_calls"] == 1
+    endpoint.script = lambda call: call.kind == "checklist" and says(f"Hmm.</think>{json.dumps(CHECKLIST)}")
+    assert importer.run("draft")["model_calls"] == 2
     assert importer.states() == ["in_review"] * 3
 
 
@@ -53,7 +53,7 @@ def test_only_the_part_that_failed_is_asked_for_again(importer, endpoint):
     endpoint.script = lambda call: says("{}") if call.kind == "checklist" else None
     assert importer.run("draft")["model_calls"] == 1 + 3
     endpoint.script = lambda call: None
-    assert importer.run("draft")["model_calls"] == 1
+    assert importer.run("draft")["model_calls"] == 2
 
 
 def test_a_person_may_write_the_checklist_instead(importer):

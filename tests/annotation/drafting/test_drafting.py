@@ -148,7 +148,7 @@ def test_new_guidance_redrafts_only_that_tasks_unreviewed_samples(curator):
     curator.fill({"verdict": "accept"})
     curator.run("review")
     curator.set_tasks(task("a", guidance="Name a rare colour."), task("b"))
-    assert curator.run("draft")["model_calls"] == 2
+    assert curator.run("draft")["model_calls"] == 2 * 2  # Candidates and their ratings. The same text needs no more.
     curator.set_tasks(task("a"), task("b"))
     assert curator.run("draft")["model_calls"] == 0
 

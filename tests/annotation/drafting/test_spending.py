@@ -20,7 +20,7 @@ def test_a_dry_run_sends_nothing_and_foretells_the_run(paying, endpoint):
     assert not endpoint.calls and paying.states() == ["undrafted"] * 6
     assert paying.run("draft", "--dry-run", "--batch")["usage"]["cost"] == pytest.approx(ahead["usage"]["cost"] / 2)
     usage = paying.run("draft")["usage"]
-    assert usage["calls"] == ahead["usage"]["calls"] == 30 and usage["cost"] == pytest.approx(30 * CALL)
+    assert usage["calls"] == ahead["usage"]["calls"] == 42 and usage["cost"] == pytest.approx(42 * CALL)
     assert ahead["usage"]["cost"] == pytest.approx(
         2e-6 * ahead["usage"]["input_tokens"] + 1e-5 * ahead["usage"]["output_tokens"]
     )
@@ -33,7 +33,7 @@ def test_a_budget_stops_cleanly_and_the_next_run_goes_on(paying, endpoint):
     assert first["over_budget"] and not first["failed"] and 0.03 < len(endpoint.calls) * CALL <= 0.06
     assert paying.run("draft", "--budget", 0)["model_calls"] == 0
     second = paying.run("draft", "--budget", 1)
-    assert (first["drafted"] + second["drafted"], second["over_budget"], len(endpoint.calls)) == (6, False, 30)
+    assert (first["drafted"] + second["drafted"], second["over_budget"], len(endpoint.calls)) == (6, False, 42)
 
 
 @pytest.mark.parametrize("ending", ["spent", "cut short", "in batches"])
@@ -77,12 +77,12 @@ def test_batches_keep_within_the_cap_on_enqueued_tokens(curator, endpoint, refus
     api = BatchApi(endpoint)
     api.most_requests, api.refusing, api.instant = 2, refusing, True
     if wait:  # The budget is just enough, so a refused request must not be charged twice.
-        result = curator.run("draft", "--batch", "--wait", "--every", 0.01, "--budget", 30)
+        result = curator.run("draft", "--batch", "--wait", "--every", 0.01, "--budget", 42)
         assert (result["failed"], result["over_budget"]) == ([], False)
     else:
         assert any(not curator.run("draft", "--batch")["in_batches"] for _ in range(60))
     assert curator.states() == ["in_review"] * 6
-    assert not endpoint.calls and len(api.requests) == len(set(api.requests)) == 30
+    assert not endpoint.calls and len(api.requests) == len(set(api.requests)) == 42
 
 
 def test_a_queue_that_others_have_filled_ends_the_wait_and_loses_nothing(paying, endpoint):
@@ -115,8 +115,8 @@ def test_batches_are_split_by_size_survive_restarts_and_cost_half(paying, endpoi
     assert paying.run("draft")["in_batches"] == 6  # Nor does a direct run pay for them again.
     api.instant = True
     assert paying.run("draft", "--batch", "--wait", "--every", 0.01)["drafted"] == 6
-    assert not endpoint.calls and len(api.requests) == len(set(api.requests)) == 30
-    assert paying.run("status")["usage"]["cost"] == pytest.approx(15 * CALL)
+    assert not endpoint.calls and len(api.requests) == len(set(api.requests)) == 42
+    assert paying.run("status")["usage"]["cost"] == pytest.approx(21 * CALL)
     assert all(api.files[batch["input_file_id"]] is None for batch in api.batches)
 
 
@@ -126,7 +126,7 @@ def test_an_expired_batch_keeps_its_answers_and_the_rest_are_tried_again(paying,
     api.finish("expired", lambda call: {1: None, 2: fails(400, "bad image")}.get(call.photo, says(usual_reply(call))))
     assert len(paying.run("draft")["failed"]) == 2
     assert "ended as expired" in paying.why("photo-1.jpg") and "bad image" in paying.why("photo-2.jpg")
-    assert paying.run("draft")["drafted"] == 2 and len(endpoint.calls) == 26
+    assert paying.run("draft")["drafted"] == 2 and len(endpoint.calls) == 38
 
 
 def test_an_endpoint_with_no_batch_api_is_named(paying):

@@ -3,25 +3,20 @@ from pathlib import Path
 import pytest
 
 from editwright.core.models.prompting import Prompts
-from editwright.core.samples.tasks import Task
-from editwright.evaluation.protocols import PROTOCOLS
-from support.curator import task
 
-EARLIER = (Path(__file__).with_name("earlier_prompts") / "checklist.txt").read_text(encoding="utf-8")
+EARLIER = sorted(Path(__file__).with_name("earlier_prompts").iterdir())
 
 
-@pytest.mark.parametrize("name", ["rubric", "checklist", "reasoning", "atomic", "pairwise"])
-def test_a_projects_copy_of_an_earlier_prompt_says_the_same_and_is_no_change(name):
-    values = {
-        "task": Task(**task(protocol=name, hints=["Edges."]), subset="main", category="All"),
-        "instruction": "Make it red.",
-        "explicit": "",
-        "rationale": "",
-        "has_target": False,
-        "guidance": PROTOCOLS[name].checklist_guidance,
-        "main_dimension": PROTOCOLS[name].main_dimension,
-    }
-    copied = Prompts({"checklist": EARLIER})
-    assert copied.render("checklist", **values) == Prompts({}).render("checklist", **values)
-    assert not copied.changed("checklist")
-    assert Prompts({"checklist": EARLIER + "Be brief."}).changed("checklist")
+@pytest.mark.parametrize("path", EARLIER, ids=lambda path: path.stem)
+def test_a_projects_copy_of_an_earlier_prompt_is_no_change(path):
+    text = path.read_text(encoding="utf-8")
+    assert not Prompts({path.stem: text}).changed(path.stem)
+    assert Prompts({path.stem: text + "Be brief."}).changed(path.stem)
+
+
+def test_copies_of_earlier_prompts_still_draft(curator, endpoint):
+    (curator.root / "prompts").mkdir(exist_ok=True)
+    for path in EARLIER:
+        (curator.root / "prompts" / path.name).write_bytes(path.read_bytes())
+    assert curator.draft()["drafted"] == 3
+    assert not any("One referent" in call.prompt for call in endpoint.calls)
