@@ -13,7 +13,7 @@ from ...core.samples.mismatches import CHECKLIST, between_languages, left_behind
 from ...core.samples.records import Content, Question, Revision, Sample
 from ...core.samples.tasks import Task
 from .attempts import ask_about
-from .checklists import free_points, passed_untouched, read_checklist
+from .checklists import free_points, passed_untouched, read_checklist, without_free_points
 from .drafts import Draft, check_lengths
 from .languages import language_fault
 
@@ -50,7 +50,7 @@ def aligned(project: OpenProject, vlm: Vlm, task: Task, sample: Sample, history:
             checklist = read_checklist(values[CHECKLIST])
             checklist += [item for item in _added_by_people(history) if item not in checklist]
             free = passed_untouched(project, vlm, sample, [item for item in checklist if item not in fixed.checklist])
-            kept = tuple(item for item in checklist if item not in free)
+            kept = without_free_points(checklist, free)
             if kept and protocol.scoring_fault(kept):
                 kept = protocol.reweighted(kept)
             content = content.model_copy(update={"checklist": kept})

@@ -53,7 +53,7 @@ def with_checklist(project: OpenProject, vlm: Vlm, task: Task, sample: Sample, c
         checklist = read_checklist(values.get("checklist"))
         whole(checklist)
         free = passed_untouched(project, vlm, sample, checklist)
-        return whole([item for item in checklist if item not in free], free_points(free))
+        return whole(without_free_points(checklist, free), free_points(free))
 
     request = checklist_request(project, vlm, task, sample, content)
     return ask_about(project, vlm, sample, request, parse, list_key="checklist")
@@ -85,7 +85,16 @@ def passed_untouched(project: OpenProject, vlm: Vlm, sample: Sample, checklist: 
     return [item for item in items if answers[item.question] == item.expected]
 
 
+def without_free_points(checklist: Sequence[Question], passed: Sequence[Question]) -> tuple[Question, ...]:
+    """What both the source and a perfect edit pass is a question of consistency. R has no such counterpart."""
+    return tuple(
+        item.model_copy(update={"dimension": "VC"}) if item in passed else item
+        for item in checklist
+        if not (item in passed and item.dimension == "R")
+    )
+
+
 def free_points(passed: Sequence[Question]) -> str:
-    """The start of a fault that only came of dropping these questions."""
+    """The start of a fault that only came of not counting these questions."""
     quoted = ", ".join(f'"{item.question}"' for item in passed)
     return f"an image that was not edited at all passes {quoted}, and without that "

@@ -9,6 +9,7 @@ from ...core.samples.content_checks import fault_in
 from ...core.samples.records import DOES_NOT_APPLY, Content, Drafting, Question, Sample
 from ...core.samples.tasks import Template
 from ...core.settings import Settings
+from .checklists import without_free_points
 from .drafts import Draft, Dropped
 
 _SURE = 0.7  # Lower than for privacy: a poor draft only costs a rejection.
@@ -56,8 +57,9 @@ def draft_from_template(vlm: Vlm, sample: Sample, template: Template, settings: 
     def is_free_point(item: Question) -> bool:
         return settings.draft.verify and item.checks_edit and yes_or_no(item.question) == item.expected
 
-    checklist = [item for item in template.checklist if not is_free_point(item)]
-    if len(checklist) < len(template.checklist) and not any(item.checks_edit for item in checklist):
+    free = [item for item in template.checklist if is_free_point(item)]
+    checklist = without_free_points(template.checklist, free)
+    if free and not any(item.checks_edit for item in checklist):
         return Dropped(Drafting.SKIPPED, f"{DOES_NOT_APPLY}: the image passes its checklist with no edit")
     content = Content(
         sources=tuple(images),

@@ -158,12 +158,11 @@ def test_formulaic_wording_is_no_repeat(curator, endpoint, settings, text, reply
 FREE = {"dimension": "IF", "question": "Was a second shape added?", "expected": "no", "weight": 1}
 
 
-def test_a_question_that_the_untouched_source_passes_is_dropped(curator, endpoint):
+def test_a_question_that_the_untouched_source_passes_counts_as_consistency(curator, endpoint):
     endpoint.script = lambda call: call.kind == "checklist" and says(json.dumps([*CHECKLIST, FREE]))
     curator.draft()
-    assert [[item.question for item in draft.content.checklist] for draft in drafts(curator)] == [
-        [item["question"] for item in CHECKLIST]
-    ] * 3
+    dimensions = [[item.dimension for item in draft.content.checklist] for draft in drafts(curator)]
+    assert dimensions == [["IF", "VC", "VQ", "VC"]] * 3
     asked = next(call for call in endpoint.calls if call.kind == "untouched")
     assert list(questions_in(asked).values()) == ["Is the shape green?", FREE["question"]]
     assert "Paint" not in asked.prompt
