@@ -12,12 +12,12 @@ from ...core.formats.text import trimmed, well_formed
 from ...core.project import OpenProject
 from ...core.project.status import SampleStatus, sample_statuses
 from ...core.project.wholeness import Wholeness
-from ...core.reviews.approval import AUTHORING, all_rounds
+from ...core.reviews.approval import AUTHORING, MISMATCHES, all_rounds
 from ...core.reviews.boards import Ballot, Fields, Form
 from ...core.reviews.translating import translated
 from ...core.samples.checklist_lines import SHAPE
 from ...core.samples.mismatches import left_behind
-from ...core.samples.records import MAX_IMAGES, Decision
+from ...core.samples.records import MAX_IMAGES, Decision, Verdict
 from ...core.settings import Round
 from .captions import Captions
 from .known_bad import known_bad_ballots
@@ -88,7 +88,7 @@ class ReviewBoard:
         task = self._tasks[ballot.task]
         shown = shown_as(self._project, ballot.subject, self._wholeness)
         assert shown
-        captions = Captions(shown, ballot.due, self._project.settings.review.language)
+        captions = Captions(shown, ballot.due, self._project.settings.review.language, bool(ballot.fixer))
         guidance = f"{task.guidance} {self._say('For example: “{example}”').format(example=task.examples[0])}"
         if shown.rendering:
             guidance = f"{captions.rendering} {self._say('Check that the target is the right answer.')}"
@@ -105,7 +105,7 @@ class ReviewBoard:
             images[f"image{slot}"] = asset
         prefill = {name: [for_box(text)] for name, text in shown.texts.items()}
         prefill["checklist"] = shown.checklist_lines
-        return Form(texts, images, prefill, _further_verdicts(shown))
+        return Form(texts, images, prefill, _further_verdicts(shown, ballot))
 
     def receive(self, decision: Decision, fields: Fields) -> Decision:
         def text(name: str) -> str:
@@ -131,20 +131,27 @@ class ReviewBoard:
             self._project.protocols,
         )
         check_settles(self._round, outcome, shown)
+        if outcome == Verdict.REJECT and self._is_barred_as_author(decision):
+            raise Malformed("a fix is not rejected by its own author")
         decision = replace(decision, verdict=outcome, reason=reason)
         record(self._project, decision, content)
         return decision
+
+    def _is_barred_as_author(self, decision: Decision) -> bool:
+        revision = self._project.ledger.revision(decision.subject)
+        is_author = revision is not None and revision.person == decision.reviewer
+        return is_author and not self._project.settings.review.solo and self._round is not MISMATCHES
 
 
 def review_boards(project: OpenProject) -> list[ReviewBoard]:
     return [ReviewBoard(project, round) for round in all_rounds(project.settings)]
 
 
-def _further_verdicts(shown: Shown) -> dict[str, str]:
+def _further_verdicts(shown: Shown, ballot: Ballot) -> dict[str, str]:
     """The verdicts that this sample allows beyond the usual ones, each with its key."""
     keys = {}
     if shown.can_redraft:
         keys["redraft"] = "9"
-    if shown.mismatches:
+    if shown.mismatches and not ballot.fixer:
         keys["overrule"] = "0"
     return keys | {verdict: f"shift+{verdict[-1]}" for verdict in shown.candidates}

@@ -17,6 +17,7 @@ class Captions:
     shown: Shown
     due: Due | None
     language: str
+    for_fixer: bool = False
 
     @property
     def notice(self) -> str:
@@ -27,7 +28,11 @@ class Captions:
                 f"The checklist has {len(shown.checklist):,} questions, and the limit is {MAX_QUESTIONS}. "
                 "Write a shorter one, or reject the sample."
             )
-        return _sentences(dispute_notice(self.due, self.language), shown.flag, self._wholeness())
+        if self.for_fixer:
+            advice = self._say("This is your own fix. Complete it, or accept to leave it to the next reviewer.")
+        else:
+            advice = self._say("Fix them, or choose overrule if they do agree.") if shown.mismatches else ""
+        return _sentences(dispute_notice(self.due, self.language), self._say(shown.flag), self._wholeness(), advice)
 
     @property
     def difficulty(self) -> str:
@@ -55,10 +60,7 @@ class Captions:
     def _wholeness(self) -> str:
         if self.shown.mismatches:
             mismatches = "; ".join(map(self._say, self.shown.mismatches))
-            return _sentences(
-                self._say("The texts disagree: {mismatches}.").format(mismatches=mismatches),
-                self._say("Fix them, or choose overrule if they do agree."),
-            )
+            return self._say("The texts disagree: {mismatches}.").format(mismatches=mismatches)
         if self.shown.left_behind:
             parts = ", ".join(map(self._say, self.shown.left_behind))
             return self._say("A fix left these as they were: {parts}. Check that they still fit.").format(parts=parts)

@@ -12,8 +12,6 @@ from .api import PREFILL
 from .routing import Offer
 from .tasks import Ticket, fields_of
 
-_TO_FIXER = "This is your own fix. Complete it, or accept to leave it to the next reviewer."
-
 
 @dataclass(frozen=True)
 class TaskContent:
@@ -42,8 +40,6 @@ def content_of(ticket: Ticket, offer: Offer, form: Form, addresses: Mapping[str,
         notices.append(
             translated(language, f"Your answer did not count: {offer.returned.reason}. Please answer again.")
         )
-    if offer.to_fixer:
-        notices.append(translated(language, _TO_FIXER))
     if form.texts.get("notice"):
         notices.append(form.texts["notice"])
     images = {slot: addresses[asset] if asset else "" for slot, asset in form.images.items()}

@@ -23,7 +23,7 @@ class Ballot:
     task: str
     due: Due
     optional: bool = False  # nothing waits for it
-    fixer: str = ""  # who wrote it and cannot vote, but should see what their fix left undone
+    fixer: str = ""  # who cannot vote on it, and gets a form of their own to see what their fix left undone
 
 
 @dataclass(frozen=True)

@@ -17,5 +17,5 @@ def dispute_notice(due: Due | None, language: str = "en") -> str:
 
 def _reason(reason: str, language: str) -> str:
     """A listed fault is ours to translate, and the note after it is the reviewer's."""
-    fault, colon, note = reason.rstrip(".。").partition(": ")
+    fault, colon, note = reason.rstrip(".?!。？！").partition(": ")
     return translated(language, fault) + colon + note

@@ -90,11 +90,17 @@ def left_behind(history: Sequence[Revision]) -> list[str]:
         changed = {name for name in new if new[name] != old.get(name)}
         behind = seen[-1][1]
         # A part that is added, such as a missing language, is written to fit the others.
-        is_catching_up = changed & old.keys() <= behind
+        is_catching_up = changed & old.keys() <= behind or _reconciles(earlier.content, revision.content)
         behind = behind - changed if is_catching_up else new.keys() - changed
         behind = next((then for wordings, then in seen if wordings == new and len(then) < len(behind)), behind)
         seen.append((new, set() if revision.fixer else behind))
     return [name for name in seen[-1][0] if name in seen[-1][1]]
+
+
+def _reconciles(before: Content, after: Content) -> bool:
+    """Whether a fix makes languages agree that did not."""
+    differed = between_languages(before.instructions, before.explicit)
+    return bool(differed) and not between_languages(after.instructions, after.explicit)
 
 
 def _wordings(content: Content) -> dict[str, str]:

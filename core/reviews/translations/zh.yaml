@@ -57,6 +57,8 @@ Fix them, or choose overrule if they do agree.: 请修改；如果其实一致�
 This is your own fix. Complete it, or accept to leave it to the next reviewer.: 这是你自己的修改。请把它改完整，或选“通过”交给下一位审核人。
 The checklist has {number} questions, and the limit is {limit}. Write a shorter one, or reject the sample.: 检查清单有 {number} 个问题，上限为 {limit}。请精简，或拒绝该样本。
 "Your answer did not count: {reason}. Please answer again.": 你的回答未被计入：{reason}。请重新回答。
+A redraft ("{note}") was asked for and not written ({reason}). Fix this text, or reject it.: 有人要求重写（“{note}”），但没有写成（{reason}）。请修改这段文本，或拒绝该样本。
+Another candidate was asked for and not written ({reason}). Fix this text, or reject it.: 有人选了其他候选，但没有写成（{reason}）。请修改这段文本，或拒绝该样本。
 
 # Why an answer goes back
 no verdict was chosen: 没有选择结论
@@ -71,6 +73,7 @@ it is marked as fixed, but nothing was changed: 选了“修改”，但没有�
 this sample has no other candidate: 该样本没有其他候选指令
 "the verdict must name one of the other candidates: {candidates}": 须指明其他候选中的一个：{candidates}
 its texts still disagree; fix them, or choose overrule if they do agree: 各段文本仍不一致，请修改；如果其实一致，请选“确认一致”
+a fix is not rejected by its own author: 不能拒绝自己的修改
 the checklist is empty: 检查清单是空的
 the checklist has {number} questions, and the limit is {limit}: 检查清单有 {number} 个问题，上限为 {limit}
 the checklist asks the same question twice: 检查清单里有重复的问题

@@ -59,11 +59,6 @@ def write_note(page, text):
     page.locator(".ew-form h2").click()
 
 
-def decisions(curator):
-    with curator.open() as project:
-        return [(decision.verdict.value, decision.reason) for decision in project.ledger.decisions()]
-
-
 def current(curator):
     with curator.open() as project:
         return project.ledger.current(project.ledger.samples()[0])
@@ -106,7 +101,7 @@ def test_a_raised_quorum_keeps_the_link_and_a_dispute_shows_its_reasons_without_
 
     page = visit(x, link)
     look(page, "dispute")
-    assert page.inner_text(".ew-notice") == "Disputed: 1 to accept, 1 to reject. Reasons: unclear: which shape?."
+    assert page.inner_text(".ew-notice") == "Disputed: 1 to accept, 1 to reject. Reasons: unclear: which shape."
     assert a.email not in page.inner_text("body") and b.email not in page.inner_text("body")
     submit(page, "1")
     assert sync(project)["approved"] == 1
@@ -131,7 +126,7 @@ def test_a_fix_that_its_author_changes_to_a_rejection_is_not_released(project, s
     assert "Paint it teal." not in [row["instruction"] for row in rows_of(project.release("--preview"))]
 
 
-def test_reviewers_choose_a_candidate_or_ask_for_a_redraft(project, server, visit):
+def test_reviewers_choose_a_candidate_or_ask_for_a_redraft(project, server, visit, endpoint):
     a = server.people["a"]
     project.set_tasks(task(quota=2))
     project.draft()
@@ -142,21 +137,21 @@ def test_reviewers_choose_a_candidate_or_ask_for_a_redraft(project, server, visi
     assert page.inner_text(".ew-difficulty") == "Difficulty: hard. The candles overlap. Skills: counting."
     expect(page.locator(".ew-candidates")).to_contain_text("[candidate 3] Difficulty: easy.\nMelt shape")
     assert "overrule" not in page.inner_text(".ew-verdict")
-    submit(page, "Shift+Digit3")
-    await_task(page)
     submit(page, "9")
-    assert sync(project)["recorded"] == {"choose": 1, "returned": 1}
-    with project.open() as opened:
-        texts = [opened.ledger.current(sample).content.instruction for sample in opened.ledger.samples()]
-    assert sum(text.startswith("Melt shape") for text in texts) == 1
+    assert sync(project)["recorded"] == {"returned": 1}
+    await_task(page)
+    submit(page, "Shift+Digit3")
 
-    (returned,) = [task_ for task_ in a.tasks(link) if "a redraft needs a reason" in task_["data"]["notice"]]
-    page = visit(a, link.replace("labeling=1", f"task={returned['id']}"))
+    page = visit(a, link)
+    expect(page.locator(".ew-notice")).to_contain_text("a redraft needs a reason")
     write_note(page, "Use the corner.")
     page.locator(".ew-verdict").get_by_text("redraft").click()
     with page.expect_response(lambda reply: reply.request.method == "POST" and "/annotations" in reply.url):
-        page.keyboard.press("Control+Enter")
-    assert sync(project)["recorded"] == {"redraft": 1} and decisions(project)[-1] == ("redraft", "Use the corner.")
+        page.get_by_text("Submit", exact=True).click()
+    assert sync(project)["recorded"] == {"choose": 1, "redraft": 1}
+    assert any("Use the corner." in call.prompt for call in endpoint.calls if call.is_draft)
+    texts = [prefill_of(task_)["instruction_en"][0] for task_ in a.answer_all(link)]
+    assert sorted(text[:4] for text in texts) == ["Melt", "Pain"] and sync(project)["approved"] == 2
 
 
 def test_a_half_done_fix_goes_back_to_its_fixer_and_then_waits_to_be_fixed_or_overruled(project, server, visit):
@@ -174,7 +169,10 @@ def test_a_half_done_fix_goes_back_to_its_fixer_and_then_waits_to_be_fixed_or_ov
     look(page, "fixer")
     expect(page.locator(".ew-notice")).to_contain_text("your own fix")
     expect(page.locator(".ew-notice")).to_contain_text("instruction_en has 9, and instruction_zh has 7")
-    submit(page, "0")  # Its author's word lifts nothing.
+    assert "overrule" not in page.inner_text(".ew-form")
+    submit(page, "5")
+    assert sync(project)["recorded"] == {"returned": 1}
+    a.answer(a.next_task(link), "overrule")  # Its author's word lifts nothing.
     assert sync(project)["approved"] == 0 and a.next_task(link) is None
     approving = b.next_task(link)
     assert approving["data"]["notice"].startswith("The texts disagree")
@@ -237,15 +235,17 @@ def test_a_project_of_an_earlier_release_gets_the_new_layout_and_keeps_its_answe
     assert sync(project)["recorded"] == {"choose": 1}
 
 
-def test_a_layout_that_label_studio_refuses_gets_a_new_project_and_the_old_one_another_title(project, server):
+def test_a_refused_layout_gets_a_new_project_and_the_old_one_another_title(project, server, monkeypatch):
     a = server.people["a"]
     project.set_tasks(task(quota=2))
     project.draft()
     old = sync(project)["review"]["url"]
     a.answer(a.tasks(old)[0])
-    project.set(languages=["en"])
+    # Label Studio keeps a control that answers have used.
+    render = board.render
+    monkeypatch.setattr(board, "render", lambda *path, **values: render(*path, **values).replace('"verdict"', '"vote"'))
     assert "Round review has a new link" in project.attempt("review").err
     new = sync(project)["review"]["url"]
     titles = [a.call("GET", f"/api/projects/{project_of(link)}/")["title"] for link in (old, new)]
     assert titles == [f"(closed {project_of(old)}) review: bench", "review: bench"]
-    assert a.next_task(old) is None and len(a.answer_all(new)) == 1
+    assert a.next_task(old) is None and len(a.tasks(new)) == 1
