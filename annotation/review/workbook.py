@@ -60,7 +60,7 @@ def write_workbook(path: Path, columns: Sequence[str], rows: Sequence[SheetRow],
     book = Workbook()
     sheet = book.worksheets[0]
     sheet.title = "review"
-    sheet.freeze_panes = "A2"
+    sheet.freeze_panes = "B2"
     for place, column in enumerate(columns, 1):
         _write(sheet, 1, place, column).font = Font(bold=True)
         sheet.column_dimensions[get_column_letter(place)].width = _width(column)

@@ -101,7 +101,7 @@ a box is empty or outside the image: 有一个框是空的或在图片之外
 one of {choices} must be chosen: 须从 {choices} 中选择一项
 
 # The page beside a sheet
-"{number} samples.": 共 {number} 个样本。
+"Samples: {number}.": 共 {number} 个样本。
 ? In {sheet}, write `accept` or `reject` under `verdict`, with a `reason` for a rejection. To correct a sample, edit its instruction or checklist and write `fix`.
 : 请在 {sheet} 的 `verdict` 列填写 `通过` 或 `拒绝`，拒绝时在 `reason` 列写明理由。要改正样本，请编辑指令或检查清单，并填写 `修改`。
 Write `candidate 2` to take that candidate, or `redraft` with a `reason` to get a new draft for the same images.: 填写 `候选 2` 可改用该候选；填写 `重写` 并在 `reason` 列说明，可为同样的图片重新起草。

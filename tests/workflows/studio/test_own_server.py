@@ -8,6 +8,7 @@ from contextlib import suppress
 import httpx
 import pytest
 
+from editwright.annotation.studio.api import Studio
 from editwright.annotation.studio.install import server_program
 from support.curator import free_port, rows_of
 from support.studio import Account, await_task, open_as, submit
@@ -49,7 +50,7 @@ def is_up(url):
     return False
 
 
-def test_a_round_runs_to_a_full_release(curator, url, browser):
+def test_a_round_runs_to_a_full_release(curator, url, browser, monkeypatch):
     owner, reviewer = (Account(f"{url}/user/signup/", f"{name}@example.org") for name in ("owner", "reviewer"))
     token = owner.call("POST", "/api/token/")["token"]
     layout = '<View><Text name="text" value="$text"/></View>'
@@ -58,6 +59,10 @@ def test_a_round_runs_to_a_full_release(curator, url, browser):
     curator.draft()
     (round,) = curator.run("review")["rounds"]
     assert round["waiting_for"] == {owner.email: 3, reviewer.email: 3}
+    with monkeypatch.context() as unchanged:
+        for change in ("set_data", "set_layout", "set_title"):
+            unchanged.delattr(Studio, change)
+        assert curator.run("review")["rounds"][0]["sent"] == 0
 
     page = open_as(browser, reviewer, round["url"])
     submit(page, "1")

@@ -6,6 +6,7 @@ import httpx
 import psutil
 import pytest
 
+from editwright.annotation.studio.api import Studio
 from support.curator import COMMAND, rows_of, task
 from support.endpoint import candidate, draft_json, says
 from support.studio import await_task, chromium, open_as, prefill_of, result_for, submit
@@ -19,7 +20,7 @@ def sync(curator):
     return result | {round["round"]: round for round in result["rounds"]}
 
 
-def test_samples_go_through_both_rounds_and_a_dispute_to_a_full_release(server, load):
+def test_samples_go_through_both_rounds_and_a_dispute_to_a_full_release(server, load, monkeypatch):
     curator = server.owner
     a, b, x, y, z = server.people.values()
 
@@ -38,7 +39,10 @@ def test_samples_go_through_both_rounds_and_a_dispute_to_a_full_release(server, 
     curator.set_tasks(task(quota=3, guidance="Keep <i>$image1</i> as text."))
     curator.draft()
     link = sync(curator)["review"]["url"]
-    assert sync(curator)["review"]["sent"] == 0
+    with monkeypatch.context() as unchanged:
+        for change in ("set_data", "set_layout", "set_title"):
+            unchanged.delattr(Studio, change)
+        assert sync(curator)["review"]["sent"] == 0
 
     with chromium() as browser:
         page = open_as(browser, a, link)
