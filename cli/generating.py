@@ -1,4 +1,4 @@
-"""The command that runs an editor over a benchmark."""
+"""The commands that run editors: over a benchmark, and over a project's drafts."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -6,12 +6,23 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .app import app
-from .options import AsJson, Benchmark, Config, Images, Layout, Mapping, Only, Split
-from .printing import show
+from ..core.formats.words import count
+from .app import HERE, app
+from .options import AsJson, Benchmark, Config, DryRun, Images, JudgeModel, JudgeUrl, Layout, Mapping, Only, Split
+from .printing import show, span, table, usage_words
 
 if TYPE_CHECKING:
     from ..evaluation.editing.generate import Generated
+    from ..evaluation.piloting.separation import Separation
+    from ..workflows.piloting.pilot import Piloted
+
+_MARKS = {
+    "all-pass": "that every editor passes",
+    "alike": "on which all score alike",
+    "all-fail": "that every editor fails. These stay: each is hard or broken, so look at the report",
+    "incomplete": "with no result from an editor or a judge. Run this again to retry them",
+}
+_SHOWN = 5  # samples of each mark
 
 
 @app.command()
@@ -79,6 +90,110 @@ def generate(
         api_key_env=api_key_env,
     )
     show(as_json, result, _generated_lines(result))
+
+
+@app.command()
+def pilot(
+    editor: Annotated[list[str], typer.Option(metavar="NAME", help="As for `generate`. Repeat it for each editor.")],
+    url: Annotated[
+        list[str] | None,
+        typer.Option("--url", metavar="URL", help="Of the editors that are models' names, or one for each editor."),
+    ] = None,
+    api_key_env: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="The variable with the key for --url, or one for each.")
+    ] = None,
+    price: Annotated[
+        list[float] | None, typer.Option(min=0, metavar="AMOUNT", help="What one image costs, or one for each editor.")
+    ] = None,
+    option: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="For every editor, such as seed=1. Repeat it.")
+    ] = None,
+    judge_url: JudgeUrl = None,
+    judge_model: JudgeModel = None,
+    only: Only = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Pick others for the drafts that all pass or score alike on.")
+    ] = False,
+    budget: Annotated[
+        float | None,
+        typer.Option(min=0, metavar="AMOUNT", help="This run's limit: money if all have prices, else calls."),
+    ] = None,
+    dry_run: DryRun = False,
+    as_json: AsJson = False,
+) -> None:
+    """Run editors and the judge on the drafts, and mark those that do not tell the editors apart."""
+    from ..evaluation.editing.options import parse_options
+    from ..workflows.piloting.editors import EditorOptions
+    from ..workflows.piloting.pilot import pilot
+    from ..workflows.scoring.judges import JudgeOptions
+
+    editors = EditorOptions(editor, (), url or (), api_key_env or (), price or (), parse_options(option or ()))
+    judges = JudgeOptions(judge_url or (), judge_model or ())
+    result = pilot(HERE, editors, judges, only=only or (), budget=budget, replace=replace, dry_run=dry_run)
+    show(as_json, result, _piloted_lines(result))
+
+
+def _piloted_lines(result: "Piloted") -> Iterator[str]:
+    spent = count(sum(result.edits.values()), "edit")
+    if result.edit_cost:
+        spent += f" costing {result.edit_cost:g}"
+    spent += f" and, to judge, {usage_words(result.usage)}"
+    size = f"{count(result.drafts, 'draft')} with {count(len(result.edits), 'editor')}"
+    if not (result.before and result.after):
+        yield f"A pilot of {size} would take about {spent}."
+        return
+    yield f"Piloted {size}: {spent}."
+    for mark, words in _MARKS.items():
+        samples = [sample for sample in result.samples if sample.mark == mark]
+        if samples:
+            yield f"{len(samples):,} {words}:"
+        for sample in samples[:_SHOWN]:
+            note = "replaced" if sample.replaced else sample.reason
+            yield f"  {sample.id} ({sample.task}): {' '.join(sample.instruction.split())[:60]}" + (
+                f" [{note}]" if note else ""
+            )
+        if len(samples) > _SHOWN:
+            yield f"  and {len(samples) - _SHOWN:,} more, which --json lists"
+    going = result.before.samples - result.after.samples
+    if result.before.samples:
+        yield ""
+        yield from table(
+            _separation_rows({"Before": result.before, "After": result.after} if going else {"Now": result.before})
+        )
+        yield ""
+    if any(sample.replaced for sample in result.samples):
+        yield f"Replaced {count(going, 'draft')}. Run `make stage-3` to draft the new picks, then pilot again."
+    elif going:
+        yield f'"After" leaves out the {count(going, "draft")} that --replace would replace.'
+    if result.over_budget:
+        yield "The budget is used up. Run this again to go on."
+    yield from (f"Warning: {warning}" for warning in result.warnings)
+    yield f"Open {result.report}"
+
+
+def _separation_rows(columns: dict[str, "Separation"]) -> Iterator[list[str]]:
+    def cell(value: float | None, low: float | None = None, high: float | None = None) -> str:
+        if value is None:
+            return "–"
+        return f"{value:.1f}" if low is None else f"{value:.1f} ({span(low, high)})"
+
+    def gap_cell(part: "Separation", first: str, second: str) -> str:
+        for gap in part.gaps:
+            if {gap.better, gap.worse} == {first, second}:
+                ahead = "" if gap.better == first else f" for {second}"
+                return f"{cell(gap.difference, gap.low, gap.high)}{ahead}, {'real' if gap.real else 'may be chance'}"
+        return "–"
+
+    parts = list(columns.values())
+    yield ["0 to 100 (95% interval)", *columns]
+    yield ["Drafts", *(f"{part.samples:,}" for part in parts)]
+    for name in parts[0].scores:
+        estimates = [part.scores.get(name) for part in parts]
+        yield [name, *(cell(one.score, one.low, one.high) if one else "–" for one in estimates)]
+    if parts[0].gaps:
+        yield ["Variance", *(cell(part.variance) for part in parts)]
+    for gap in parts[0].gaps:
+        yield [f"{gap.better} over {gap.worse}", *(gap_cell(part, gap.better, gap.worse) for part in parts)]
 
 
 def _generated_lines(result: "Generated") -> Iterator[str]:

@@ -46,6 +46,7 @@ JOBS = {
         "rank": "Fit Elo ratings to any file of pairwise votes.",
     },
     "Test the benchmark": {
+        "pilot": "Try editors on the drafts; replace those that all pass.",
         "audit": "Flag questions and samples that measure nothing.",
         "validate": "Measure the judge against a reference or people's ratings.",
         "study": "Have people compare or rate outputs blindly.",

@@ -1,12 +1,13 @@
 """The commands for stage 6: release, diff, gallery, publish and withdraw."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..core.errors import EditwrightError
 from ..core.formats.words import count
 from .app import HERE, app
 from .options import AsJson, DryRun, Release
@@ -14,6 +15,7 @@ from .printing import fields_of, show
 
 if TYPE_CHECKING:
     from ..release.building.build import Released
+    from ..release.building.readiness import Readiness
     from ..release.publishing import Published
     from ..workflows.curating.releasing import Difference
     from ..workflows.curating.takedown import Takedown
@@ -26,11 +28,20 @@ def release(
     when_reviewed: Annotated[
         bool, typer.Option("--when-reviewed", help="Do nothing while any sample still waits for a person.")
     ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Report what it would hold and lack, and write nothing.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Stage 6: write the samples that pass the gates as a new version of the data set."""
-    from ..workflows.curating.releasing import StillInReview, release, release_when_reviewed
+    from ..workflows.curating.releasing import StillInReview, readiness, release, release_when_reviewed
 
+    if dry_run:
+        if when_reviewed:
+            raise EditwrightError("--dry-run reports on the samples as they are now. Leave out --when-reviewed.")
+        report = readiness(HERE, preview=preview, version=version)
+        show(as_json, {"path": None, "written": False, "readiness": report}, _readiness_lines(report))
+        return
     workflow = release_when_reviewed if when_reviewed else release
     result = workflow(HERE, preview=preview, version=version)
     if isinstance(result, StillInReview):
@@ -105,16 +116,34 @@ def withdraw(
 
 
 def released_lines(result: "Released") -> Iterator[str]:
-    from ..release.building.gates import FIXES
-
     size = f"{count(result.samples, 'sample')} in {count(result.tasks, 'task')}"
     yield f"Released {result.path.name}: {size}." if result.written else f"{result.path.name} is up to date: {size}."
     if result.held_out:
         yield f"  {result.held_out:,} more are held out in {result.held_out_path}."
-    for gate, number in result.left_out.items():
-        yield f"  Left out {number:,} {gate}: {FIXES[gate]}."
+    yield from _left_out_lines(result.left_out)
     yield "Load it with:"
     yield f'  datasets.load_dataset({json.dumps(str(result.path), ensure_ascii=False)}, split="test")'
+
+
+def _readiness_lines(report: "Readiness") -> Iterator[str]:
+    size = count(report.samples, "sample")
+    if report.refusal:
+        yield f"The release would be refused. {report.refusal}"
+    else:
+        yield (
+            f"Would release {report.version}: {size}." if report.is_new else f"{report.version} is up to date: {size}."
+        )
+    if report.samples:  # Otherwise the refusal has listed them.
+        yield from _left_out_lines(report.left_out)
+    yield "Readiness:"
+    yield from report.lines()
+
+
+def _left_out_lines(left_out: Mapping[str, int]) -> Iterator[str]:
+    from ..release.building.gates import FIXES
+
+    for gate, number in left_out.items():
+        yield f"  Left out {number:,} {gate}: {FIXES[gate]}."
 
 
 def _in_project(path: Path | None) -> str | None:
@@ -132,7 +161,7 @@ def _difference_lines(result: "Difference") -> Iterator[str]:
     yield from (line("+", id) for id in changes.added)
     yield from (line("-", id) for id in changes.removed)
     yield from (line("~", id, ", ".join(fields)) for id, fields in changes.changed.items())
-    yield from (line(".", id, "credits or review level") for id in changes.annotated)
+    yield from (line(".", id, "credits, tags or review level") for id in changes.annotated)
     if changes.scoring:
         yield f"Scoring: {', '.join(changes.scoring)}."
     if changes.metadata:

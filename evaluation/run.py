@@ -8,7 +8,7 @@ from pathlib import Path
 from ..core import settings
 from ..core.errors import EditwrightError
 from ..core.formats.hashing import digest
-from ..core.models.spending import Usage
+from ..core.models.spending import Budget, Usage
 from ..core.models.weights import trained_on
 from ..core.progress import notice
 from ..core.workspace.folder import open_workspace
@@ -82,10 +82,14 @@ def open_run(
     scores: Path | None = None,
     scale: str | None = None,
     controls: bool = False,
+    budget: Budget | None = None,
     dry_run: bool = False,
     root: Path = Path(),
 ) -> Generator[Run]:
-    """Read a benchmark and its outputs into the workspace under `out`. The .env in `root` has the judges' keys."""
+    """Read a benchmark and its outputs into the workspace under `out`. The .env in `root` has the judges' keys.
+
+    A `budget` that is shared with other work takes the place of the one in `spending`.
+    """
     check_folder(out, benchmark.fixed_folder)
     part = {listing.id for listing in spread(named_part(benchmark.listings, only))[:limit]}
     is_whole = len(part) == len(benchmark.listings)
@@ -111,7 +115,7 @@ def open_run(
             add_controls(handed_in, plan.cases, pictures)
         measurer = Measurer(workspace, plan, similarity_models)
         plan = measurer.plan
-        panel = JudgePanel(workspace, needed, plan, spending)
+        panel = JudgePanel(workspace, needed, plan, spending, budget)
         conditions = Conditions(
             release=plan.release.hash,
             judges=panel.conditions,

@@ -10,7 +10,7 @@ from ..core.formats.templates import for_script, render
 from ..core.images import decode, encode
 from ..core.progress import cores, in_parallel, progress
 from ..core.workspace.assets import suffix_of
-from .contents.manifest import read_manifest
+from .contents.manifest import DIFFICULTY_FIELDS, read_manifest
 from .contents.rows import Row
 from .reading import rows_of
 
@@ -56,6 +56,7 @@ def _entry(folder: Path, row: Row) -> dict[str, Any]:
     entry["key"] = row.get("key")
     if row.get("family"):
         entry["rendered"] = f"rendered: {row['family']}, {row['difficulty']}"
+    entry |= {key: row[key] for key in DIFFICULTY_FIELDS if row.get(key)}
     entry["images"] = [_save_image(folder, image["bytes"]) for image in row["source_images"]]
     entry["target"] = _save_image(folder, row["target_image"]["bytes"]) if row["target_image"] else None
     return entry

@@ -1,6 +1,6 @@
 """Checking a release against its checksums, its schema and its manifest."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from ..core.errors import EditwrightError, first_line
 from .contents import checksums
 from .contents.manifest import FILE_NAME, Manifest, ManifestSample, matches_its_hash, read_manifest
-from .contents.rows import Row, manifest_sample
+from .contents.rows import Row, instruction_columns, manifest_sample
 
 _LISTED = 20
 _COLUMNS = {
@@ -66,6 +66,7 @@ def _shard_differences(release: Path, manifest: Manifest) -> Iterator[str]:
 
     unseen = {sample.id: sample for sample in manifest.samples}
     columns = _COLUMNS | {"key"} if manifest.imported_keys else _COLUMNS
+    by_language = manifest.language_columns
     listed = set(manifest.shard_names)
     present = {path.relative_to(release).as_posix() for path in release.glob("data/*.parquet")}
     for name in sorted(listed ^ present):
@@ -79,16 +80,20 @@ def _shard_differences(release: Path, manifest: Manifest) -> Iterator[str]:
                 continue
             for batch in shard.iter_batches(100):
                 for row in batch.to_pylist():
-                    yield from _row_differences(row, unseen.pop(row["id"], None), preview=manifest.preview)
+                    yield from _row_differences(row, unseen.pop(row["id"], None), by_language, preview=manifest.preview)
         except (pa.ArrowException, OSError, KeyError, TypeError, ValidationError) as error:
             yield f"{name} cannot be read as samples ({first_line(error)})"
     for id in unseen:
         yield f"sample {id} is in the manifest but not in the data"
 
 
-def _row_differences(row: Row, expected: ManifestSample | None, *, preview: bool) -> Iterator[str]:
+def _row_differences(
+    row: Row, expected: ManifestSample | None, by_language: Mapping[str, str], *, preview: bool
+) -> Iterator[str]:
     sample = manifest_sample(row)
     if sample != expected or row["instruction"] not in sample.instructions.values():
         yield f"sample {row['id']} differs from the manifest"
+    elif any(row.get(column, text) != text for column, text in instruction_columns(row, by_language).items()):
+        yield f"sample {row['id']} has another instruction in a language's column than in the manifest"
     elif row["review"] == "none" and not preview:
         yield f"sample {row['id']} is unreviewed, but this is a full release"

@@ -1,11 +1,12 @@
 """A curator's project as one Python object."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
+from PIL import Image
 
 from ..annotation.drafting.forecast import Forecast
 from ..core.models.spending import BATCH_PAUSE
@@ -15,6 +16,7 @@ from ..curation.importing.locating import TableOptions
 from ..curation.selection.overview import Pick
 from ..curation.selection.steering import Steered
 from ..release.building.build import Released
+from ..release.building.readiness import Readiness
 from .arguments import AnyPath, as_mapping, as_path, check_at_least, optional_path, public
 from .curating import (
     anonymizing,
@@ -31,6 +33,9 @@ from .curating.samples import sample_table
 from .notebook.pages import table_html
 from .opening import reading
 from .picks import steering
+from .piloting.editors import EditorOptions
+from .piloting.pilot import Piloted, pilot
+from .scoring.judges import Judge, JudgeOptions
 from .tables import frame_of
 
 _SYNC_PAUSE = 20
@@ -182,6 +187,45 @@ class Project:
         return drafting.draft(self.path, budget=budget, batch=batch, pause=pause, skip_failed=skip_failed)
 
     @public
+    def pilot(
+        self,
+        editors: Mapping[str, Callable[..., Image.Image] | str],
+        *,
+        url: str | Sequence[str] = (),
+        api_key_env: str | Sequence[str] = (),
+        price: float | Sequence[float] = (),
+        options: Mapping[str, object] | None = None,
+        judges: Sequence[Judge] = (),
+        only: str | Sequence[str] = (),
+        replace: bool = False,
+        budget: float | None = None,
+        dry_run: bool = False,
+    ) -> Piloted:
+        """Run editors and the judge on the drafts, and mark those that do not tell the editors apart.
+
+        A second call pays only for what is new. So if you change a function, give it a new name.
+
+        Args:
+            editors: Each by its name, as `generate` takes one: `{"sepia": sepia, "gpt-image-1": "gpt-image-1"}`.
+            url: The endpoint of the editors that are models' names; or one for each editor, with `""` for none.
+            api_key_env: The variable that holds that endpoint's key; or one for each editor.
+            price: What one image costs; or one for each editor.
+            options: For every editor, such as `{"seed": 1}`.
+            judges: In place of the project's.
+            only: Take just these tasks, subsets or ids.
+            replace: Pick others for the drafts that all pass or score alike on. `draft` then drafts those.
+            budget: This call's limit: money if every editor and hosted model has a price, else calls.
+            dry_run: Only estimate the calls and their cost.
+        """
+        check_at_least("budget", budget, 0)
+        prices = [price] if isinstance(price, int | float) else price
+        given = EditorOptions(
+            [*editors.values()], [*editors], _listed(url), _listed(api_key_env), prices, options or {}
+        )
+        chosen = JudgeOptions(given=judges)
+        return pilot(self.path, given, chosen, only=_listed(only), budget=budget, replace=replace, dry_run=dry_run)
+
+    @public
     def review(
         self,
         *,
@@ -233,6 +277,15 @@ class Project:
         return releasing.release(self.path, preview=preview, version=version)
 
     @public
+    def readiness(self, *, preview: bool = False) -> Readiness:
+        """What `release` would hold and lack, each lack with its fix. This writes nothing.
+
+        Args:
+            preview: Report on a preview release.
+        """
+        return releasing.readiness(self.path, preview=preview)
+
+    @public
     def status(self) -> status.Status:
         """Each task's funnel, and the next step."""
         return status.project_status(self.path)
@@ -259,6 +312,10 @@ class Project:
         samples = self.samples().filter(pl.col("state").is_in(["skipped", "set_aside"]).not_())
         shown = samples.select("id", "task", "instruction", "state", "source_images")
         return self.status()._repr_html_() + (table_html(shown, limit=6) if len(shown) else "")
+
+
+def _listed(texts: str | Sequence[str]) -> Sequence[str]:
+    return [texts] if isinstance(texts, str) else texts
 
 
 def _names(files: Sequence[AnyPath | Sequence[AnyPath]]) -> list[str]:

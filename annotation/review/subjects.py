@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from ...core.formats.limits import MAX_QUESTIONS
 from ...core.project import OpenProject
 from ...core.samples.checklist_lines import to_line
-from ...core.samples.records import Challenge, Consistency, Question, Rendering, Proposal
+from ...core.samples.records import Challenge, Consistency, Proposal, Question, Rendering
 
 # Stands in a cell or text box for what does not fit there. Sent back, it means "unchanged".
 NOT_SHOWN = "(too long to show here)"

@@ -1,4 +1,4 @@
-"""The curator's pins and vetoes, and what they mean for each sample."""
+"""The curator's pins and vetoes, what a pilot took out, and what they mean for each sample."""
 
 import json
 from collections import defaultdict
@@ -6,10 +6,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from ..samples.records import Sample
+from ..samples.records import Record, Sample
 from .database import Database
 
 EVERY_TASK = ""
+_PILOT_DROP = "pilot-drop:"  # with a sample's id, the name of a fact
 # An image's hash for each of a task's images, or None for one that is still to be chosen.
 PartBundle = tuple[str | None, ...]
 
@@ -31,11 +32,19 @@ class Steer:
         return all(image in (None, picture.image) for image, picture in zip(self.images, sample.sources, strict=True))
 
 
+class PilotDrop(Record):
+    """Why a pilot took a sample out. Models' scores decided it, so it is no `Steer` and names no person."""
+
+    reason: str
+    editors: tuple[str, ...]
+
+
 class Steering:
     """The pins and vetoes that stand. Where the two are about one image and task, the later one holds."""
 
     def __init__(self, db: Database) -> None:
         self._retired: dict[str, str] = dict(db.rows("SELECT sample, reason FROM retired"))
+        self._pilot_drops = pilot_drops(db)
         standing: dict[tuple[str, str, PartBundle], Steer] = {}
         for steer in steer_history(db):
             key = steer.action.removeprefix("un"), steer.task, steer.images
@@ -64,6 +73,9 @@ class Steering:
     def is_retired(self, sample: Sample) -> bool:
         return sample.id in self._retired
 
+    def is_dropped_by_pilot(self, sample: Sample) -> bool:
+        return sample.id in self._pilot_drops
+
     def why_set_aside(self, sample: Sample, *, stays: bool) -> str:
         """Empty if nothing takes the sample. Only a veto takes one that `stays`, as a reviewed or imported one does."""
         for picture in sample.sources:
@@ -74,6 +86,8 @@ class Steering:
             return ""
         if self._pins_near(sample):
             return "a pin took one of its images"
+        if self.is_dropped_by_pilot(sample):
+            return self._pilot_drops[sample.id].reason
         return self._retired.get(sample.id, "")
 
     def _pins_near(self, sample: Sample) -> list[Steer]:
@@ -99,6 +113,17 @@ def add_steers(db: Database, steers: Sequence[Steer]) -> None:
 def retire(db: Database, reasons: Mapping[str, str]) -> None:
     """Set these samples aside for as long as they are neither pinned nor worked on. `reasons` is by their ids."""
     db.run_many("INSERT OR REPLACE INTO retired VALUES (?, ?)", reasons.items())
+
+
+def pilot_drops(db: Database) -> dict[str, PilotDrop]:
+    """By sample. Like a retired one, a dropped sample is back as soon as it is pinned or worked on."""
+    facts = db.facts_named(_PILOT_DROP)
+    return {name.removeprefix(_PILOT_DROP): PilotDrop.model_validate(fact) for name, fact in facts.items() if fact}
+
+
+def set_pilot_drop(db: Database, sample: str, drop: PilotDrop | None) -> None:
+    """None takes a drop back."""
+    db.set_fact(_PILOT_DROP + sample, drop.model_dump() if drop else None)
 
 
 def bring_back(db: Database, samples: Iterable[str]) -> None:

@@ -8,9 +8,8 @@ from typing import Any
 
 from ...core.errors import EditwrightError
 from ...core.formats.hashing import digest
-from ...core.samples.records import Rendering
+from ...core.samples.records import DIFFICULTIES, Rendering
 from ...core.samples.tasks import Task, family_name
-from ...core.samples.records import DIFFICULTIES
 from .family import Family
 from .naming import failure_of, load_family
 from .samples import Rendered, render_sample

@@ -12,7 +12,6 @@ Scene = TypeVar("Scene")
 Wording = tuple[str, str]  # in English and in Chinese
 
 
-
 @dataclass(frozen=True)
 class Problem(Generic[Scene]):
     """One edit. A scene is any value that holds all that a picture shows, and that equals only a like scene."""

@@ -9,9 +9,8 @@ from PIL import Image
 
 from ...core.errors import EditwrightError
 from ...core.formats.hashing import digest
-from ...core.samples.records import Question, Reading
+from ...core.samples.records import DIFFICULTIES, Question, Reading
 from .canvas import Canvas
-from ...core.samples.records import DIFFICULTIES
 from .family import Family, Problem
 from .styles import Style
 

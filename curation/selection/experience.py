@@ -57,7 +57,8 @@ def experience_of(
             continue
         bundle = bundle_of(sample)
         at_fault = _at_fault(status, vetoed, fit, failures)
-        if status.steered_away and not at_fault:  # A redo or a pin let it go, which says nothing against it.
+        # A redo or a pin let it go, which says nothing against it.
+        if status.steered_away and not (at_fault or steering.is_dropped_by_pilot(sample)):
             continue
         past.earlier.append(bundle)
         for slot, image in enumerate(bundle):

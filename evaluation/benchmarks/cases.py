@@ -1,9 +1,14 @@
 """A sample and its task, as a protocol sees them."""
 
+from collections.abc import Sequence
+
 from pydantic import Field
 
 from ...core.samples.records import Consistency, Question, Reading, Record
 from ...core.samples.tasks import Edit
+
+DIFFICULTY = "difficulty "  # starts the name of a group
+SKILL = "skill "
 
 
 class NumberedQuestion(Question):
@@ -39,6 +44,14 @@ class Case(Record):
     def cluster(self) -> str:
         """Samples of one photo succeed and fail together, so they are resampled together."""
         return self.sources[0]
+
+
+def groups_of(family: str | None, difficulty: str | None, skills: Sequence[str]) -> tuple[str, ...]:
+    """The `groups` of one of our own samples."""
+    groups = [f"family {family}"] if family else []
+    if difficulty:
+        groups.append(DIFFICULTY + difficulty)
+    return (*groups, *(SKILL + skill for skill in dict.fromkeys(skills)))
 
 
 class TaskRules(Record):

@@ -83,8 +83,8 @@ class Pictures:
         self.db.set_fact(stamp, digest_bytes(data))
         return self.prepare(data)
 
-    def prepare_all(self, groups: Iterable[Sequence[bytes]], total: int) -> None:
-        with progress("Reading the release", total) as advance:
+    def prepare_all(self, groups: Iterable[Sequence[bytes]], total: int, label: str = "Reading the release") -> None:
+        with progress(label, total) as advance:
             for _ in in_parallel(lambda group: [*map(self.prepare, group)], groups, min(cores(), 8)):
                 advance(1)
 

@@ -12,7 +12,7 @@ from ...release.reading import rows_of
 from ..protocols import protocol_named
 from ..protocols.interface import ScoringProtocol
 from .benchmark import Job, Originals, instructions_given
-from .cases import Case, NumberedQuestion, TaskRules
+from .cases import Case, NumberedQuestion, TaskRules, groups_of
 from .imported_keys import ProjectKeys, names_with_keys
 from .naming import Listing
 from .pictures import Pictures
@@ -98,9 +98,19 @@ def _read_plan(release: Path, manifest: Manifest, pictures: Pictures) -> Plan:
         release=ReleaseInfo.model_validate(manifest, from_attributes=True),
         judging=manifest.judging,
         headline=manifest.rank_by,
+        remarks=_remarks(manifest),
         protocols=protocols,
         tasks={task.id: TaskRules.model_validate(task, from_attributes=True) for task in manifest.tasks},
         cases=tuple(_case(sample, rows[sample.id], pictures) for sample in manifest.samples),
+    )
+
+
+def _remarks(manifest: Manifest) -> tuple[str, ...]:
+    if not manifest.piloted_with:
+        return ()
+    return (
+        f"This release was filtered by a pilot with {', '.join(manifest.piloted_with)}, which biases its scores "
+        "against those editors and models like them.",
     )
 
 
@@ -133,7 +143,7 @@ def _case(sample: ManifestSample, row: Row, pictures: Pictures) -> Case:
         faces=row["faces"]["swapped"] + row["faces"]["blurred"],
         attribution=row["attribution"],
         key=sample.key or "",
-        groups=(f"family {sample.family}", f"difficulty {sample.difficulty}") if sample.family else (),
+        groups=groups_of(sample.family, sample.difficulty, sample.skills),
         readings=sample.readings,
     )
 

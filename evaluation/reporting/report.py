@@ -29,6 +29,7 @@ from ..results import (
     write_results,
 )
 from ..summary import CitedRelease, Conditions, Leaderboard, LeaderboardRow, ModelSummary, Summary
+from .breakdowns import breakdowns, plain_subsets
 from .cautions import cautions, typical_change
 from .figures import column_meanings, figure, score_cells
 from .leaderboard import coverage, leaderboards
@@ -65,6 +66,8 @@ def write_report(folder: Path, results: Results) -> Summary:
         "figure": figure,
         "count": count,
         "cells": score_cells,
+        "breakdowns": breakdowns,
+        "plain_subsets": plain_subsets,
         "column_meanings": column_meanings(boards),
         "dimension_names": {name for board in boards for name in board.models[0].dimensions},
     }

@@ -4,7 +4,7 @@ import os
 import shutil
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...core.errors import EditwrightError
@@ -21,7 +21,9 @@ from ..contents.figure import figure
 from ..contents.manifest import FILE_NAME, ChangeSummary, ManifestContent, complete_manifest, read_manifest
 from ..contents.shards import write_shards
 from .changes import BUMPS, Bump, Changes, compare
+from .gates import Gated, pass_gates
 from .planning import EarlierRelease, PlannedPart, PlannedRelease, latest_release, plan_release
+from .readiness import Readiness, assess
 from .splitting import Copies
 from .versioning import next_version
 
@@ -44,31 +46,48 @@ class Released:
     held_out: int
     """The number of samples in the private part."""
     held_out_path: Path | None
+    readiness: Readiness
+    """What a curator should know before sharing it."""
+
+
+@dataclass(frozen=True)
+class _Versioned:
+    """The version that a planned release gets."""
+
+    version: Version
+    is_new: bool
+    changes: dict[Path, ChangeSummary]  # by each part's folder
 
 
 def release(project: OpenProject, copies: Copies, *, preview: bool, wanted: str | None = None) -> Released:
     """Write a new version, unless the latest has this content. `wanted` is a version that the curator asks for."""
-    planned = plan_release(project, copies, preview=preview)
+    gated = pass_gates(project, preview=preview)
+    planned = plan_release(project, gated, copies, preview=preview)
     content = planned.public.content
-    latest = latest_release(project.releases, preview=preview)
-    if latest and latest.manifest.fingerprint == content.fingerprint and _satisfies(latest.version, wanted):
-        return _result(project, planned, latest.version, written=False)
+    versioned = _versioned(project, planned, wanted)
+    version = versioned.version
+    report = _readiness(project, gated, planned, versioned)
+    if not versioned.is_new:
+        return _result(project, planned, version, report, written=False)
 
-    last_full = latest_release(project.releases, preview=False) if preview else latest
-    changes = _changes_since(project, last_full, planned) if last_full else {}
-    bump = _bump(project, last_full, planned, changes) if last_full else "none"
-    version = _choose_version(project, content, bump, wanted)
-    path = project.releases / str(version)
-    if path.exists():
-        raise EditwrightError(f"{path} exists and is never overwritten. Move it out of {project.releases}.")
-
-    summaries = {folder: part.summary(str(last_full.version)) for folder, part in changes.items()} if last_full else {}
-    _write_whole(project, planned, version, summaries)
+    notice("\n".join([f"Readiness of {version}:", *report.lines()]))
+    _write_whole(project, planned, version, versioned.changes)
     _warn_of_useless_keys(content)
     _warn_of_guessable_figures(project, content)
     issued = project.db.fact(_ISSUED) or {}
     project.db.set_fact(_ISSUED, issued | {str(version): content.fingerprint})
-    return _result(project, planned, version, written=True)
+    return _result(project, planned, version, report, written=True)
+
+
+def readiness(project: OpenProject, copies: Copies, *, preview: bool, wanted: str | None = None) -> Readiness:
+    """What `release` would report. Where that would refuse, this says why."""
+    gated = pass_gates(project, preview=preview)
+    try:
+        planned = plan_release(project, gated, copies, preview=preview)
+        versioned = _versioned(project, planned, wanted)
+    except EditwrightError as refusal:
+        return replace(assess(project, gated), refusal=str(refusal))
+    return _readiness(project, gated, planned, versioned)
 
 
 def is_released(project: OpenProject) -> bool:
@@ -77,10 +96,35 @@ def is_released(project: OpenProject) -> bool:
         latest = latest_release(project.releases, preview=False)
         if latest is None:
             return False
-        planned = plan_release(project, lambda _: [], preview=False)
+        planned = plan_release(project, pass_gates(project, preview=False), lambda _: [], preview=False)
     except EditwrightError:
         return False
     return latest.manifest.fingerprint == planned.public.content.fingerprint
+
+
+def _versioned(project: OpenProject, planned: PlannedRelease, wanted: str | None) -> _Versioned:
+    content = planned.public.content
+    latest = latest_release(project.releases, preview=content.preview)
+    if latest and latest.manifest.fingerprint == content.fingerprint and _satisfies(latest.version, wanted):
+        return _Versioned(latest.version, is_new=False, changes={})
+
+    last_full = latest_release(project.releases, preview=False) if content.preview else latest
+    changes = _changes_since(project, last_full, planned) if last_full else {}
+    bump = _bump(project, last_full, planned, changes) if last_full else "none"
+    version = _choose_version(project, content, bump, wanted)
+    path = project.releases / str(version)
+    if path.exists():
+        raise EditwrightError(f"{path} exists and is never overwritten. Move it out of {project.releases}.")
+    summaries = {folder: part.summary(str(last_full.version)) for folder, part in changes.items()} if last_full else {}
+    return _Versioned(version, is_new=True, changes=summaries)
+
+
+def _readiness(project: OpenProject, gated: Gated, planned: PlannedRelease, versioned: _Versioned) -> Readiness:
+    """Of the samples in either part."""
+    ids = {row["id"] for part in _parts_by_folder(project, planned).values() for row in part.rows}
+    entries = [entry for entry in gated.entries if entry.id in ids]
+    report = assess(project, replace(gated, entries=entries, left_out=planned.left_out))
+    return replace(report, version=str(versioned.version), is_new=versioned.is_new)
 
 
 def _warn_of_useless_keys(content: ManifestContent) -> None:
@@ -210,7 +254,9 @@ def _write_part(
             os.fsync(stream.fileno())
 
 
-def _result(project: OpenProject, planned: PlannedRelease, version: Version, *, written: bool) -> Released:
+def _result(
+    project: OpenProject, planned: PlannedRelease, version: Version, report: Readiness, *, written: bool
+) -> Released:
     private = planned.private
     return Released(
         path=project.releases / str(version),
@@ -220,4 +266,5 @@ def _result(project: OpenProject, planned: PlannedRelease, version: Version, *, 
         left_out=planned.left_out,
         held_out=len(private.rows) if private else 0,
         held_out_path=project.held_out / str(version) if private else None,
+        readiness=report,
     )

@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import ValidationError
 
 from ...core.samples.protocols import FrozenRules, Protocol, Protocols
-from ..contents.manifest import ChangeSummary, JudgingRules, ManifestContent, ManifestSample
+from ..contents.manifest import DIFFICULTY_FIELDS, ChangeSummary, JudgingRules, ManifestContent, ManifestSample
 
 Bump = Literal["none", "patch", "minor", "major"]
 BUMPS: tuple[Bump, ...] = ("none", "patch", "minor", "major")
@@ -20,6 +20,7 @@ _FIELD_WORDS = {
 _TASK_SCORING = ("subset", "protocol", "rubric", "rubric_weights")
 _TASK_METADATA = ("name", "category", "edit")
 _RELEASE_METADATA = ("name", "description", "license", "languages", "citation", "review")
+_NOT_SCORED = ("content_hash", "metadata_hash", "key", *DIFFICULTY_FIELDS)
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Changes:
     removed: list[str]
     changed: dict[str, list[str]]  # each sample's fields that bear on its score
     scoring: list[str]
-    annotated: list[str]  # samples whose credits or review level alone changed
+    annotated: list[str]  # samples whose credits, tags or review level alone changed
     metadata: list[str]
 
     @property
@@ -62,6 +63,8 @@ def compare(old: ManifestContent, new: ManifestContent, protocols: Protocols) ->
     metadata = [key for key in _RELEASE_METADATA if old.model_dump(include={key}) != new.model_dump(include={key})]
     if old.imported_keys != new.imported_keys or any(before[id].key != after[id].key for id in kept):
         metadata.append("imported keys")
+    if old.piloted_with != new.piloted_with:
+        metadata.append("the editors of the pilot")
     return Changes(
         added=[id for id in after if id not in before],
         removed=[id for id in before if id not in after],
@@ -78,7 +81,7 @@ def _differ(old: ManifestSample, new: ManifestSample) -> bool:
 
 
 def _changed_fields(old: ManifestSample, new: ManifestSample) -> list[str]:
-    fields = [key for key in ManifestSample.model_fields if key not in ("content_hash", "metadata_hash", "key")]
+    fields = [key for key in ManifestSample.model_fields if key not in _NOT_SCORED]
     return [_FIELD_WORDS.get(key, key) for key in fields if getattr(old, key) != getattr(new, key)]
 
 

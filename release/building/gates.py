@@ -14,6 +14,7 @@ from ...core.samples.tasks import Task
 from ...core.workspace.catalog import SourceFile
 
 BOTH_PARTS = "with images from both the public and the held-out part"
+MISMATCHED = "with texts that disagree"
 FIXES = {
     "not drafted": "run `make stage-3`",
     "not completed by the model": "run `make stage-3` to ask again, or write what they lack in `make stage-4`",
@@ -21,6 +22,7 @@ FIXES = {
         "run `make stage-3` with an endpoint under [vlm], or write one in `editwright review --all --export FILE`"
     ),
     "not written by hand yet": "run `make stage-4`",
+    MISMATCHED: "run `make stage-4`, to mend the texts or give the verdict `overrule`",
     "not reviewed": "run `make stage-4`, or make a preview with `editwright release --preview`",
     "not through stage 5": "run `make stage-5`",
     "faces not checked": "run `make stage-5`, which asks a person",
@@ -61,13 +63,23 @@ class Entry:
         return [file.image or "" for file in self.credits]
 
 
+@dataclass(frozen=True)
+class Gated:
+    """What the gates make of a project."""
+
+    entries: list[Entry]  # in the taxonomy's order
+    left_out: dict[str, int]  # samples, by the gate that stopped them
+    statuses: list[SampleStatus]  # of all samples
+
+
 def closed_gates(status: SampleStatus, files: Mapping[str, SourceFile], *, preview: bool) -> list[str]:
     """Say what keeps a live sample out. A preview lifts the human checks, unless a real face may be left."""
-    if status.sample.revision is None:
+    if status.sample.revision is None or status.state == State.UNDRAFTED:  # The latter may await a redraft.
         return ["not written by hand yet" if status.state == State.UNWRITTEN else "not drafted"]
     passes = {
         "not completed by the model": preview or not status.not_completed,
         "without a checklist": not status.lacks_checklist,
+        MISMATCHED: preview or not status.mismatches,
         "not reviewed": preview or status.state == State.APPROVED,
         "not through stage 5": status.cleared,
         "faces not checked": not status.faces.due or (preview and not status.doubtful),
@@ -76,23 +88,26 @@ def closed_gates(status: SampleStatus, files: Mapping[str, SourceFile], *, previ
     return [gate for gate, passed in passes.items() if not passed]
 
 
-def pass_gates(project: OpenProject, *, preview: bool) -> tuple[list[Entry], dict[str, int]]:
-    """The samples to release in the taxonomy's order, and how many each gate left out."""
+def pass_gates(project: OpenProject, *, preview: bool) -> Gated:
+    statuses = sample_statuses(project)
     tasks = project.tasks()
     files = project.catalog.picked()
     entries: list[Entry] = []
     left_out: Counter[str] = Counter()
-    for status in sample_statuses(project):
+    for status in statuses:
         if status.live:
             closed = closed_gates(status, files, preview=preview)
             left_out.update(closed)
             if not closed:
                 entries.append(_entry(project, status, tasks[status.sample.task], files))
-    if not entries:
-        causes = "".join(f"\n  {count} {gate}: {FIXES[gate]}." for gate, count in left_out.items())
-        raise EditwrightError(f"No sample can be released yet.{causes or ' `editwright status` gives the next step.'}")
     order = {id: position for position, id in enumerate(tasks)}
-    return sorted(entries, key=lambda entry: order[entry.task.id]), dict(left_out)
+    return Gated(sorted(entries, key=lambda entry: order[entry.task.id]), dict(left_out), statuses)
+
+
+def require_entries(gated: Gated) -> None:
+    if not gated.entries:
+        causes = "".join(f"\n  {count} {gate}: {FIXES[gate]}." for gate, count in gated.left_out.items())
+        raise EditwrightError(f"No sample can be released yet.{causes or ' `editwright status` gives the next step.'}")
 
 
 def _entry(project: OpenProject, status: SampleStatus, task: Task, files: Mapping[str, SourceFile]) -> Entry:

@@ -34,6 +34,11 @@ def conflict(image: str, release: str, allowed: Collection[str] = ()) -> str | N
     return "requires attribution" if release in _NO_CONDITIONS else None
 
 
+def needs_credit(image: str) -> bool:
+    """Whether this licence is known to require that an image's author or source is named."""
+    return image.startswith("CC-BY") or image in _ATTRIBUTION_ONLY or image == "ODbL-1.0"
+
+
 def fitting(image: str) -> str:
     """A release licence for images under this one."""
     options = ("CC-BY-4.0", "CC-BY-SA-4.0", "CC-BY-NC-4.0", "CC-BY-NC-SA-4.0", image)

@@ -13,7 +13,9 @@ from ...core.formats.versions import Version, released_versions
 from ...core.models.prompting import Prompts
 from ...core.project import OpenProject
 from ...core.samples.protocols import Protocol
+from ...core.workspace.steering import pilot_drops
 from ..contents.manifest import (
+    DIFFICULTY_FIELDS,
     EXTENDED_FORMAT,
     FORMAT,
     Citation,
@@ -26,13 +28,21 @@ from ..contents.manifest import (
     ReviewRules,
     read_manifest,
 )
-from ..contents.rows import Row, manifest_sample, rendering_columns, row_of
-from .gates import BOTH_PARTS, Entry, pass_gates
+from ..contents.rows import Row, difficulty_columns, instruction_columns, manifest_sample, rendering_columns, row_of
+from .gates import BOTH_PARTS, Entry, Gated, require_entries
 from .licensing import conflict, fitting
 from .splitting import Copies, assign_parts
 
 _LISTED = 20
-_TEXT_COLUMNS = ("instructions", "explicit_instructions", "rationale", "checklist", "attribution", "key")
+_TEXT_COLUMNS = (
+    "instructions",
+    "explicit_instructions",
+    "rationale",
+    "checklist",
+    "attribution",
+    "key",
+    *DIFFICULTY_FIELDS,
+)
 
 
 @dataclass(frozen=True)
@@ -63,8 +73,11 @@ class EarlierRelease:
     manifest: Manifest
 
 
-def plan_release(project: OpenProject, copies: Copies, *, preview: bool) -> PlannedRelease:
-    entries, left_out = pass_gates(project, preview=preview)
+def plan_release(project: OpenProject, gated: Gated, copies: Copies, *, preview: bool) -> PlannedRelease:
+    require_entries(gated)
+    entries = gated.entries
+    left_out = dict(gated.left_out)
+    editors = _pilot_editors(project, gated)
     _check_licences(project, entries)
     parts = _sample_parts(project, entries, copies)
     torn = [id for id, part in parts.items() if part is None]
@@ -78,9 +91,9 @@ def plan_release(project: OpenProject, copies: Copies, *, preview: bool) -> Plan
         raise EditwrightError("Every sample is held out, since they share images. Add samples, or lower `held_out`.")
     private = held_out = None
     if private_entries:
-        private = _plan_part(project, "private", private_entries, canary, None, preview=preview)
+        private = _plan_part(project, "private", private_entries, canary, None, editors, preview=preview)
         held_out = HeldOut(samples=len(private.rows), fingerprint=private.content.fingerprint)
-    public = _plan_part(project, "public", public_entries, canary, held_out, preview=preview)
+    public = _plan_part(project, "public", public_entries, canary, held_out, editors, preview=preview)
     _check_secrets(project, public.rows + (private.rows if private else []))
 
     image_parts: dict[str, Part] = {}
@@ -99,11 +112,22 @@ def latest_release(folder: Path, *, preview: bool) -> EarlierRelease | None:
     return EarlierRelease(versions[-1], read_manifest(folder / str(versions[-1])))
 
 
-def _judge_prompts(project: OpenProject) -> Prompts:
+def judge_prompts(project: OpenProject) -> Prompts:
     """An upgrade alone makes no new version: after a full release, the built-in prompts stay those that it froze."""
     earlier = latest_release(project.releases, preview=False)
     frozen = [rules.prompts for rules in earlier.manifest.protocols.values()] if earlier else []
     return Prompts.of(project.root).continuing(frozen)
+
+
+def _pilot_editors(project: OpenProject, gated: Gated) -> tuple[str, ...]:
+    """The editors on whose account a released task lacks a sample."""
+    drops = pilot_drops(project.db)
+    tasks = {entry.task.id for entry in gated.entries}
+    editors = set()
+    for status in gated.statuses:
+        if status.sample.id in drops and status.steered_away and status.sample.task in tasks:
+            editors.update(drops[status.sample.id].editors)
+    return tuple(sorted(editors))
 
 
 def _sample_parts(project: OpenProject, entries: Sequence[Entry], copies: Copies) -> Mapping[str, Part | None]:
@@ -130,7 +154,14 @@ def _canary(project: OpenProject, entries: Sequence[Entry]) -> str:
 
 
 def _plan_part(
-    project: OpenProject, part: Part, entries: Sequence[Entry], canary: str, held_out: HeldOut | None, *, preview: bool
+    project: OpenProject,
+    part: Part,
+    entries: Sequence[Entry],
+    canary: str,
+    held_out: HeldOut | None,
+    piloted_with: tuple[str, ...],
+    *,
+    preview: bool,
 ) -> PlannedPart:
     settings = project.settings
     rows = [row_of(entry, project.protocols[entry.protocol], settings.languages[0], canary) for entry in entries]
@@ -140,7 +171,9 @@ def _plan_part(
     has_rendered = any(entry.rendering for entry in entries)
     if has_rendered:
         rows = [row | rendering_columns(entry.rendering) for row, entry in zip(rows, entries, strict=True)]
-    prompts = _judge_prompts(project)
+    if any(entry.revision.content.challenge for entry in entries):
+        rows = [row | difficulty_columns(entry.revision.content) for row, entry in zip(rows, entries, strict=True)]
+    prompts = judge_prompts(project)
     protocols = {
         name: project.protocols[name].with_prompts(prompts.text)
         for name in sorted({entry.protocol for entry in entries})
@@ -166,9 +199,12 @@ def _plan_part(
         tasks=_manifest_tasks(entries),
         imported_keys=settings.release.imported_keys,
         rank_by=settings.evaluate.rank_by,
+        piloted_with=piloted_with,
         fingerprint="",
         samples=tuple(manifest_sample(row) for row in rows),
     )
+    by_language = content.language_columns
+    rows = [row | instruction_columns(row, by_language) for row in rows]
     derived = Counter(entry.derived for entry in entries if entry.derived)
     return PlannedPart(content.model_copy(update={"fingerprint": _fingerprint(content, protocols)}), rows, derived)
 
@@ -192,6 +228,8 @@ def _fingerprint(content: ManifestContent, protocols: Mapping[str, Protocol]) ->
     described["protocols"] = {name: protocol.identity() for name, protocol in protocols.items()}
     if content.imported_keys:
         described["imported_keys"] = [sample.key for sample in content.samples]
+    if content.has_rated:
+        described["difficulty"] = [sample.model_dump(include={*DIFFICULTY_FIELDS}) for sample in content.samples]
     return digest(described, [(sample.id, sample.content_hash, sample.metadata_hash) for sample in content.samples])
 
 

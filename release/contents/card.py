@@ -57,6 +57,8 @@ def card(
         is_judged=len(measured) < len(rows),
         without_target=Counter(row["protocol"] for row in measured if not row["target_image"]),
         families=_families(rows),
+        difficulties=_difficulties(manifest),
+        skills=Counter(skill for sample in manifest.samples for skill in sample.skills),
         protocols={task: sorted({row["protocol"] for row in rows if row["task"] == task}) for task in counts["task"]},
         counts=counts,
         total=len(rows),
@@ -95,6 +97,15 @@ def _families(rows: Sequence[Row]) -> dict[tuple[str, str], Counter[str]]:
         if row.get("family"):
             families.setdefault((row["family"], row["protocol"]), Counter())[row["difficulty"]] += 1
     return families
+
+
+def _difficulties(manifest: Manifest) -> dict[str, Counter[str | None]]:
+    """For each task, the number of samples that a model judged to be of each difficulty."""
+    tasks: dict[str, Counter[str | None]] = {}
+    for sample in manifest.samples:
+        if sample.is_rated:
+            tasks.setdefault(sample.task, Counter())[sample.difficulty] += 1
+    return tasks
 
 
 def _sources(rows: Sequence[Row]) -> list[tuple[str, str, int]]:

@@ -59,8 +59,11 @@ def croissant(manifest: Manifest, shards: Mapping[str, str]) -> str:
     cited = manifest.citation
     parquet = {"encodingFormat": "application/x-parquet"}
     texts = (*_TEXTS, "key") if manifest.imported_keys else _TEXTS
+    texts = (*texts, *manifest.language_columns.values())
     if manifest.has_rendered:
-        texts = (*texts, "family", "difficulty")
+        texts = (*texts, "family")
+    if manifest.has_rendered or manifest.has_rated:
+        texts = (*texts, "difficulty")
     fields = [
         *(_field(name, name, "sc:Text") for name in texts),
         _field("source_images", "source_images", "sc:ImageObject", "bytes") | {"repeated": True},
@@ -72,6 +75,9 @@ def croissant(manifest: Manifest, shards: Mapping[str, str]) -> str:
             "subField": [_field(f"checklist/{key}", "checklist", kind, key) for key, kind in _QUESTION.items()],
         },
     ]
+    if manifest.has_rated:
+        fields.append(_field("difficulty_reason", "difficulty_reason", "sc:Text"))
+        fields.append(_field("skills", "skills", "sc:Text") | {"repeated": True})
     described = {
         "@context": _CONTEXT,
         "@type": "sc:Dataset",

@@ -21,7 +21,9 @@ EXTENDED_FORMAT = 3
 FILE_NAME = "manifest.json"
 
 _FURTHER_SETTINGS = ("reasoning_effort", "image_detail", "extra_body", "dimensions")
-_ONLY_IF_SET = ("readings", "family", "difficulty", "key")  # in a sample
+# They bear on no score, so a drafted sample's hashes leave them out, and a reader that knows none of them can verify it.
+DIFFICULTY_FIELDS = ("difficulty", "difficulty_reason", "skills")
+_ONLY_IF_SET = ("readings", "family", *DIFFICULTY_FIELDS, "key")  # in a sample
 
 Part = Literal["public", "private"]
 
@@ -167,12 +169,19 @@ class ManifestSample(_Section):
     consistency: Consistency | None
     readings: tuple[Reading, ...] = ()  # new text, which `exact` reads
     family: str | None = None  # that drew it
-    difficulty: str | None = None
+    difficulty: str | None = None  # its family's, or else as a model judged it
+    difficulty_reason: str | None = None
+    skills: tuple[str, ...] = ()
     key: str | None = None  # of the row that it was imported from; neither hash covers it
 
     @model_serializer(mode="wrap")
     def _without_unset(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
         return {name: value for name, value in serialize(self).items() if value or name not in _ONLY_IF_SET}
+
+    @property
+    def is_rated(self) -> bool:
+        """Whether a model judged its difficulty."""
+        return bool(self.difficulty and not self.family)
 
     @property
     def image_hashes(self) -> tuple[str, ...]:
@@ -215,19 +224,31 @@ class ManifestContent(_Section):
     tasks: tuple[ManifestTask, ...]
     imported_keys: bool = False  # whether its rows have the column `key`
     rank_by: Literal["score", "effective"] = "score"
+    piloted_with: tuple[str, ...] = ()  # the editors by whose scores samples were replaced
     fingerprint: str  # equal for releases with the same content
     samples: tuple[ManifestSample, ...]
 
     @model_serializer(mode="wrap")
     def _without_unset(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
         """A manifest that needs no format 3 keeps its bytes and its fingerprint."""
-        unset = (("imported_keys", False), ("rank_by", "score"))
+        unset = (("imported_keys", False), ("rank_by", "score"), ("piloted_with", ()))
         return {name: value for name, value in serialize(self).items() if (name, value) not in unset}
 
     @property
     def has_rendered(self) -> bool:
         """Whether its rows have the columns `family`, `difficulty` and `readings`."""
         return any(sample.family for sample in self.samples)
+
+    @property
+    def has_rated(self) -> bool:
+        """Whether its rows have the columns `difficulty`, `difficulty_reason` and `skills`."""
+        return any(sample.is_rated for sample in self.samples)
+
+    @property
+    def language_columns(self) -> dict[str, str]:
+        """Each language's plain column, by its code. Older releases lack these columns."""
+        codes = [*self.languages, *(code for sample in self.samples for code in sample.instructions)]
+        return {code: language_column(code) for code in codes}
 
 
 class Manifest(ManifestContent):
@@ -241,6 +262,11 @@ class Manifest(ManifestContent):
     @property
     def shard_names(self) -> list[str]:
         return [name for names in self.shards.values() for name in names]
+
+
+def language_column(code: str) -> str:
+    """Such as `instruction_zh_tw`, which needs no quotes in SQL and which `import` reads."""
+    return "instruction_" + code.lower().replace("-", "_")
 
 
 def hash_of(stored: Mapping[str, Any]) -> str:

@@ -1,15 +1,16 @@
 """A sample as a row of the data set."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
 from ...core.formats.hashing import digest, digest_bytes
 from ...core.samples.protocols import Protocol
-from ...core.samples.records import Rendering
+from ...core.samples.records import Content, Rendering
 from ...core.workspace.catalog import SourceFile
 from ..building.gates import Entry
-from .manifest import ManifestSample
+from .manifest import DIFFICULTY_FIELDS, ManifestSample
 
 Row = dict[str, Any]  # as pyarrow takes and gives it; `shards.features` has its columns
 
@@ -49,7 +50,7 @@ def row_of(entry: Entry, protocol: type[Protocol], language: str, canary: str) -
         "checklist": [{"id": f"q{n}", **item.model_dump()} for n, item in enumerate(content.checklist, 1)],
         "protocol": entry.protocol,
         "license": " AND ".join(sorted({file.license for file in entry.credits})),
-        "attribution": [_attribution(role, file) for role, file in zip(roles, entry.credits, strict=False)],
+        "attribution": [credit_of(role, file) for role, file in zip(roles, entry.credits, strict=False)],
         "review": entry.review,
         "drafted_by": entry.drafted_by,
         "anonymization": entry.clearance.method,
@@ -69,6 +70,22 @@ def rendering_columns(rendering: Rendering | None) -> Row:
     return rendering.model_dump(mode="json", include={"family", "difficulty", "readings"})
 
 
+def difficulty_columns(content: Content) -> Row:
+    """The further columns of a release in which a model judged the difficulty of some samples."""
+    challenge = content.challenge
+    return {
+        "difficulty": content.difficulty,
+        "difficulty_reason": (challenge.why or None) if challenge else None,
+        "skills": list(dict.fromkeys(challenge.skills)) if challenge else [],
+    }
+
+
+def instruction_columns(row: Row, columns: Mapping[str, str]) -> Row:
+    """A row's instruction in each language, or None. `columns` names each language's column."""
+    texts = {item["language"]: item["text"] for item in row["instructions"]}
+    return {column: texts.get(code) for code, column in columns.items()}
+
+
 def manifest_sample(row: Row) -> ManifestSample:
     """What the manifest keeps of a row, whose images are asset names or Parquet's bytes."""
     target = row["target_image"]
@@ -84,15 +101,16 @@ def manifest_sample(row: Row) -> ManifestSample:
     }
     if row.get("readings"):
         scored["readings"] = row["readings"]
-    drawn_as = {key: row[key] for key in ("family", "difficulty") if row.get(key)}
+    drawn_as = [row["family"], row["difficulty"]] if row.get("family") else []
+    tags = {key: row[key] for key in ("family", *DIFFICULTY_FIELDS) if row.get(key)}
     return ManifestSample(
         id=row["id"],
         subset=row["subset"],
         task=row["task"],
         content_hash=digest(scored),
-        metadata_hash=digest([*(row[key] for key in _METADATA), *drawn_as.values()]),
+        metadata_hash=digest([*(row[key] for key in _METADATA), *drawn_as]),
         key=row.get("key"),
-        **drawn_as,
+        **tags,
         **scored,
     )
 
@@ -101,7 +119,8 @@ def _image_hash(image: str | dict[str, bytes]) -> str:
     return image.partition(".")[0] if isinstance(image, str) else digest_bytes(image["bytes"])
 
 
-def _attribution(role: str, file: SourceFile) -> dict[str, str]:
+def credit_of(role: str, file: SourceFile) -> dict[str, str]:
+    """An image's credit as it is released."""
     return {
         "image": role,
         "license": file.license,

@@ -1,7 +1,7 @@
 """Parquet shards with embedded images, which `datasets` reads with no code of ours."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -26,18 +26,23 @@ class _Shard:
     rows: Sequence[Row]
 
 
-def features(*, imported_keys: bool = False, rendered: bool = False) -> Any:
-    """The columns of a release, as `datasets.Features`."""
+def features(columns: Collection[str] = ()) -> Any:
+    """The columns that every release has, and the further ones among `columns`, as `datasets.Features`."""
     quiet_libraries()
     from datasets import Features, Image, List, Value
 
     text = Value("string")
     question = {"id": text, "dimension": text, "question": text, "expected": text, "weight": Value("float64")}
-    names = ("id", "key") if imported_keys else ("id",)
-    drawn = {"family": text, "difficulty": text, "readings": List({"text": text, "box": List(Value("float64"))})}
+    names = ("id", "key") if "key" in columns else ("id",)
+    by_language = [name for name in columns if name.startswith("instruction_")]
+    further = {
+        **dict.fromkeys(("family", "difficulty", "difficulty_reason"), text),
+        "skills": List(text),
+        "readings": List({"text": text, "box": List(Value("float64"))}),
+    }
     return Features(
         {
-            **dict.fromkeys((*names, "subset", "category", "task", "instruction"), text),
+            **dict.fromkeys((*names, "subset", "category", "task", "instruction", *by_language), text),
             "instructions": List({"language": text, "text": text}),
             "explicit_instructions": List({"language": text, "text": text}),
             **dict.fromkeys(("rationale", "consistency"), text),
@@ -48,14 +53,14 @@ def features(*, imported_keys: bool = False, rendered: bool = False) -> Any:
             "attribution": List(dict.fromkeys(("image", "license", "author", "url"), text)),
             **dict.fromkeys(("review", "drafted_by", "anonymization", "canary"), text),
             "faces": {"swapped": Value("int32"), "blurred": Value("int32"), "checked": Value("bool")},
-            **(drawn if rendered else {}),
+            **{name: kind for name, kind in further.items() if name in columns},
         }
     )
 
 
 def write_shards(folder: Path, rows: Sequence[Row], assets: Assets) -> tuple[dict[str, list[str]], dict[str, str]]:
     """Write the rows. Returns each subset's file names, and each file's checksum."""
-    schema = features(imported_keys="key" in rows[0], rendered="family" in rows[0]).arrow_schema
+    schema = features(rows[0].keys()).arrow_schema
     (folder / "data").mkdir()
     shards = []
     for subset in dict.fromkeys(row["subset"] for row in rows):

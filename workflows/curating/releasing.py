@@ -11,6 +11,8 @@ from ...core.project.status import sample_statuses
 from ...evaluation.protocols import PROTOCOLS
 from ...release.building import build
 from ...release.building.changes import Changes, compare
+from ...release.building.readiness import Readiness
+from ...release.building.splitting import Copies
 from ...release.contents.manifest import Manifest, read_manifest
 from ..locating import find_release
 from ..opening import reading, working
@@ -60,12 +62,21 @@ def release_when_reviewed(
 
 
 def write_release(project: OpenProject, *, preview: bool, version: str | None = None) -> build.Released:
+    return build.release(project, _copies_in(project), preview=preview, wanted=version)
+
+
+def readiness(root: Path, *, preview: bool = False, version: str | None = None) -> Readiness:
+    with working(root, dry_run=True) as project:
+        return build.readiness(project, _copies_in(project), preview=preview, wanted=version)
+
+
+def _copies_in(project: OpenProject) -> Copies:
     def copies_among(images: Sequence[str]) -> list[tuple[str, str]]:
         from ...curation.withdrawal import copies_among_picks
 
         return copies_among_picks(project, images)
 
-    return build.release(project, copies_among, preview=preview, wanted=version)
+    return copies_among
 
 
 def diff(root: Path, old: str, new: str) -> Difference:

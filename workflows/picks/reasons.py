@@ -81,7 +81,8 @@ def why_not_candidate(snapshot: Snapshot, task: Task, slot: int, image: str) -> 
     if veto:
         return steer_in_words(veto)
     for status in snapshot.samples_with.get(image, ()):
-        if status.sample.task == task.id and not (status.live or status.steered_away):
+        may_return = status.steered_away and not snapshot.steering.is_dropped_by_pilot(status.sample)
+        if status.sample.task == task.id and not (status.live or may_return):
             return sample_in_words(status)
     if image in pools.trained_on:
         return "It went into training data"

@@ -1,0 +1,1 @@
+"""A pilot's two ends: drafts as a benchmark, and what their scores show."""
