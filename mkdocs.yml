@@ -52,6 +52,7 @@ nav:
       - board.md
       - drafting.md
       - importing.md
+      - piloting.md
       - reviewing.md
       - annotating.md
       - faces.md

@@ -1,15 +1,17 @@
 """Which samples have texts that disagree, with nobody having overruled that."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import cached_property
+from pathlib import Path
 
 from ..formats.versions import released_versions
 from ..samples.mismatches import between_languages, mismatches_in
 from ..samples.records import Content, Verdict
 from .opening import OpenProject
 
-_Texts = tuple[Mapping[str, str], Mapping[str, str], list[str]]  # instructions, explicit versions, questions
+# Instructions, explicit versions, and questions with their expected answers.
+_Texts = tuple[Mapping[str, str], Mapping[str, str], list[tuple[str, str]]]
 
 
 class Wholeness:
@@ -39,33 +41,37 @@ class Wholeness:
     @cached_property
     def _overruled(self) -> set[str]:
         latest = {
-            (decision.subject, decision.reviewer): decision.verdict
+            (decision.subject, decision.round, decision.reviewer): decision.verdict
             for decision in self._project.ledger.decisions()
             if decision.verdict not in (Verdict.IGNORED, Verdict.RETURNED)
         }
-        return {subject for (subject, _), verdict in latest.items() if verdict == Verdict.OVERRULE}
+        return {subject for (subject, _, _), verdict in latest.items() if verdict == Verdict.OVERRULE}
 
     @cached_property
     def _released(self) -> dict[str, list[_Texts]]:
-        """The texts with which each sample has been in a full release. It stays in later ones as it is."""
+        """The texts with which each sample has been in a full release, public or held out."""
         released: dict[str, list[_Texts]] = {}
-        for sample in self._released_samples():
-            questions = [item["question"] for item in sample["checklist"]]
-            released.setdefault(sample["id"], []).append(
-                (sample["instructions"], sample["explicit_instructions"], questions)
-            )
-        return released
-
-    def _released_samples(self) -> Iterable[dict]:
         for folder in (self._project.releases, self._project.held_out):
             for version in released_versions(folder):
-                if version.preview:
-                    continue
-                try:
-                    yield from json.loads((folder / str(version) / "manifest.json").read_bytes())["samples"]
-                except (OSError, ValueError, KeyError):  # `verify` and `release` name a damaged manifest.
-                    continue
+                if not version.preview:
+                    for id, texts in _texts_in(folder / str(version)).items():
+                        released.setdefault(id, []).append(texts)
+        return released
+
+
+def _texts_in(release: Path) -> dict[str, _Texts]:
+    try:
+        return {
+            sample["id"]: (
+                sample["instructions"],
+                sample["explicit_instructions"],
+                [(item["question"], item["expected"]) for item in sample["checklist"]],
+            )
+            for sample in json.loads((release / "manifest.json").read_bytes())["samples"]
+        }
+    except (OSError, ValueError, KeyError, TypeError):  # `verify` and `release` name a damaged manifest.
+        return {}
 
 
 def _texts(content: Content) -> _Texts:
-    return content.instructions, content.explicit, [item.question for item in content.checklist]
+    return content.instructions, content.explicit, [(item.question, item.expected) for item in content.checklist]

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import takewhile
 
 from ...core.errors import EditwrightError
 from ...core.formats.licenses import spdx_id
 from ...core.project import OpenProject
 from ...core.project.status import SampleStatus, State, sample_statuses
-from ...core.reviews.approval import Level
+from ...core.reviews.approval import MISMATCHES, Level
 from ...core.samples.records import Clearance, Origin, Rendering, Revision
 from ...core.samples.tasks import Task
 from ...core.workspace.catalog import SourceFile
@@ -76,11 +77,13 @@ def closed_gates(status: SampleStatus, files: Mapping[str, SourceFile], *, previ
     """Say what keeps a live sample out. A preview lifts the human checks, unless a real face may be left."""
     if status.sample.revision is None or status.state == State.UNDRAFTED:  # The latter may await a redraft.
         return ["not written by hand yet" if status.state == State.UNWRITTEN else "not drafted"]
+    due = status.review.due
+    passed_its_rounds = status.state == State.APPROVED or (due is not None and due.round == MISMATCHES)
     passes = {
         "not completed by the model": preview or not status.not_completed,
         "without a checklist": not status.lacks_checklist,
         MISMATCHED: preview or not status.mismatches,
-        "not reviewed": preview or status.state == State.APPROVED,
+        "not reviewed": preview or passed_its_rounds,
         "not through stage 5": status.cleared,
         "faces not checked": not status.faces.due or (preview and not status.doubtful),
         "licence unknown": all(spdx_id(files[picture.image].license) for picture in status.sample.pictures),
@@ -138,14 +141,12 @@ def _entry(project: OpenProject, status: SampleStatus, task: Task, files: Mappin
 
 
 def _drafted_by(project: OpenProject, revision: Revision) -> str:
-    """Say who wrote a sample's first revision, and who has worked on it since."""
-    history = [revision]  # the latest first
-    while history[-1].parent and (parent := project.ledger.revision(history[-1].parent)):
-        history.append(parent)
-    *later, first = history
+    """Say who wrote a sample's draft, and who has worked on it since. A reviewer's wish leads to a new draft."""
+    earlier = project.ledger.lineage(revision.parent) if revision.parent else []
+    *later, first = revision, *takewhile(lambda step: not step.awaits, earlier)
     words = "person" if first.origin == Origin.PERSON else f"{first.origin}:{first.author}"
     if any(step.origin == Origin.MODEL for step in later):
         words += ", completed by a model"
-    if later and revision.origin == Origin.PERSON:
+    if later and revision.person:
         words += ", edited by a person"
     return words
