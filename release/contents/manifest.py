@@ -21,7 +21,7 @@ EXTENDED_FORMAT = 3
 FILE_NAME = "manifest.json"
 
 _FURTHER_SETTINGS = ("reasoning_effort", "image_detail", "extra_body", "dimensions")
-# They bear on no score, so a drafted sample's hashes leave them out, and a reader that knows none of them can verify it.
+# They bear on no score, so a drafted sample's hashes leave them out.
 DIFFICULTY_FIELDS = ("difficulty", "difficulty_reason", "skills")
 _ONLY_IF_SET = ("readings", "family", *DIFFICULTY_FIELDS, "key")  # in a sample
 

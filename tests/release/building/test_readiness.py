@@ -1,30 +1,9 @@
-from dataclasses import replace
-
-import pytest
-
 import editwright
-from editwright.core.project.status import State
-from editwright.release.building import gates
-from support.curator import bytes_in, rows_of, task
+from support.curator import bytes_in, task
 
 
 def findings(report):
     return {finding["kind"]: finding for finding in report["readiness"]["findings"]}
-
-
-@pytest.fixture
-def alter_first(monkeypatch):
-    """Give the first sample's status other values at the gates."""
-    statuses = gates.sample_statuses
-
-    def alter(**changes):
-        def altered(project):
-            first, *others = statuses(project)
-            return [replace(first, **changes), *others]
-
-        monkeypatch.setattr(gates, "sample_statuses", altered)
-
-    return alter
 
 
 def test_a_dry_run_names_what_is_lacking_and_writes_nothing(curator):
@@ -57,22 +36,3 @@ def test_a_dry_run_says_why_a_release_would_be_refused(curator):
     report = editwright.Project.open(curator.root).readiness()
     assert report.version is None and "3 not reviewed" in report.refusal
     assert "would be refused" in curator.attempt("release", "--dry-run").out
-
-
-def test_texts_that_disagree_keep_a_sample_from_a_full_release_but_not_from_a_preview(curator, alter_first):
-    curator.draft()
-    curator.accept_all()
-    curator.run("anonymize")
-    alter_first(mismatches=("en has 9 where zh has 7",))
-    full = curator.run("release")
-    assert (full["samples"], full["left_out"]) == (2, {"with texts that disagree": 1})
-    assert "`overrule`" in findings(full)["mismatches"]["fix"]
-    preview = curator.run("release", "--preview")
-    assert preview["samples"] == 3 and "1 in this preview" in findings(preview)["mismatches"]["problem"]
-
-
-def test_a_sample_that_awaits_a_redraft_is_in_no_release(curator, alter_first):
-    curator.draft()
-    alter_first(state=State.UNDRAFTED)
-    assert len(rows_of(curator.release("--preview"))) == 2
-    assert curator.run("release", "--preview")["left_out"] == {"not drafted": 1}

@@ -61,6 +61,7 @@ def test_difficulty_reaches_the_rows_and_the_card_and_makes_no_sample_a_rendered
 
 
 def test_another_difficulty_is_a_patch_and_needs_no_newer_format(curator):
+    curator.set(evaluate={"rank_by": "score", "jpeg_quality": 95})
     curator.draft()
     rate(curator, EASY, EASY, HARD)
     curator.accept_all()

@@ -21,7 +21,7 @@ class Bench:
         write_photos(curator.root / "photos", range(7, 13))
         curator.set_tasks(task(quota=6))
         curator.draft()
-        endpoint.script = lambda call: fair_judge(call) if "You are checking" in call.prompt else None
+        endpoint.script = lambda call: fair_judge(call) if "You are inspecting" in call.prompt else None
         self.project = editwright.Project.open(curator.root)
         with curator.open() as project:
             samples = project.ledger.samples()
