@@ -1,13 +1,13 @@
 """The readiness report: what a curator should know about a release before it goes out."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from ...core.formats.words import count
 from ...core.project import OpenProject
-from ...core.samples.records import DIFFICULTIES
+from ...core.samples.records import DIFFICULTIES, Difficulty
 from ..contents.rows import credit_of
 from .gates import FIXES, MISMATCHED, Entry, Gated
 from .licensing import needs_credit
@@ -139,20 +139,25 @@ def _mismatches(gated: Gated) -> Iterator[Finding]:
 
 
 def _too_easy(entries: Sequence[Entry]) -> Iterator[Finding]:
-    """Tasks in which most of the samples that state a difficulty are easy."""
-    by_task: dict[str, Counter[str]] = {}
+    """Tasks in which most of the samples that a model rated are easy, unless the task asks for that."""
+    by_task: dict[str, Counter[Difficulty]] = {}
     for entry in entries:
-        difficulty = entry.revision.content.difficulty
-        if difficulty:
-            by_task.setdefault(entry.task.id, Counter())[difficulty] += 1
-    easy = [task for task, levels in by_task.items() if levels["easy"] > levels.total() / 2]
+        challenge = entry.revision.content.challenge
+        if challenge and not _is_mostly_easy(entry.task.difficulty):
+            by_task.setdefault(entry.task.id, Counter())[challenge.difficulty] += 1
+    easy = [task for task, levels in by_task.items() if _is_mostly_easy(levels)]
     if easy:
         yield Finding(
             "easy",
             f"{count(len(easy), 'task')} with mostly easy samples: {_first_few(easy)}",
-            "ask for harder edits in `guidance` and run `make stage-3`, or run `editwright pilot --replace`",
+            "ask for harder edits in `difficulty` or `guidance` and run `make stage-3`, which redrafts what no person "
+            "has worked on",
             easy,
         )
+
+
+def _is_mostly_easy(shares: Mapping[Difficulty, float]) -> bool:
+    return shares.get("easy", 0) > sum(shares.values()) / 2
 
 
 def _first_few(names: Sequence[str]) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from editwright.core.project import wholeness
-from editwright.core.samples.records import Origin
+from editwright.core.samples.records import Decision, Origin, Verdict
 from support.curator import rows_of, task
 
 SEVEN = {"en": "Add seven red dots.", "zh": "添加七个红点。"}
@@ -51,8 +51,9 @@ def test_texts_that_disagree_stay_out_of_a_full_release_until_a_person_overrules
     assert preview["samples"] == 3 and "1 in this preview" in mismatch_finding(preview)["problem"]
     assert drafted.run("release")["samples"] == 2
 
-    drafted.fill({"verdict": "overrule"})
-    drafted.run("review", "--reviewer", "ann")
+    with drafted.open(write=True) as project:
+        subject = project.ledger.sample(id).subject
+        project.ledger.add_decision(Decision("overruling", "mismatches", subject, id, "ann", Verdict.OVERRULE))
     overruled = drafted.run("release")
     assert (overruled["samples"], mismatch_finding(overruled)) == (3, None)
 

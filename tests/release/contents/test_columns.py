@@ -70,6 +70,9 @@ def test_another_difficulty_is_a_patch_and_needs_no_newer_format(curator):
     report = curator.run("release", "--dry-run")["readiness"]
     assert report["difficulty"] == {"easy": 2, "medium": 0, "hard": 1, "unrated": 0}
     assert [finding["kind"] for finding in report["findings"]] == ["easy"]
+    curator.set_tasks(task(difficulty={"easy": 3, "hard": 1}))
+    curator.run("taxonomy")
+    assert curator.run("release", "--dry-run")["readiness"]["findings"] == []
     rate(curator, HARD, EASY, HARD)
     curator.accept_all()
     assert curator.release().name == "v1.0.1"
