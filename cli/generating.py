@@ -14,7 +14,7 @@ from .printing import show, span, table, usage_words
 if TYPE_CHECKING:
     from ..evaluation.editing.generate import Generated
     from ..evaluation.piloting.separation import Separation
-    from ..workflows.piloting.pilot import Piloted
+    from ..workflows.piloting.pilot import Piloted, PilotSample
 
 _MARKS = {
     "all-pass": "that every editor passes",
@@ -23,6 +23,7 @@ _MARKS = {
     "incomplete": "with no result from an editor or a judge. Run this again to retry them",
 }
 _SHOWN = 5  # samples of each mark
+_LONGEST = 60  # characters of an instruction
 
 
 @app.command()
@@ -147,11 +148,7 @@ def _piloted_lines(result: "Piloted") -> Iterator[str]:
         samples = [sample for sample in result.samples if sample.mark == mark]
         if samples:
             yield f"{len(samples):,} {words}:"
-        for sample in samples[:_SHOWN]:
-            note = "replaced" if sample.replaced else sample.reason
-            yield f"  {sample.id} ({sample.task}): {' '.join(sample.instruction.split())[:60]}" + (
-                f" [{note}]" if note else ""
-            )
+        yield from map(_sample_line, samples[:_SHOWN])
         if len(samples) > _SHOWN:
             yield f"  and {len(samples) - _SHOWN:,} more, which --json lists"
     going = result.before.samples - result.after.samples
@@ -169,6 +166,15 @@ def _piloted_lines(result: "Piloted") -> Iterator[str]:
         yield "The budget is used up. Run this again to go on."
     yield from (f"Warning: {warning}" for warning in result.warnings)
     yield f"Open {result.report}"
+
+
+def _sample_line(sample: "PilotSample") -> str:
+    text = " ".join(sample.instruction.split())
+    if len(text) > _LONGEST:
+        text = text[: _LONGEST - 1].rstrip() + "…"
+    line = f"  {sample.id} ({sample.task}): {text}"
+    note = "replaced" if sample.replaced else sample.reason
+    return f"{line} [{note}]" if note else line
 
 
 def _separation_rows(columns: dict[str, "Separation"]) -> Iterator[list[str]]:

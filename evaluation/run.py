@@ -83,6 +83,7 @@ def open_run(
     scale: str | None = None,
     controls: bool = False,
     budget: Budget | None = None,
+    tells_of_outputs: bool = True,
     dry_run: bool = False,
     root: Path = Path(),
 ) -> Generator[Run]:
@@ -103,7 +104,7 @@ def open_run(
             plan = with_own_prompts(plan, prompts)
         needed = judges_needed(judges, plan, is_whole=is_whole)
         handed_in = read_outputs(outputs, plan.cases, benchmark.names, pictures, out) if outputs else Outputs()
-        if outputs or not scores:
+        if tells_of_outputs and (outputs or not scores):
             notice("\n".join(handed_in.lines(plan.cases)) or "There are no outputs, so only the controls are judged.")
         brought = read_scores(scores, parse_scale(scale), benchmark.names, handed_in.assets) if scores else None
         if brought:

@@ -156,7 +156,7 @@ class Endpoint:
     def _what_leaves(self) -> str:
         settings = self._settings
         if self._judging:
-            return f"Sending the release's images and texts, and the models' outputs, to {settings.url}."
+            return f"Sending the samples' images and texts, and the models' outputs, to {settings.url}."
         if settings.hide_faces:
             faces = "Faces that the detector finds are blurred first."
         else:

@@ -79,12 +79,10 @@ def edits_due(benchmark: Benchmark, editor: PilotEditor) -> int:
 
 
 def run_editors(
-    benchmark: Benchmark, editors: Sequence[PilotEditor], budget: float | None, *, in_calls: bool
+    benchmark: Benchmark, editors: Sequence[PilotEditor], limit: int | None, budget: float | None, *, in_calls: bool
 ) -> tuple[dict[str, Generated], float | None]:
-    """Returns what each made, and what is left of the budget. All get as far, since a mark needs every output."""
+    """Returns what each made, and what is left of the budget. `limit` is the most edits for each."""
     prices = {one.name: 1 if in_calls else one.price or 0 for one in editors}
-    for_one_sample = sum(prices[one.name] for one in editors if edits_due(benchmark, one))
-    limit = math.ceil(budget / for_one_sample) if budget is not None and for_one_sample else None
     made = {}
     for one in editors:
         allowance = Allowance(budget, None if in_calls else one.price)

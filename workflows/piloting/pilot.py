@@ -1,11 +1,12 @@
 """`editwright pilot` from end to end."""
 
+import dataclasses
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
-from ...core import settings
 from ...core.errors import EditwrightError
 from ...core.models.spending import Budget, Usage
 from ...core.progress import notice
@@ -14,16 +15,18 @@ from ...core.project.status import SampleStatus, State, sample_statuses
 from ...core.workspace.steering import PilotDrop
 from ...evaluation.benchmarks.naming import Listing
 from ...evaluation.benchmarks.parts import named_part
+from ...evaluation.editing.generate import Generated
 from ...evaluation.judging.panel import Spending
 from ...evaluation.piloting.drafts import Drafts
 from ...evaluation.piloting.separation import PilotMark, Separation, mark_of, points, separation
 from ...evaluation.reporting.cautions import judge_cautions
 from ...evaluation.reporting.report import PAGE, write_report
 from ...evaluation.results import Results
-from ...evaluation.run import Run, open_run
+from ...evaluation.run import open_run
 from ..opening import working
 from ..scoring.judges import JudgeOptions
-from .editors import EditorOptions, PilotEditor, edits_due, open_editors, run_editors, write_index
+from .budget import counts_calls, drafts_within, edit_cost, forecast
+from .editors import EditorOptions, open_editors, run_editors, write_index
 from .faces import drafts_to_send
 from .replacing import replace_samples, why_it_stays
 
@@ -90,56 +93,44 @@ def pilot(
         hosted = any(one.hosted for one in editors) or any(judge.url for judge in judges)
         drafts = Drafts(project, drafts_to_send(project, list(statuses.values()), hosted=hosted))
         out = project.work / "pilot" / "results"
-        if dry_run:
-            index = write_index(project, drafts, editors)
-            with open_run(drafts, index, out, judges, Spending(), dry_run=True, root=project.root) as run:
-                due = {one.name: edits_due(drafts, one) for one in editors}
-                return Piloted(len(statuses), due, _cost(editors, due), _forecast(run))
+        opened = partial(open_run, drafts, out=out, judges=judges, tells_of_outputs=False, root=project.root)
+        paid = [*judges, project.settings.vlm] if replace else judges
+        in_calls = counts_calls(None if dry_run else budget, editors, paid)
+        limit = None
+        if dry_run or budget is not None:
+            with opened(write_index(project, drafts, editors), spending=Spending(), dry_run=True) as run:
+                due = forecast(run, editors)
+            if dry_run or budget is None:
+                usage = due.judging_made + due.judging_new
+                return Piloted(len(statuses), due.edits, edit_cost(editors, due.edits), usage)
+            limit = drafts_within(budget, due, editors, in_calls=in_calls)
 
-        in_calls = _counts_calls(budget, editors, [*judges, project.settings.vlm] if replace else judges)
-        made, left = run_editors(drafts, editors, budget, in_calls=in_calls)
+        made, left = run_editors(drafts, editors, limit, budget, in_calls=in_calls)
         rest = Budget(left, in_calls=in_calls)
-        index = write_index(project, drafts, editors)
-        with open_run(drafts, index, out, judges, Spending(left), budget=rest, root=project.root) as run:
+        with opened(write_index(project, drafts, editors), spending=Spending(left), budget=rest) as run:
             for caution in judge_cautions([judge.name for judge in run.panel.judges], list(run.plan.protocols)):
                 notice(caution)
             results = run.grade()
             write_report(out, results)
             usage = run.panel.usage
 
-        marks = {id: mark_of([rows[id] for rows in results.by_model.values()]) for id in statuses}
-        reasons = {id: why_it_stays(statuses[id]) for id, mark in marks.items() if mark in _REPLACED_AS}
-        going = [id for id, reason in reasons.items() if not reason]
+        samples = _marked(results, statuses, made)
+        going = {sample.id for sample in samples if sample.mark in _REPLACED_AS and not sample.reason}
         if replace and going:
-            replaced = replace_samples(project, {id: _drop(results, id, marks[id]) for id in going}, rest)
-            reasons |= dict.fromkeys(set(going) - set(replaced), _NO_OTHER)
-            going = replaced
-        failures = {name: result.failed for name, result in made.items()}
-        reasons |= {id: _why_incomplete(results, failures, id) for id, mark in marks.items() if mark == "incomplete"}
-        complete = {id for id, mark in marks.items() if mark != "incomplete"}
-        gone = set(going) if replace else set()
+            samples = _replaced(project, results, samples, going, rest)
+            going = {sample.id for sample in samples if sample.replaced}
+        complete = {sample.id for sample in samples if sample.mark != "incomplete"}
         edits = {name: result.made + len(result.failed) for name, result in made.items()}
         return Piloted(
             drafts=len(statuses),
             edits=edits,
-            edit_cost=_cost(editors, edits),
+            edit_cost=edit_cost(editors, edits),
             usage=usage,
             over_budget=rest.exhausted or (budget is not None and any(result.left for result in made.values())),
-            samples=[
-                PilotSample(
-                    id=case.id,
-                    task=case.task,
-                    instruction=case.instruction,
-                    mark=marks[case.id],
-                    scores=_scores(results, case.id),
-                    replaced=case.id in gone,
-                    reason=reasons.get(case.id, ""),
-                )
-                for case in results.plan.cases
-            ],
+            samples=samples,
             before=separation(results, complete),
-            after=separation(results, complete - set(going)),
-            warnings=list(_warnings(results.editors)),
+            after=separation(results, complete - going),
+            warnings=list(_warnings(results.editors, filters=bool(going))),
             report=out / PAGE,
         )
 
@@ -158,52 +149,47 @@ def _drafted(project: OpenProject, only: Sequence[str]) -> dict[str, SampleStatu
     return {listing.id: statuses[listing.id] for listing in named_part(listings, only)}
 
 
-def _counts_calls(budget: float | None, editors: Sequence[PilotEditor], models: Sequence[settings.Client]) -> bool:
-    """Whether the budget counts calls, as it does unless everything that is paid for has a price."""
-    unpriced = [one.name for one in editors if one.price is None]
-    unpriced += [model.public_name for model in models if model.url and None in (model.input_price, model.output_price)]
-    if budget is not None:
-        unit = f"calls to editors and judges, since {unpriced[0]} has no price" if unpriced else "money"
-        notice(f"The budget of {budget:g} counts {unit}.")
-    return bool(unpriced)
+def _marked(results: Results, statuses: Mapping[str, SampleStatus], made: Mapping[str, Generated]) -> list[PilotSample]:
+    samples = []
+    for case in results.plan.cases:
+        rows = [rows[case.id] for rows in results.by_model.values()]
+        mark = mark_of(rows)
+        reason = ""
+        if mark == "incomplete":
+            row = next(row for row in rows if points(row) is None)
+            reason = f"{row.model}: {made[row.model].failed.get(case.id) or row.reason}"
+        elif mark in _REPLACED_AS:
+            reason = why_it_stays(statuses[case.id])
+        scores = {row.model: points(row) for row in rows}
+        samples.append(PilotSample(case.id, case.task, case.instruction, mark, scores, replaced=False, reason=reason))
+    return samples
 
 
-def _cost(editors: Sequence[PilotEditor], edits: Mapping[str, int]) -> float | None:
-    costs = [edits[one.name] * one.price for one in editors if one.price is not None]
-    return round(sum(costs), 10) if len(costs) == len(editors) else None
+def _replaced(
+    project: OpenProject, results: Results, samples: Sequence[PilotSample], going: Set[str], budget: Budget
+) -> list[PilotSample]:
+    """Replace the samples in `going`, and say of each what became of it."""
+    drops = {sample.id: _drop(results, sample) for sample in samples if sample.id in going}
+    gone = set(replace_samples(project, drops, budget))
+    return [
+        dataclasses.replace(sample, replaced=sample.id in gone, reason="" if sample.id in gone else _NO_OTHER)
+        if sample.id in going
+        else sample
+        for sample in samples
+    ]
 
 
-def _forecast(run: Run) -> Usage:
-    """A source stands in for each output that is not made yet."""
-    usage = run.forecast()
-    for made in run.outputs.assets.values():
-        for case in run.plan.cases:
-            if case.id not in made:
-                for judge in run.panel.judges:
-                    usage = sum(map(judge.usage_of, judge.sheets(case, case.sources[0])), usage)
-    return usage
-
-
-def _scores(results: Results, id: str) -> dict[str, float | None]:
-    return {editor: points(rows[id]) for editor, rows in results.by_model.items()}
-
-
-def _drop(results: Results, id: str, mark: PilotMark) -> PilotDrop:
-    scores = ", ".join(f"{editor} {score:.0f}" for editor, score in _scores(results, id).items())
+def _drop(results: Results, sample: PilotSample) -> PilotDrop:
+    scores = ", ".join(f"{editor} {score:.0f}" for editor, score in sample.scores.items())
     judges = " and ".join(judge.name for judge in results.conditions.judges)
-    is_judged = results.plan.protocol_of(results.plan.by_id[id]).needs_judge
+    is_judged = results.plan.protocol_of(results.plan.by_id[sample.id]).needs_judge
     how = f"judged by the model {judges}" if is_judged else "measured"
     return PilotDrop(
-        reason=f"replaced by a pilot: {_REPLACED_AS[mark]} ({scores}; {how})", editors=tuple(results.editors)
+        reason=f"replaced by a pilot: {_REPLACED_AS[sample.mark]} ({scores}; {how})", editors=tuple(results.editors)
     )
 
 
-def _why_incomplete(results: Results, failures: Mapping[str, Mapping[str, str]], id: str) -> str:
-    row = next(rows[id] for rows in results.by_model.values() if rows[id].status != "scored")
-    return f"{row.model}: {failures[row.model].get(id) or row.reason}"
-
-
-def _warnings(editors: Sequence[str]) -> Iterator[str]:
+def _warnings(editors: Sequence[str], *, filters: bool) -> Iterator[str]:
     if len(editors) == 1:
         yield (
             f"One editor shows only which drafts are easy or hard for {editors[0]}, and nothing of how well the set "
@@ -211,6 +197,7 @@ def _warnings(editors: Sequence[str]) -> Iterator[str]:
         )
     yield (
         f"Replacing drafts by these results biases later scores against {', '.join(editors)} and models like them. "
-        'The figures for "after" flatter the set, since the same scores chose it. Pilot with editors that you will '
-        "not rank; a filtered release names them on its card."
+        "Pilot with editors that you will not rank; a filtered release names them on its card."
     )
+    if filters:
+        yield 'The figures for "after" flatter the set, since the same scores chose it.'

@@ -145,11 +145,18 @@ def test_one_budget_covers_editors_and_judge_and_a_dry_run_foretells_the_calls(b
     assert (forecast.edits, forecast.edit_cost, forecast.usage.calls) == ({"strong": 6, "weak": 6}, 6, 12)
     assert bytes_in(curator.root) == stored and not bench.seen
 
-    first = bench.pilot(budget=4)
-    assert (first.edits, first.over_budget, len(endpoint.calls)) == ({"strong": 2, "weak": 2}, True, calls)
-    second = bench.pilot(budget=10)
-    assert (len(bench.seen), len(endpoint.calls) - calls, second.over_budget) == (12, 2, True)
-    assert "incomplete" not in bench.marks(bench.pilot())
+    first = bench.pilot(budget=9)
+    assert (first.edits, first.over_budget) == ({"strong": 2, "weak": 2}, True)
+    assert bench.marks(first).count("incomplete") == 4 and 0 < len(endpoint.calls) - calls <= 4
+    second = bench.pilot(budget=16)
+    assert (len(bench.seen), second.over_budget) == (12, False) and "incomplete" not in bench.marks(second)
+
+
+def test_a_budget_is_money_where_all_have_prices(bench, curator):
+    curator.set(vlm={"input_price": 1.0, "output_price": 1.0})
+    result = bench.pilot(budget=3.5, price=0.5)
+    assert (result.edits, result.edit_cost, result.over_budget) == ({"strong": 3, "weak": 3}, 3, True)
+    assert 0 < result.usage.cost < 0.5 and result.before.samples == 3
 
 
 def is_black(image):
