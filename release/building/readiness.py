@@ -8,9 +8,12 @@ from typing import Literal
 from ...core.formats.words import count
 from ...core.project import OpenProject
 from ...core.samples.records import DIFFICULTIES, Difficulty
+from ...core.samples.tasks import Task
 from ..contents.rows import credit_of
 from .gates import FIXES, MISMATCHED, Entry, Gated
 from .licensing import needs_credit
+
+FindingKind = Literal["empty-tasks", "short-tasks", "no-target", "no-credit", "mismatches", "easy"]
 
 _NAMED = 5
 _UNRATED = "unrated"
@@ -20,7 +23,7 @@ _UNRATED = "unrated"
 class Finding:
     """Something that a release lacks. It does not stop the release."""
 
-    kind: Literal["empty-tasks", "short-tasks", "no-target", "no-credit", "mismatches", "easy"]
+    kind: FindingKind
     problem: str
     fix: str
     subjects: list[str]
@@ -76,19 +79,21 @@ def _unfilled_tasks(project: OpenProject, gated: Gated) -> Iterator[Finding]:
     unfilled = [task for task in project.tasks().values() if released[task.id] < task.quota]
     empty = [task for task in unfilled if not released[task.id]]
     short = [task for task in unfilled if released[task.id]]
-    for kind, tasks in (("empty-tasks", empty), ("short-tasks", short)):
-        if not tasks:
-            continue
+
+    def finding(kind: FindingKind, tasks: Sequence[Task], state: str) -> Finding:
         fixes = []
         if any(live[task.id] > released[task.id] for task in tasks):
             fixes.append("finish the samples that are left out, as `editwright status` says")
         if any(live[task.id] < task.quota for task in tasks):
             fixes.append("add photos that suit and run `make all`, or lower `quota` in taxonomy.yaml")
-        state = "empty" if kind == "empty-tasks" else "short of quota"
         sizes = _first_few([f"{task.id} ({released[task.id]:,} of {task.quota:,})" for task in tasks])
-        yield Finding(
-            kind, f"{count(len(tasks), 'task')} {state}: {sizes}", "; ".join(fixes), [task.id for task in tasks]
-        )
+        problem = f"{count(len(tasks), 'task')} {state}: {sizes}"
+        return Finding(kind, problem, "; ".join(fixes), [task.id for task in tasks])
+
+    if empty:
+        yield finding("empty-tasks", empty, "empty")
+    if short:
+        yield finding("short-tasks", short, "short of quota")
 
 
 def _without_target(project: OpenProject, entries: Sequence[Entry]) -> Iterator[Finding]:
