@@ -53,7 +53,9 @@ def test_families_fill_a_task_with_no_photo_and_no_model_through_to_a_release(dr
     assert "Rendered: 4 in figures" in drawer.attempt("status").out
     drawer.run("review")
     assert "Rendered: family maze" in next(drawer.root.rglob("review*.html")).read_text()
-    drawer.fill(*[{"verdict": "accept"}] * 3, {"verdict": "fix", "instruction_en": "Mend it."})
+    drawer.fill(
+        *[{"verdict": "accept"}] * 3, {"verdict": "fix", "instruction_en": "Mend it.", "instruction_zh": "修好它。"}
+    )
     drawer.set(review={"solo": True})
     drawer.run("review", "--reviewer", "first")
     drawer.accept_all()
