@@ -74,8 +74,7 @@ def _requests(chooser: Chooser, sample: Sample) -> Iterator[tuple[Request, int |
         return
     if settings.uses_templates:
         if task.template:
-            checked = [item for item in task.template.checklist if item.checks_edit and settings.draft.verify]
-            for part in (*task.template.ask, *task.template.require, *task.template.choose, *checked):
+            for part in (*task.template.ask, *task.template.require, *task.template.choose):
                 yield Request((sample.sources[0].asset,), (getattr(part, "question", ""),), short=True), None
         return
     example = task.examples[0]

@@ -71,7 +71,7 @@ def draft_due(project: OpenProject, vlm: Vlm, tried: dict[str, Drafting]) -> int
             if sample.by_hand:
                 return Dropped(Drafting.UNWRITTEN, "left for a person to write")
             if settings.uses_templates and chooser.task.template:
-                return draft_from_template(vlm, sample, chooser.task.template, settings)
+                return draft_from_template(vlm, sample, chooser.task.template, settings.seed)
             given = imported_text(project, sample)
             return or_dropped(lambda: complete(chooser, sample, given) if given else draft_freely(chooser, sample))
 

@@ -6,10 +6,8 @@ from collections.abc import Sequence
 from ...core.formats.hashing import draw
 from ...core.models import Reply, Vlm
 from ...core.samples.content_checks import fault_in
-from ...core.samples.records import DOES_NOT_APPLY, Content, Drafting, Question, Sample
+from ...core.samples.records import DOES_NOT_APPLY, Content, Drafting, Sample
 from ...core.samples.tasks import Template
-from ...core.settings import Settings
-from .checklists import without_free_points
 from .drafts import Draft, Dropped
 
 _SURE = 0.7  # Lower than for privacy: a poor draft only costs a rejection.
@@ -17,7 +15,7 @@ _MAX_WORDS = 3
 _NOT_A_NAME = {"yes", "no", "none", "nothing", "unknown", "image", "picture", "photo", "object", "background"}
 
 
-def draft_from_template(vlm: Vlm, sample: Sample, template: Template, settings: Settings) -> Draft | Dropped:
+def draft_from_template(vlm: Vlm, sample: Sample, template: Template, seed: int) -> Draft | Dropped:
     images = [picture.asset for picture in sample.sources]
     slots: dict[str, str] = {}
 
@@ -29,7 +27,7 @@ def draft_from_template(vlm: Vlm, sample: Sample, template: Template, settings: 
         return f"{question!r} of image {image}" if len(images) > 1 else repr(question)
 
     def shuffled(options: Sequence[str]) -> list[str]:
-        return sorted(options, key=lambda option: draw(settings.seed, sample.id, option))
+        return sorted(options, key=lambda option: draw(seed, sample.id, option))
 
     for ask in template.ask:
         question = ask.question.format_map(slots)
@@ -53,14 +51,6 @@ def draft_from_template(vlm: Vlm, sample: Sample, template: Template, settings: 
                 break
         else:
             return Dropped(Drafting.SKIPPED, f"{DOES_NOT_APPLY}: every {choice.name} may be there already")
-
-    def is_free_point(item: Question) -> bool:
-        return settings.draft.verify and item.checks_edit and yes_or_no(item.question) == item.expected
-
-    free = [item for item in template.checklist if is_free_point(item)]
-    checklist = without_free_points(template.checklist, free)
-    if free and not any(item.checks_edit for item in checklist):
-        return Dropped(Drafting.SKIPPED, f"{DOES_NOT_APPLY}: the image passes its checklist with no edit")
     content = Content(
         sources=tuple(images),
         target=sample.target.asset if sample.target else None,

@@ -67,7 +67,7 @@ def draft_lessons(
     def draft(sample: Sample) -> Draft | Dropped:
         with wordings.taking_part(sample.id):
             if project.settings.uses_templates and task.template:
-                return draft_from_template(vlm, sample, task.template, project.settings)
+                return draft_from_template(vlm, sample, task.template, project.settings.seed)
             return or_dropped(lambda: draft_freely(chooser, sample))
 
     with vlm.each(f"Drafting for {task.id}", draft, samples) as results:
