@@ -55,7 +55,9 @@ def draft_from_template(vlm: Vlm, sample: Sample, template: Template, seed: int)
         sources=tuple(images),
         target=sample.target.asset if sample.target else None,
         instructions={"en": shuffled(template.instructions)[0].format_map(slots)},
-        checklist=tuple(item.model_copy(update={"question": item.question.format_map(slots)}) for item in checklist),
+        checklist=tuple(
+            item.model_copy(update={"question": item.question.format_map(slots)}) for item in template.checklist
+        ),
     )
     fault = fault_in(content, ["en"])
     return Dropped(Drafting.UNUSABLE, f"the filled template is not valid: {fault}") if fault else Draft(content)
