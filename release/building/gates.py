@@ -3,17 +3,19 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import takewhile
 
 from ...core.errors import EditwrightError
 from ...core.formats.licenses import spdx_id
 from ...core.project import OpenProject
 from ...core.project.status import SampleStatus, State, sample_statuses
-from ...core.reviews.approval import Level
+from ...core.reviews.approval import MISMATCHES, Level
 from ...core.samples.records import Clearance, Origin, Rendering, Revision
 from ...core.samples.tasks import Task
 from ...core.workspace.catalog import SourceFile
 
 BOTH_PARTS = "with images from both the public and the held-out part"
+MISMATCHED = "with texts that disagree"
 FIXES = {
     "not drafted": "run `make stage-3`",
     "not completed by the model": "run `make stage-3` to ask again, or write what they lack in `make stage-4`",
@@ -21,6 +23,7 @@ FIXES = {
         "run `make stage-3` with an endpoint under [vlm], or write one in `editwright review --all --export FILE`"
     ),
     "not written by hand yet": "run `make stage-4`",
+    MISMATCHED: "run `make stage-4`, to mend the texts or give the verdict `overrule`",
     "not reviewed": "run `make stage-4`, or make a preview with `editwright release --preview`",
     "not through stage 5": "run `make stage-5`",
     "faces not checked": "run `make stage-5`, which asks a person",
@@ -61,14 +64,26 @@ class Entry:
         return [file.image or "" for file in self.credits]
 
 
+@dataclass(frozen=True)
+class Gated:
+    """What the gates make of a project."""
+
+    entries: list[Entry]  # in the taxonomy's order
+    left_out: dict[str, int]  # samples, by the gate that stopped them
+    statuses: list[SampleStatus]  # of all samples
+
+
 def closed_gates(status: SampleStatus, files: Mapping[str, SourceFile], *, preview: bool) -> list[str]:
     """Say what keeps a live sample out. A preview lifts the human checks, unless a real face may be left."""
-    if status.sample.revision is None:
+    if status.sample.revision is None or status.state == State.UNDRAFTED:  # The latter may await a redraft.
         return ["not written by hand yet" if status.state == State.UNWRITTEN else "not drafted"]
+    due = status.review.due
+    passed_its_rounds = status.state == State.APPROVED or (due is not None and due.round == MISMATCHES)
     passes = {
         "not completed by the model": preview or not status.not_completed,
         "without a checklist": not status.lacks_checklist,
-        "not reviewed": preview or status.state == State.APPROVED,
+        MISMATCHED: preview or not status.mismatches,
+        "not reviewed": preview or passed_its_rounds,
         "not through stage 5": status.cleared,
         "faces not checked": not status.faces.due or (preview and not status.doubtful),
         "licence unknown": all(spdx_id(files[picture.image].license) for picture in status.sample.pictures),
@@ -76,23 +91,26 @@ def closed_gates(status: SampleStatus, files: Mapping[str, SourceFile], *, previ
     return [gate for gate, passed in passes.items() if not passed]
 
 
-def pass_gates(project: OpenProject, *, preview: bool) -> tuple[list[Entry], dict[str, int]]:
-    """The samples to release in the taxonomy's order, and how many each gate left out."""
+def pass_gates(project: OpenProject, *, preview: bool) -> Gated:
+    statuses = sample_statuses(project)
     tasks = project.tasks()
     files = project.catalog.picked()
     entries: list[Entry] = []
     left_out: Counter[str] = Counter()
-    for status in sample_statuses(project):
+    for status in statuses:
         if status.live:
             closed = closed_gates(status, files, preview=preview)
             left_out.update(closed)
             if not closed:
                 entries.append(_entry(project, status, tasks[status.sample.task], files))
-    if not entries:
-        causes = "".join(f"\n  {count} {gate}: {FIXES[gate]}." for gate, count in left_out.items())
-        raise EditwrightError(f"No sample can be released yet.{causes or ' `editwright status` gives the next step.'}")
     order = {id: position for position, id in enumerate(tasks)}
-    return sorted(entries, key=lambda entry: order[entry.task.id]), dict(left_out)
+    return Gated(sorted(entries, key=lambda entry: order[entry.task.id]), dict(left_out), statuses)
+
+
+def require_entries(gated: Gated) -> None:
+    if not gated.entries:
+        causes = "".join(f"\n  {count} {gate}: {FIXES[gate]}." for gate, count in gated.left_out.items())
+        raise EditwrightError(f"No sample can be released yet.{causes or ' `editwright status` gives the next step.'}")
 
 
 def _entry(project: OpenProject, status: SampleStatus, task: Task, files: Mapping[str, SourceFile]) -> Entry:
@@ -123,14 +141,12 @@ def _entry(project: OpenProject, status: SampleStatus, task: Task, files: Mappin
 
 
 def _drafted_by(project: OpenProject, revision: Revision) -> str:
-    """Say who wrote a sample's first revision, and who has worked on it since."""
-    history = [revision]  # the latest first
-    while history[-1].parent and (parent := project.ledger.revision(history[-1].parent)):
-        history.append(parent)
-    *later, first = history
+    """Say who wrote a sample's draft, and who has worked on it since. A reviewer's wish leads to a new draft."""
+    earlier = project.ledger.lineage(revision.parent) if revision.parent else []
+    *later, first = revision, *takewhile(lambda step: not step.awaits, earlier)
     words = "person" if first.origin == Origin.PERSON else f"{first.origin}:{first.author}"
     if any(step.origin == Origin.MODEL for step in later):
         words += ", completed by a model"
-    if later and revision.origin == Origin.PERSON:
+    if later and revision.person:
         words += ", edited by a person"
     return words
