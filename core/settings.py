@@ -241,7 +241,7 @@ class Review(Record):
 
     experts: tuple[Annotated[Text, AfterValidator(person)], ...] = ()
     solo: bool = False
-    language: Literal["en", "zh"] = "en"
+    screen_language: Literal["en", "zh"] = "en"
     known_bad: float = Field(default=0, ge=0, le=1)
     rendered_share: float = Field(default=1, gt=0, le=1)
     timeout: float = Field(default=300, gt=0)

@@ -46,7 +46,7 @@ class ReviewBoard:
         self._fields = text_fields(project)
         self._task_of = {sample.id: sample.task for sample in project.ledger.samples()}
         self._wholeness = Wholeness(project)
-        self._say = partial(translated, project.settings.review.language)
+        self._say = partial(translated, project.settings.review.screen_language)
         self.layout = render(
             _LAYOUT,
             fields=self._fields,
@@ -88,7 +88,7 @@ class ReviewBoard:
         task = self._tasks[ballot.task]
         shown = shown_as(self._project, ballot.subject, self._wholeness)
         assert shown
-        captions = Captions(shown, ballot.due, self._project.settings.review.language, bool(ballot.fixer))
+        captions = Captions(shown, ballot.due, self._project.settings.review.screen_language, bool(ballot.fixer))
         guidance = f"{task.guidance} {self._say('For example: “{example}”').format(example=task.examples[0])}"
         if shown.rendering:
             guidance = f"{captions.rendering} {self._say('Check that the target is the right answer.')}"

@@ -33,7 +33,7 @@ def export_sheet(project: OpenProject, path: Path, *, decided: bool, earlier: Sh
     """Write the samples that wait for review, keeping whatever was typed in `earlier` but not recorded."""
     chosen = _chosen(project, decided)
     fresh = {status.sample.subject: _row(project, status, captions) for status, captions in chosen}
-    rows = _with_typed(fresh, earlier, project.settings.review.language)
+    rows = _with_typed(fresh, earlier, project.settings.review.screen_language)
     columns = ["id", "task", "verdict", "reason", *map(column_name, text_fields(project)), "checklist", "problem"]
     columns += [column for column in _ABOUT_DRAFTS if any(column in row.cells for row in rows)]
     columns += ["reviewer", "round", "revision"]
@@ -60,7 +60,7 @@ def _chosen(project: OpenProject, decided: bool) -> list[tuple[SampleStatus, Cap
         if status.waits_for_people or (status.state in again and status.sample.revision):
             shown = shown_as(project, status.sample.subject, wholeness)
             assert shown
-            chosen.append((status, Captions(shown, status.review.due, project.settings.review.language)))
+            chosen.append((status, Captions(shown, status.review.due, project.settings.review.screen_language)))
     return chosen
 
 

@@ -20,11 +20,11 @@ def write_page(project: OpenProject, path: Path, chosen: Sequence[tuple[SampleSt
     page = render(
         _PAGE,
         title=project.settings.name,
-        language=project.settings.review.language,
+        language=project.settings.review.screen_language,
         samples=[(status.sample, tasks[status.sample.task], captions) for status, captions in chosen],
         link=cache(partial(project.assets.data_url, max_side=640)),
         sheet=sheet,
         most_questions=MAX_QUESTIONS,
-        say=partial(translated, project.settings.review.language),
+        say=partial(translated, project.settings.review.screen_language),
     )
     write_atomically(path, page)

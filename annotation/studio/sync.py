@@ -114,7 +114,7 @@ class Sync:
         assets = {asset for form in forms.values() for asset in form.images.values() if asset}
         holder = remote if self.studio.managed else self._remotes.for_uploads()
         addresses = publish(self._project, self.studio, holder, assets)
-        language = self._project.settings.review.language
+        language = self._project.settings.review.screen_language
         return {ticket: content_of(ticket, wanted[ticket], form, addresses, language) for ticket, form in forms.items()}
 
     def _refresh(self, tasks: Sequence[RemoteTask], contents: Mapping[Ticket, TaskContent]) -> None:

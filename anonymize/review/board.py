@@ -34,7 +34,7 @@ class FaceBoard:
     def __init__(self, project: OpenProject) -> None:
         self._project = project
         self.quorum = project.settings.anonymize.quorum
-        self._say = partial(translated, project.settings.review.language)
+        self._say = partial(translated, project.settings.review.screen_language)
         self.layout = render(_LAYOUT, slots=_SLOTS, verdicts=_VERDICTS, say=self._say)
         self._due: dict[str, SampleStatus] = {}
 
@@ -58,7 +58,7 @@ class FaceBoard:
         texts = {
             "heading": " / ".join(self._project.ledger.current(sample).content.instructions.values()),
             "guidance": guidance,
-            "notice": dispute_notice(ballot.due, self._project.settings.review.language),
+            "notice": dispute_notice(ballot.due, self._project.settings.review.screen_language),
         }
         originals = [picture.asset for picture in sample.pictures]
         shown = list(zip(labels_of(sample), originals, clearance.outputs, strict=True))

@@ -71,7 +71,7 @@ class Study:
         self.quorum: int = stored["quorum"]
         self.trials = {trial.subject: trial for trial in map(Trial.model_validate, stored["trials"])}
         labels = ("A", "B") if kind == "ab" else ("Edited",)
-        self._say = partial(translated, project.settings.review.language)
+        self._say = partial(translated, project.settings.review.screen_language)
         sources = range(1, MAX_IMAGES + 1)
         self.layout = render(_LAYOUT, sources=sources, outputs=labels, choices=_CHOICES[kind], say=self._say)
 

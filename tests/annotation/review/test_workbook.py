@@ -70,7 +70,7 @@ def test_text_stays_text_and_comes_back_unedited(curator):
 
 
 def test_a_chinese_list_is_understood(curator):
-    curator.set(review={"language": "zh"})
+    curator.set(review={"screen_language": "zh"})
     curator.draft()
     with_candidates(curator)
     (verdicts,) = lists_in(exported(curator)[0]).values()

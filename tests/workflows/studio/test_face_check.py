@@ -63,7 +63,7 @@ def test_after_not_a_face_the_next_checker_is_told_so(guest, server, proxy, endp
         assert guest.run("anonymize")["swapped"] == 0
         told = open_as(browser, b, link).inner_text(".ew-form")
         assert "a checker marked what the detector found as not a face" in told and "finds none" not in told
-        guest.set(review={"language": "zh"})
+        guest.set(review={"screen_language": "zh"})
         guest.run("anonymize")
         page = open_as(browser, b, link)
         look(page, "faces")

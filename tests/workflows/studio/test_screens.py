@@ -197,7 +197,7 @@ def test_one_setting_turns_open_screens_chinese(project, server, visit):
     link = sync(project)["review"]["url"]
     a.answer_all(link, "reject: too easy")
     b.answer_all(link)
-    project.set(review={"language": "zh"})
+    project.set(review={"screen_language": "zh"})
     assert sync(project)["review"]["url"] == link
     page = visit(server.people["x"], link)
     look(page, "chinese")
