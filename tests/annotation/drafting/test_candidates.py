@@ -137,7 +137,7 @@ def test_two_images_two_languages_and_a_target_survive_review_and_loading(curato
         {"verdict": "fix", "checklist": "R | 0.5 | yes | Right?"},
     )
     assert "must add up to 1" in curator.error("review", "--reviewer", "first")
-    curator.fill({}, {"checklist": "R | 1 | yes | Right?", "rationale": "Grass is green."})
+    curator.fill({"checklist": "R | 1 | yes | Right?", "rationale": "Grass is green."}, {})
     curator.run("review", "--reviewer", "first")
     curator.accept_all("second")
     pair, think = load(curator.release())

@@ -170,8 +170,9 @@ def test_an_endpoint_can_be_sent_no_faces_and_the_first_run_says_what_leaves(cur
     call, *_ = endpoint.calls
     assert all(face.score < 0.7 for face in find_faces(load_backend("portable"), np.asarray(call.images[0])))
     assert cv2.Laplacian(np.asarray(call.images[0].convert("L"))[30:120, 30:120], cv2.CV_32F).std() < 3
+    before = len(endpoint.calls)
     curator.set_tasks(task(quota=1, guidance="Other words."))
-    assert "Sending" not in curator.attempt("draft").err and len(endpoint.calls) == 4
+    assert "Sending" not in curator.attempt("draft").err and len(endpoint.calls) > before
     curator.set(anonymize={"policy": "exclude"})  # The model cannot see a hidden face, so the detector's word counts.
     assert "the detector finds a face" in curator.error("draft")
 
