@@ -55,7 +55,7 @@ def aligned(project: OpenProject, vlm: Vlm, task: Task, sample: Sample, history:
                 kept = protocol.reweighted(kept)
             content = content.model_copy(update={"checklist": kept})
             cause = free_points(free) if free else ""
-        mismatches = between_languages(content.instructions, content.explicit) + outdated_values(draft, content)
+        mismatches = between_languages(content.instructions, content.explicit) + outdated_values(history, content)
         fault = fault_in(content, ()) or protocol.scoring_fault(content.checklist)
         if fault or (fixed.checklist and not content.checklist):
             raise Invalid(cause + (fault or "the checklist is empty"))

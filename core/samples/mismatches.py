@@ -25,8 +25,8 @@ def parts_of(content: Content) -> dict[str, tuple[str, ...]]:
 
 def mismatches_in(history: Sequence[Revision]) -> list[str]:
     """What disagrees in the last of these revisions. The first is the draft, and the rest are fixes of it."""
-    first, last = history[0].content, history[-1].content
-    found = between_languages(last.instructions, last.explicit) + outdated_values(first, last)
+    last = history[-1].content
+    found = between_languages(last.instructions, last.explicit) + outdated_values(history, last)
     behind = left_behind(history)
     for kind, texts in (("instruction", last.instructions), ("explicit", last.explicit)):
         names = [f"{kind}_{code}" for code in texts]
@@ -64,10 +64,21 @@ def _lacked(text: Stated, code: str, other: Stated, other_code: str) -> str:
     return _listed(numbers, quotes)
 
 
-def outdated_values(before: Content, after: Content) -> list[str]:
-    """The numbers and quoted strings that were taken out of one part, and are left in another kind of part."""
+def outdated_values(history: Sequence[Revision], content: Content) -> list[str]:
+    """The numbers and quoted strings that were taken out of one part, and are left in another kind of part.
+
+    Every revision counts, since the value that a fix replaces may have come with an earlier fix.
+    """
+    found: dict[str, str] = {}
+    for revision in history:
+        for part, mismatch in _outdated_since(revision.content, content).items():
+            found.setdefault(part, mismatch)
+    return list(found.values())
+
+
+def _outdated_since(before: Content, after: Content) -> dict[str, str]:
     old, new = parts_of(before), parts_of(after)
-    found = {}
+    found: dict[str, str] = {}
     for changed in sorted(name for name in old.keys() & new.keys() if old[name] != new[name]):
         was, now = stated_in(" ".join(old[changed])), stated_in(" ".join(new[changed]))
         is_replaced = now.numbers - was.numbers or set(now.quotes) - set(was.quotes)
@@ -79,7 +90,7 @@ def outdated_values(before: Content, after: Content) -> list[str]:
             values = _listed((was.numbers - now.numbers) & kept.numbers, quotes)
             if values and name.partition("_")[0] != changed.partition("_")[0]:
                 found.setdefault(name, f"{name} still has {values}, which {changed} no longer has")
-    return list(found.values())
+    return found
 
 
 def left_behind(history: Sequence[Revision]) -> list[str]:

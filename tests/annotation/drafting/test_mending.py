@@ -144,3 +144,17 @@ def test_a_budget_holds_a_redraft_back_until_the_next_run(drafted):
     assert "Stopped at the budget" in drafted.attempt("review", "--budget", 2).out
     assert drafted.run("draft", "--dry-run")["usage"]["calls"] == 5
     assert drafted.run("draft")["model_calls"] < 5 and current(drafted).content.instructions == REDRAFTED
+
+
+@pytest.mark.parametrize("trouble", ["no endpoint", "stubborn"])
+def test_a_number_from_an_earlier_fix_that_stays_in_the_checklist_is_a_mismatch(drafted, endpoint, trouble):
+    decide(drafted, NINE)
+    if trouble == "no endpoint":
+        drafted.set(draft={"mode": "templates"})
+    endpoint.script = lambda call: None
+    ten = {"verdict": "fix", "instruction_en": "Leave exactly ten squares.", "instruction_zh": "只保留十个方块。"}
+    decide(drafted, ten, "bob")
+    assert "checklist still has 9, which instruction_en no longer has" in drafted.sheet()[0]["problem"]
+    assert not current(drafted).fixer
+    decide(drafted, {"verdict": "accept"}, "cem")
+    assert refuses_release(drafted)
