@@ -7,7 +7,7 @@ from ...core.formats.limits import MAX_QUESTIONS
 from ...core.project import OpenProject
 from ...core.project.wholeness import Wholeness
 from ...core.samples.checklist_lines import to_line
-from ...core.samples.mismatches import left_behind
+from ...core.samples.mismatches import unchanged_by_fix
 from ...core.samples.records import Challenge, Consistency, Proposal, Question, Rendering, Revision, is_known_bad
 from .known_bad import host_of
 
@@ -86,7 +86,7 @@ def _revision_shown(project: OpenProject, id: str, revision: Revision, wholeness
         flag=revision.flag,
         alternatives=revision.alternatives if can_write else (),
         mismatches=wholeness.of(id) if is_real else (),
-        left_behind=tuple(left_behind(ledger.since_draft(id))) if revision.person else (),
+        left_behind=tuple(unchanged_by_fix(ledger.since_draft(id))) if revision.person else (),
         can_redraft=can_write and not sample.imported,
     )
 

@@ -108,6 +108,14 @@ def left_behind(history: Sequence[Revision]) -> list[str]:
     return [name for name in seen[-1][0] if name in seen[-1][1]]
 
 
+def unchanged_by_fix(history: Sequence[Revision]) -> list[str]:
+    """The parts for the approver to compare: those left behind, or those that a model then kept word for word."""
+    if not history[-1].fixer:
+        return left_behind(history)
+    before, after = _wordings(history[-2].content), _wordings(history[-1].content)
+    return [name for name in left_behind(history[:-1]) if after.get(name) == before[name]]
+
+
 def _reconciles(before: Content, after: Content) -> bool:
     """Whether a fix makes languages agree that did not."""
     differed = between_languages(before.instructions, before.explicit)

@@ -7,7 +7,7 @@ from typing import Literal
 from ...core.project import OpenProject
 from ...core.project.status import SampleStatus, State
 from ...core.reviews.notices import dispute_notice
-from ...core.samples.mismatches import left_behind
+from ...core.samples.mismatches import unchanged_by_fix
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,6 @@ def _of(project: OpenProject, status: SampleStatus, is_fixed: bool) -> Iterator[
     if status.mismatches:
         yield OpenPoint(sample.id, "mismatch", f"The texts disagree: {'; '.join(status.mismatches)}.")
     elif is_fixed and status.state == State.IN_REVIEW:
-        parts = left_behind(project.ledger.since_draft(sample.subject))
+        parts = unchanged_by_fix(project.ledger.since_draft(sample.subject))
         if parts:
             yield OpenPoint(sample.id, "left_behind", f"A fix left these as they were: {', '.join(parts)}.")

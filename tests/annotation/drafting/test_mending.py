@@ -53,6 +53,7 @@ def test_seven_changed_to_nine_is_carried_over_and_needs_another_persons_approva
     assert "Rewrote 1 sample" in decide(drafted, NINE)
     (row,) = drafted.sheet()
     assert row["instruction_zh"] == "只保留九个方块。" and "exactly nine" in row["checklist"]
+    assert row["problem"] == ""
     drafted.fill({"verdict": "accept"})
     drafted.attempt("review", "--reviewer", "ann")
     assert drafted.states() == ["in_review"]
@@ -158,3 +159,10 @@ def test_a_number_from_an_earlier_fix_that_stays_in_the_checklist_is_a_mismatch(
     assert not current(drafted).fixer
     decide(drafted, {"verdict": "accept"}, "cem")
     assert refuses_release(drafted)
+
+
+def test_the_approver_is_told_of_the_parts_that_the_model_kept_word_for_word(drafted):
+    told = decide(drafted, {"verdict": "fix", "instruction_en": "Leave exactly seven circles."})
+    notice = "A fix left these as they were: instruction_zh, checklist."
+    assert current(drafted).fixer == "ann"
+    assert notice in told and notice in drafted.sheet()[0]["problem"]
