@@ -10,8 +10,9 @@ from ...core.project import OpenProject
 from ...core.reviews.approval import MISMATCHES
 from ...core.samples.checklist_lines import from_lines
 from ...core.samples.content_checks import check_length, fault_in
+from ...core.samples.mismatches import is_outdated
 from ...core.samples.protocols import Protocols
-from ...core.samples.records import Content, Decision, Question, Verdict, is_known_bad
+from ...core.samples.records import Challenge, Content, Decision, Question, Verdict, is_known_bad
 from ...core.samples.tasks import Task
 from ...core.settings import Round
 from .revising import follow
@@ -84,7 +85,7 @@ def interpret(
         rationale=texts.get("rationale", ""),
         consistency=shown.consistency,
         rendering=shown.rendering,
-        challenge=shown.challenge,
+        challenge=_challenge_after(shown, by_language("instruction_")),
     )
     fault = fault_in(edited, languages)
     if protocol and not fault:
@@ -92,6 +93,14 @@ def interpret(
     if fault:
         raise Malformed(fault)
     return Verdict.FIX, edited
+
+
+def _challenge_after(shown: Shown, instructions: Mapping[str, str]) -> Challenge | None:
+    """Reviewers cannot edit the reason for a difficulty, so it goes if it states a value that their fix replaced."""
+    challenge = shown.challenge
+    if challenge and is_outdated(challenge.why, shown.instructions, instructions):
+        return challenge.model_copy(update={"why": ""})
+    return challenge
 
 
 def _candidate(shown: Shown, number: str) -> Content:

@@ -93,6 +93,18 @@ def _outdated_since(before: Content, after: Content) -> dict[str, str]:
     return found
 
 
+def is_outdated(text: str, before: Mapping[str, str], after: Mapping[str, str]) -> bool:
+    """Whether a text states a number or quoted string that was taken out of one of these instructions."""
+    stated = stated_in(text)
+    for code in before.keys() & after.keys():
+        was, now = stated_in(before[code]), stated_in(after[code])
+        if (was.numbers - now.numbers) & stated.numbers:
+            return True
+        if any(quote in stated.quotes and not now.holds(quote) for quote in was.quotes):
+            return True
+    return False
+
+
 def left_behind(history: Sequence[Revision]) -> list[str]:
     """The parts that people's fixes have not kept up with. A model that carried a fix over has seen to them all."""
     seen = [(_wordings(history[0].content), set[str]())]

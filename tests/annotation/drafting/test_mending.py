@@ -4,6 +4,7 @@ import pytest
 
 from support.curator import rows_of, task
 from support.endpoint import CHECKLIST, candidate, fails, parts_behind, says
+from support.revisions import HARD, redraft
 
 SEVEN = {"en": "Leave exactly seven squares.", "zh": "只保留七个方块。"}
 OTHER = {"en": "Turn the top row upside down.", "zh": "把最上面一行上下颠倒。"}
@@ -166,3 +167,17 @@ def test_the_approver_is_told_of_the_parts_that_the_model_kept_word_for_word(dra
     notice = "A fix left these as they were: instruction_zh, checklist."
     assert current(drafted).fixer == "ann"
     assert notice in told and notice in drafted.sheet()[0]["problem"]
+
+
+@pytest.mark.parametrize(
+    ("why", "released"), [("Seven squares must be counted.", None), ("24 overlap.", "24 overlap.")]
+)
+def test_a_reason_for_the_difficulty_goes_if_it_has_the_number_that_a_fix_replaced(drafted, why, released):
+    rated = {"challenge": HARD.model_copy(update={"why": why})}
+    redraft(drafted, lambda place, revision: {"content": revision.content.model_copy(update=rated)})
+    (drafted.root / "review.csv").unlink()
+    drafted.run("review")
+    decide(drafted, NINE)
+    decide(drafted, {"verdict": "accept"}, "bob")
+    (row,) = rows_of(drafted.release())
+    assert (row["difficulty"], row["difficulty_reason"]) == ("hard", released)
