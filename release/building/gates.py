@@ -16,8 +16,10 @@ from ...core.workspace.catalog import SourceFile
 
 BOTH_PARTS = "with images from both the public and the held-out part"
 MISMATCHED = "with texts that disagree"
+_WISHED = "waiting for the model to write what a reviewer asked for"
 FIXES = {
     "not drafted": "run `make stage-3`",
+    _WISHED: "run `make stage-4`",
     "not completed by the model": "run `make stage-3` to ask again, or write what they lack in `make stage-4`",
     "without a checklist": (
         "run `make stage-3` with an endpoint under [vlm], or write one in `editwright review --all --export FILE`"
@@ -75,8 +77,10 @@ class Gated:
 
 def closed_gates(status: SampleStatus, files: Mapping[str, SourceFile], *, preview: bool) -> list[str]:
     """Say what keeps a live sample out. A preview lifts the human checks, unless a real face may be left."""
-    if status.sample.revision is None or status.state == State.UNDRAFTED:  # The latter may await a redraft.
+    if status.sample.revision is None:
         return ["not written by hand yet" if status.state == State.UNWRITTEN else "not drafted"]
+    if status.state == State.UNDRAFTED:
+        return [_WISHED]
     due = status.review.due
     passed_its_rounds = status.state == State.APPROVED or (due is not None and due.round == MISMATCHES)
     passes = {

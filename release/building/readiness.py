@@ -138,7 +138,12 @@ def _mismatches(gated: Gated) -> Iterator[Finding]:
         return
     ids = [status.sample.id for status in mismatched]
     included = len({entry.id for entry in gated.entries}.intersection(ids))
-    fate = f"{included:,} in this preview, but no full release takes them" if included else "left out"
+    if not included:
+        fate = "left out"
+    elif included == len(ids):
+        fate = "in this preview but in no full release"
+    else:
+        fate = f"{included:,} of them in this preview but none in a full release"
     example = f"{ids[0]}: {mismatched[0].mismatches[0].rstrip('.')}"
     yield Finding("mismatches", f"{count(len(ids), 'sample')} {MISMATCHED}, {fate} ({example})", FIXES[MISMATCHED], ids)
 

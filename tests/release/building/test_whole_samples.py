@@ -11,6 +11,7 @@ from support.curator import rows_of, task
 SEVEN = {"en": "Add seven red dots.", "zh": "添加七个红点。"}
 NINE_AND_SEVEN = SEVEN | {"en": "Add nine red dots."}
 DISAGREE = "with texts that disagree"
+WISHED = "waiting for the model to write what a reviewer asked for"
 
 
 def revise(curator, number, instructions=None, **fields):
@@ -48,7 +49,10 @@ def test_texts_that_disagree_stay_out_of_a_full_release_until_a_person_overrules
     assert "`overrule`" in finding["fix"]
 
     preview = drafted.run("release", "--preview")
-    assert preview["samples"] == 3 and "1 in this preview" in mismatch_finding(preview)["problem"]
+    assert preview["samples"] == 3
+    assert mismatch_finding(preview)["problem"].startswith(
+        f"1 sample {DISAGREE}, in this preview but in no full release"
+    )
     assert drafted.run("release")["samples"] == 2
 
     with drafted.open(write=True) as project:
@@ -79,7 +83,8 @@ def test_samples_that_were_released_before_stay_in_either_part_until_their_texts
 def test_a_sample_that_awaits_a_reviewers_wish_is_in_no_release_and_then_counts_as_newly_drafted(drafted, awaits):
     id = revise(drafted, 0, awaits=awaits, author="", asked_by="ann")
     assert id not in {row["id"] for row in rows_of(drafted.release("--preview"))}
-    assert drafted.run("release", "--preview")["left_out"] == {"not drafted": 1}
+    assert drafted.run("release", "--preview")["left_out"] == {WISHED: 1}
+    assert f"Next: 1 {WISHED}: run `make stage-4`" in drafted.attempt("status").out
 
     revise(drafted, 0, SEVEN, author="second")
     assert {row["id"]: row["drafted_by"] for row in rows_of(drafted.release("--preview"))}[id] == "model:second"
