@@ -95,12 +95,13 @@ def import_samples(
 def drafted_lines(result: "Drafted") -> Iterator[str]:
     calls = usage_words(result.usage) if result.usage.input_tokens else count(result.model_calls, "model call")
     rewritten = f"{count(result.rewritten, 'sample')} after reviewers' fixes and wishes"
-    if result.rewritten and not (result.drafted or result.skipped):
-        yield f"Rewrote {rewritten}, in {calls}."
+    drafted = f"Drafted {count(result.drafted, 'sample')} and skipped {result.skipped:,}"
+    if not result.rewritten:
+        yield f"{drafted}, in {calls}."
+    elif result.drafted or result.skipped:
+        yield f"{drafted}, and rewrote {rewritten}, in {calls}."
     else:
-        yield f"Drafted {count(result.drafted, 'sample')} and skipped {result.skipped:,}, in {calls}."
-        if result.rewritten:
-            yield f"Rewrote {rewritten}."
+        yield f"Rewrote {rewritten}, in {calls}."
     if result.by_hand:
         yield f"Left {count(result.by_hand, 'sample')} for people to write."
     if result.over_budget:

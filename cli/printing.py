@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from ..core.errors import EditwrightError, RowsNotRecorded
-from ..core.formats.words import count
+from ..core.formats.words import count, verdict_word
 from ..core.progress import notice
 
 if TYPE_CHECKING:
@@ -100,7 +100,8 @@ def preference_set_lines(written: "Written") -> Iterator[str]:
 
 
 def recorded_line(verdicts: Mapping[str, int]) -> str:
-    return "Recorded: " + ", ".join(f"{number:,} {verdict}" for verdict, number in verdicts.items()) + "."
+    counts = [f"{number:,} {verdict_word(verdict)}" for verdict, number in verdicts.items()]
+    return f"Recorded: {', '.join(counts)}."
 
 
 def short_line(places: Mapping[str, int]) -> str:
@@ -135,7 +136,8 @@ def round_lines(rounds: Iterable["OpenRound"]) -> Iterator[str]:
         if people:
             yield f"  Waiting for {', '.join(people)}."
         if round.too_few_people:
+            needs, them = ("needs", "it") if round.too_few_people == 1 else ("need", "them")
             yield (
-                f"  {round.too_few_people:,} need someone who has not written, judged or skipped them. Invite a "
+                f"  {round.too_few_people:,} {needs} someone who has not written, judged or skipped {them}. Invite a "
                 "reviewer, name another expert, or see `solo` and `quorum` under [review]."
             )

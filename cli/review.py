@@ -1,5 +1,6 @@
 """The commands for stage 4: review, studio and quality."""
 
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -118,10 +119,16 @@ def _reviewed_lines(result: "Reviewed") -> Iterator[str]:
     yield from open_point_lines(result.open_points)
     yield from round_lines(result.rounds)
     if result.sheet and result.page:
-        again = "`make stage-4` again" if result.sheet == _SHEET else f"`editwright review --import {result.sheet}`"
-        yield f"Look at {result.page.resolve()}, fill in `verdict` in {result.sheet.resolve()}, and run {again}."
+        yield _sheet_line(result.sheet, result.page)
         if not result.imported:
             yield "For a team, `make studio` starts Label Studio."
+
+
+def _sheet_line(sheet: Path, page: Path) -> str:
+    name = shlex.quote(str(sheet))
+    again = "`make stage-4` again" if sheet == _SHEET else f"`editwright review --import {name} --export {name}`"
+    start = "Fill" if sheet.suffix.lower() == ".xlsx" else f"Look at {page.resolve()}, fill"  # A workbook has images.
+    return f"{start} in `verdict` in {sheet.resolve()}, and run {again}."
 
 
 def _quality_lines(result: "Quality") -> Iterator[str]:

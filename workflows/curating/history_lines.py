@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from ...core.formats.words import verdict_word
 from ...core.samples.checklist_lines import to_line
 
 if TYPE_CHECKING:
@@ -44,12 +45,14 @@ def _sample_lines(sample: "SampleHistory") -> Iterator[str]:
         current = ", current" if revision.current else ""
         by = f"{revision.origin}: {revision.author}"
         if revision.awaits:
-            by = f"a wish of {revision.asked_by} for a {revision.awaits}"
+            wanted = "a redraft" if revision.awaits == "redraft" else "this candidate"
+            by = f"a wish of {revision.asked_by} for {wanted}"
         yield f"  revision {revision.id} ({by}{current})"
         yield from (f"    {language}: {text}" for language, text in revision.content.instructions.items())
         yield from (f"    {to_line(question)}" for question in revision.content.checklist)
     for decision in sample.decisions:
-        said = f"  round {decision.round}, {decision.reviewer} on {decision.subject[:20]}: {decision.verdict}"
+        verdict = verdict_word(decision.verdict)
+        said = f"  round {decision.round}, {decision.reviewer} on {decision.subject[:20]}: {verdict}"
         yield _with_reason(said, decision.reason)
     if sample.gates:
         yield f"  kept from a full release: {', '.join(sample.gates)}"

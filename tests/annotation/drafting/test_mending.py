@@ -113,6 +113,7 @@ def test_a_chosen_candidate_gets_its_own_checklist(drafted):
     result = decide(drafted, {"verdict": "candidate 2"})
     revision = current(drafted)
     assert "in 2 model calls" in result and revision.content.instructions == OTHER
+    assert "Recorded: 1 candidate." in result and "a wish of ann for this candidate" in drafted.why(revision.sample)
     assert "seven" not in str(revision.content.checklist) and revision.alternatives[0].instructions == SEVEN
     decide(drafted, {"verdict": "accept"})
     assert rows_of(drafted.release())[0]["instruction"] == OTHER["en"]

@@ -1,4 +1,5 @@
 import io
+import shlex
 
 import openpyxl
 from PIL import Image
@@ -76,8 +77,21 @@ def test_a_chinese_list_is_understood(curator):
     (verdicts,) = lists_in(exported(curator)[0]).values()
     assert verdicts == ["通过", "修改", "拒绝", "重写", "候选 2", "候选 3"]
     choose(curator, "通过", "候选2", "拒绝")
-    assert "1 accept, 1 choose" in curator.error("review", "--import", "review.xlsx", "--export", "review.xlsx")
+    assert "1 accept, 1 candidate" in curator.error("review", "--import", "review.xlsx", "--export", "review.xlsx")
     sheet, columns = opened(curator)
     assert sheet.cell(2, columns["problem"]).value == "拒绝时须写明理由"
     page = (curator.root / "review.html").read_text()
     assert '<html lang="zh">' in page and "请在 review.xlsx 的" in page and "其他候选指令" in page
+
+
+def test_the_command_that_is_printed_records_a_workbook_and_rewrites_it(curator):
+    curator.draft()
+    book = curator.root / "first round.xlsx"
+    told = curator.attempt("review", "--export", book.name).out
+    assert ".html" not in told
+    workbook = openpyxl.load_workbook(book)
+    workbook.active["B2"] = "accept"
+    workbook.save(book)
+    command = told.split("and run `editwright ")[1].split("`")[0]
+    assert curator.run(*shlex.split(command))["recorded"] == {"accept": 1}
+    assert openpyxl.load_workbook(book).active.max_row == 3
