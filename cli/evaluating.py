@@ -229,4 +229,4 @@ def _ranked_lines(result: "Ranked") -> Iterator[str]:
     votes = f"{count(result.votes, 'vote')}."
     yield f"{votes} Left out: {count(result.skipped, 'row')} with no winner or one model." if result.skipped else votes
     if result.position_bias is not None:
-        yield f"Bias toward slot A: {result.position_bias:+.3f} in log-odds."
+        yield f"Bias toward slot A: {result.position_bias:+z.3f} in log-odds."

@@ -181,7 +181,7 @@ def _separation_rows(columns: dict[str, "Separation"]) -> Iterator[list[str]]:
     def cell(value: float | None, low: float | None = None, high: float | None = None) -> str:
         if value is None:
             return "–"
-        return f"{value:.1f}" if low is None else f"{value:.1f} ({span(low, high)})"
+        return f"{value:z.1f}" if low is None else f"{value:z.1f} ({span(low, high)})"
 
     def gap_cell(part: "Separation", first: str, second: str) -> str:
         for gap in part.gaps:

@@ -127,7 +127,7 @@ def _change_row(group: str, change: "Change") -> list[object]:
         change.samples,
         f"{change.before:.1f}",
         f"{change.after:.1f}",
-        f"{change.difference:+.1f}",
+        f"{change.difference:+z.1f}",
         span(change.low, change.high),
         "yes" if change.real else "no",
     ]

@@ -69,7 +69,7 @@ def _against_people(calibration: "Calibration") -> Iterator[str]:
     else:
         yield "No output has two ratings, so it is not known how much of the difference is people's own scatter."
     if calibration.model_spearman is not None:
-        yield f"Its order of the models has a Spearman of {calibration.model_spearman:.2f} with people's."
+        yield f"Its order of the models has a Spearman of {calibration.model_spearman:z.2f} with people's."
 
 
 def _beside_a_person(people: "AmongPeople") -> Iterator[str]:
@@ -82,7 +82,7 @@ def _beside_a_person(people: "AmongPeople") -> Iterator[str]:
             verdict = f"It is {'noisier' if ratio.value > 1 else 'steadier'} than a person"
         yield (
             f"{verdict}: against the other people it scatters {_plain(ratio)} times as much, "
-            f"{judge.value:.2f} to a person's {person.value:.2f}."
+            f"{judge.value:z.2f} to a person's {person.value:z.2f}."
         )
     slope = people.slope
     if slope and slope.differs_from(1):
@@ -94,7 +94,7 @@ def _beside_a_person(people: "AmongPeople") -> Iterator[str]:
     )
     biases = [bias.value for bias in people.rater_bias.values() if bias.low is not None]
     if len(biases) > 1:
-        yield f"People's own biases against one another run from {min(biases):+.2f} to {max(biases):+.2f}."
+        yield f"People's own biases against one another run from {min(biases):+z.2f} to {max(biases):+z.2f}."
 
 
 def _against_the_first(calibration: "Calibration") -> Iterator[str]:
@@ -134,7 +134,7 @@ def _order_lines(order: "OrderChange") -> Iterator[str]:
     if order.first == order.second:
         yield f"The order of the {len(order.first):,} models is the same."
     else:
-        strength = "" if order.spearman is None else f", with a Spearman of {order.spearman:.2f}"
+        strength = "" if order.spearman is None else f", with a Spearman of {order.spearman:z.2f}"
         yield f"The order of the models changes{strength}."
         yield f"  First:  {', '.join(order.first)}"
         yield f"  Second: {', '.join(order.second)}"
@@ -172,7 +172,7 @@ def _size(figure: "Figure") -> str:
     """Without the sign, which the sentence gives."""
     sign = 1 if figure.value > 0 else -1
     ends = sorted(sign * end for end in (figure.low, figure.high) if end is not None)
-    return f"{abs(figure.value):.2f}" + (f" ({ends[0]:.2f} to {ends[1]:.2f})" if ends else "")
+    return f"{abs(figure.value):.2f}" + (f" ({ends[0]:z.2f} to {ends[1]:z.2f})" if ends else "")
 
 
 def _some(names: Sequence[str]) -> str:

@@ -135,7 +135,7 @@ def _quality_lines(result: "Quality") -> Iterator[str]:
     if not result.reviewers:
         yield "Nobody has reviewed anything yet. Run `make stage-4`."
         return
-    rounds = [[row.round, row.task or "(all)", row.overlapping, _figure(row.alpha, ".2f")] for row in result.rounds]
+    rounds = [[row.round, row.task or "(all)", row.overlapping, _figure(row.alpha, "z.2f")] for row in result.rounds]
     yield from table([["round", "task", "judged twice", "alpha"], *rounds], 2)
     yield ""
     people = [

@@ -170,4 +170,4 @@ def _people_lines(agreement: "AgreementWithPeople", scale: str = "1 to 5") -> It
 
 
 def _among_people(alpha: float | None) -> str:
-    return "" if alpha is None else f" Among people, alpha is {alpha:.2f}."
+    return "" if alpha is None else f" Among people, alpha is {alpha:z.2f}."

@@ -14,7 +14,7 @@ _MOST_NAMED = 4
 
 def figure(value: float | None, scale: str) -> str:
     """Write a score with as many digits as its scale calls for."""
-    return "–" if value is None else f"{value:.{_digits(scale)}f}"
+    return "–" if value is None else f"{value:z.{_digits(scale)}f}"
 
 
 def span(low: float | None, high: float | None, scale: str) -> str:

@@ -68,7 +68,7 @@ def _cell(column: str, value: object) -> Cell:
     if column in _IMAGE_COLUMNS:
         return _pictures(value if isinstance(value, list) else [value])
     if isinstance(value, float):
-        return Cell(f"{value:.2f}", is_number=True)
+        return Cell(f"{value:z.2f}", is_number=True)
     return Cell(str(value), is_number=type(value) is int)
 
 
