@@ -159,7 +159,7 @@ def _model_table(calibration: "Calibration", standard: str, judge: str, differen
     yield from (f"  {line}" for line in table(row if calibration.people else row[:-1] for row in rows))
 
 
-def _plain(figure: "Figure", form: str = ".2f") -> str:
+def _plain(figure: "Figure", form: str = "z.2f") -> str:
     ends = "" if figure.low is None else f" ({figure.low:{form}} to {figure.high:{form}})"
     return f"{figure.value:{form}}{ends}"
 
