@@ -163,7 +163,8 @@ def test_a_number_from_an_earlier_fix_that_stays_in_the_checklist_is_a_mismatch(
     assert refuses_release(drafted)
 
 
-def test_the_approver_is_told_of_the_parts_that_the_model_kept_word_for_word(drafted):
+def test_the_approver_is_told_of_the_parts_that_the_model_kept_word_for_word(drafted, endpoint):
+    endpoint.script = lambda call: None
     told = decide(drafted, {"verdict": "fix", "instruction_en": "Leave exactly seven circles."})
     notice = "A fix left these as they were: instruction_zh, checklist."
     assert current(drafted).fixer == "ann"
