@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from ...core.errors import EditwrightError
 from ...core.formats.licenses import spdx_id
@@ -149,7 +149,8 @@ def _drafted_by(project: OpenProject, revision: Revision) -> str:
     earlier = project.ledger.lineage(revision.parent) if revision.parent else []
     *later, first = revision, *takewhile(lambda step: not step.awaits, earlier)
     words = "person" if first.origin == Origin.PERSON else f"{first.origin}:{first.author}"
-    if any(step.origin == Origin.MODEL for step in later):
+    steps = pairwise([*later, first])
+    if any(step.origin == Origin.MODEL and step.content != parent.content for step, parent in steps):
         words += ", completed by a model"
     if later and revision.person:
         words += ", edited by a person"

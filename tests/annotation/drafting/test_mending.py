@@ -140,6 +140,7 @@ def test_a_redraft_that_fails_returns_the_text_to_review(drafted, endpoint, trou
     assert row["instruction_en"] == SEVEN["en"] and "was asked for and not written" in str(row)
     decide(drafted, {"verdict": "accept"})
     assert drafted.states() == ["approved"]
+    assert rows_of(drafted.release())[0]["drafted_by"] == f"model:{current(drafted).author}"
 
 
 def test_a_budget_holds_a_redraft_back_until_the_next_run(drafted):

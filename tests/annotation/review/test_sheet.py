@@ -30,7 +30,7 @@ def test_edited_instruction_needs_a_new_approval(drafted):
     assert "someone else must decide" in drafted.error("review", "--reviewer", "first")
     assert drafted.run("review", "--reviewer", "second")["approved"] == 3
     fixed = [row for row in rows_of(drafted.release()) if row["instruction"] == "Paint it teal."]
-    assert [row["drafted_by"] for row in fixed] == ["model:stand-in, completed by a model, edited by a person"]
+    assert [row["drafted_by"] for row in fixed] == ["model:stand-in, edited by a person"]
 
 
 def test_a_solo_curator_may_approve_their_own_fix_and_the_card_says_so(drafted):
