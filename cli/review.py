@@ -1,5 +1,6 @@
 """The commands for stage 4: review, studio and quality."""
 
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -118,17 +119,23 @@ def _reviewed_lines(result: "Reviewed") -> Iterator[str]:
     yield from open_point_lines(result.open_points)
     yield from round_lines(result.rounds)
     if result.sheet and result.page:
-        again = "`make stage-4` again" if result.sheet == _SHEET else f"`editwright review --import {result.sheet}`"
-        yield f"Look at {result.page.resolve()}, fill in `verdict` in {result.sheet.resolve()}, and run {again}."
+        yield _sheet_line(result.sheet, result.page)
         if not result.imported:
             yield "For a team, `make studio` starts Label Studio."
+
+
+def _sheet_line(sheet: Path, page: Path) -> str:
+    name = shlex.quote(str(sheet))
+    again = "`make stage-4` again" if sheet == _SHEET else f"`editwright review --import {name} --export {name}`"
+    start = "Fill" if sheet.suffix.lower() == ".xlsx" else f"Look at {page.resolve()}, fill"  # A workbook has images.
+    return f"{start} in `verdict` in {sheet.resolve()}, and run {again}."
 
 
 def _quality_lines(result: "Quality") -> Iterator[str]:
     if not result.reviewers:
         yield "Nobody has reviewed anything yet. Run `make stage-4`."
         return
-    rounds = [[row.round, row.task or "(all)", row.overlapping, _figure(row.alpha, ".2f")] for row in result.rounds]
+    rounds = [[row.round, row.task or "(all)", row.overlapping, _figure(row.alpha, "z.2f")] for row in result.rounds]
     yield from table([["round", "task", "judged twice", "alpha"], *rounds], 2)
     yield ""
     people = [
