@@ -11,10 +11,11 @@ from editwright.curation import withdrawal
 from support.curator import bytes_in, task
 from support.photos import write_photos
 
-TESTED = {"draft", "evaluate", "publish", "withdraw"}
+# `pilot`, `publish` and `release` have theirs beside their other tests.
+TESTED = {"draft", "evaluate", "pilot", "publish", "release", "withdraw"}
 
 
-def test_every_command_with_a_dry_run_is_tested_here():
+def test_every_command_with_a_dry_run_is_tested():
     commands = typer.main.get_command(app).commands
     assert {name for name, command in commands.items() if "dry_run" in [p.name for p in command.params]} == TESTED
 

@@ -104,7 +104,7 @@ def test_a_sheet_with_a_faulty_row_raises_after_recording_the_others(curator):
     project = Project.open(curator.root)
     project.review()
     curator.fill({"verdict": "accept"}, {"verdict": "perhaps"})
-    with pytest.raises(EditwrightError, match=r"review\.csv:5: .*\n1 row not recorded"):
+    with pytest.raises(EditwrightError, match=r"review\.csv:2: .*\n1 row not recorded"):
         project.review()
     assert project.status().tasks["approved"].to_list() == [1]
 

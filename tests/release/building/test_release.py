@@ -22,7 +22,7 @@ def test_a_release_loads_whole_and_by_subset(curator, load):
     assert (release.name, len(rows), len(load(release, "main"))) == ("v1.0.0", 3, 2)
     row = next(iter(load(release, "multi", streaming=True)))
     assert len(row["source_images"]) == 4 and row["target_image"] is None
-    assert row["instruction"].startswith(f"把第{number_of(row['source_images'][0])} (")
+    assert row["instruction"].startswith(f"把第{number_of(row['source_images'][0])}个")
     assert (row["license"], row["review"], row["protocol"]) == ("CC0-1.0", "reviewed", "rubric")
     assert [(item["expected"], item["weight"]) for item in row["checklist"]] == [("yes", 3), ("yes", 2), ("no", 1)]
     assert [sample["id"] for sample in json.loads((release / "manifest.json").read_text())["samples"]] == rows["id"]
