@@ -1,9 +1,7 @@
 """CenterFace to find, MediaPipe's mesh to swap, and dlib to recognise."""
 
 from pathlib import Path
-from typing import Any
 
-import dlib
 import numpy as np
 
 from ....core.boxes import overlap
@@ -15,8 +13,8 @@ from .detector import Detector
 from .mesh import Fit, Mesh
 from .painted import paint_texture
 from .proportions import changes
+from .recogniser import Recogniser
 
-_dlib: Any = dlib
 _MOST_TURNED = 52.0  # degrees; the mesh takes a full profile for about 55
 
 
@@ -33,8 +31,9 @@ class Portable:
         self.mesh = Mesh(folder / "face_landmark.tflite")
         self._atlas = Atlas(self.mesh.mean)
         self._changes = changes(self.mesh.mean)
-        self._corners = _dlib.shape_predictor(str(folder / "shape_predictor_5_face_landmarks.dat"))
-        self._recogniser = _dlib.face_recognition_model_v1(str(folder / "dlib_face_recognition_resnet_model_v1.dat"))
+        self.recogniser = Recogniser(
+            folder / "shape_predictor_5_face_landmarks.dat", folder / "dlib_face_recognition_resnet_model_v1.dat"
+        )
 
     def detect(self, pixels: Pixels) -> list[Face]:
         return self._detector(pixels)
@@ -43,13 +42,7 @@ class Portable:
         return _fits_the_face(self.mesh.fit(patch), patch)
 
     def embed(self, patch: Patch) -> Vector:
-        # dlib's own boxes are square, and begin at the brows.
-        x, y = patch.face.centre + np.array([0, 0.08 * patch.face.size])
-        half = 0.42 * patch.face.size
-        pixels = np.ascontiguousarray(patch.pixels, dtype=np.uint8)
-        box = _dlib.rectangle(round(x - half), round(y - half), round(x + half), round(y + half))
-        corners = self._corners(pixels, box)
-        return np.array(self._recogniser.compute_face_descriptor(pixels, corners), dtype=np.float32)
+        return self.recogniser(patch)
 
     def canvas(self, patch: Patch) -> MeshCanvas | None:
         fit = self.mesh.fit(patch)

@@ -6,9 +6,9 @@ from typing import Any
 import cv2
 import numpy as np
 import onnx
-import onnxruntime
 
 from ...detection.faces import Face, Pixels
+from .sessions import open_session
 
 _STRIDE = 4
 _WEAKEST = 0.3
@@ -18,10 +18,7 @@ class Detector:
     """Finds upright faces, each with five landmarks and a score."""
 
     def __init__(self, path: Path) -> None:
-        options = onnxruntime.SessionOptions()
-        options.log_severity_level = 3
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        self._session = onnxruntime.InferenceSession(_for_any_size(path), options, ["CPUExecutionProvider"])
+        self._session = open_session(_for_any_size(path))
 
     def __call__(self, pixels: Pixels) -> list[Face]:
         batch = np.ascontiguousarray(pixels.transpose(2, 0, 1)[None], dtype=np.float32)
