@@ -8,7 +8,7 @@ from pathlib import Path
 from ..core import settings
 from ..core.errors import EditwrightError
 from ..core.formats.hashing import digest
-from ..core.models.spending import Usage
+from ..core.models.spending import Budget, Usage
 from ..core.models.weights import trained_on
 from ..core.progress import notice
 from ..core.workspace.folder import open_workspace
@@ -82,10 +82,15 @@ def open_run(
     scores: Path | None = None,
     scale: str | None = None,
     controls: bool = False,
+    budget: Budget | None = None,
+    tells_of_outputs: bool = True,
     dry_run: bool = False,
     root: Path = Path(),
 ) -> Generator[Run]:
-    """Read a benchmark and its outputs into the workspace under `out`. The .env in `root` has the judges' keys."""
+    """Read a benchmark and its outputs into the workspace under `out`. The .env in `root` has the judges' keys.
+
+    A `budget` that is shared with other work takes the place of the one in `spending`.
+    """
     check_folder(out, benchmark.fixed_folder)
     part = {listing.id for listing in spread(named_part(benchmark.listings, only))[:limit]}
     is_whole = len(part) == len(benchmark.listings)
@@ -99,7 +104,7 @@ def open_run(
             plan = with_own_prompts(plan, prompts)
         needed = judges_needed(judges, plan, is_whole=is_whole)
         handed_in = read_outputs(outputs, plan.cases, benchmark.names, pictures, out) if outputs else Outputs()
-        if outputs or not scores:
+        if tells_of_outputs and (outputs or not scores):
             notice("\n".join(handed_in.lines(plan.cases)) or "There are no outputs, so only the controls are judged.")
         brought = read_scores(scores, parse_scale(scale), benchmark.names, handed_in.assets) if scores else None
         if brought:
@@ -111,7 +116,7 @@ def open_run(
             add_controls(handed_in, plan.cases, pictures)
         measurer = Measurer(workspace, plan, similarity_models)
         plan = measurer.plan
-        panel = JudgePanel(workspace, needed, plan, spending)
+        panel = JudgePanel(workspace, needed, plan, spending, budget)
         conditions = Conditions(
             release=plan.release.hash,
             judges=panel.conditions,
