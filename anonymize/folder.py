@@ -1,6 +1,7 @@
 """The same treatment for any folder of images, with no project."""
 
 import tempfile
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -18,6 +19,7 @@ from ..core.workspace.assets import Assets
 from .detection.faces import Pixels
 from .detection.photos import Photo, detect
 from .review.audit import Case, Pair, write_audit
+from .review.figures import GateFigures, gate_figures
 from .swapping.gate import Gate
 from .swapping.outcomes import Outcome
 from .swapping.treatment import Swapper
@@ -46,12 +48,13 @@ def check_destination(source: Path, target: Path, audit: Path | None) -> None:
 
 def treat_folder(
     swapper: Swapper, source: Path, target: Path, audit: Path | None, *, overwrite: bool
-) -> list[TreatedFile]:
-    """Write each image in `source` to `target` with its faces swapped or blurred."""
+) -> tuple[list[TreatedFile], GateFigures | None]:
+    """Write each image in `source` to `target` with its faces swapped or blurred. An audit brings figures."""
     paths = [source / entry.name for entry in walk(source) if not entry.skip]
     if not paths:
         raise EditwrightError(f"{source} holds no images. Name another folder.")
     _ = swapper.donors  # A wrong folder should stop the run before the long search.
+    start = time.perf_counter()
     photos, outcomes = _read_photos(swapper, paths)
     gate = Gate(swapper.backend, [detection.embedding for photo in photos.values() for detection in photo.faces])
     target.mkdir(parents=True, exist_ok=True)
@@ -59,6 +62,7 @@ def treat_folder(
     with tempfile.TemporaryDirectory() as scratch, progress("Swapping faces", len(photos)) as advance:
         assets = Assets(Path(scratch))
         outcomes.update(zip(photos, swapper.treat(list(photos.values()), gate, 0, assets.add, advance), strict=True))
+        figures = gate_figures(list(outcomes.values()), swapper.backend, time.perf_counter() - start) if audit else None
         names = _output_names([path.relative_to(source) for path in paths], [outcomes[path] for path in paths])
         done = {}
         files = {}
@@ -74,8 +78,8 @@ def treat_folder(
                 for path, item in done.items()
                 if item.outcome.faces
             ]
-            write_audit(audit, cases, assets.open)
-    return list(done.values())
+            write_audit(audit, cases, assets.open, figures=figures)
+    return list(done.values()), figures
 
 
 def _read_photos(swapper: Swapper, paths: Sequence[Path]) -> tuple[dict[Path, Photo], dict[Path, Outcome]]:

@@ -1,17 +1,19 @@
 """Stage 5 from end to end."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..core.formats.hashing import digest
 from ..core.models import Vlm
 from ..core.models.face_weights import lacking
 from ..core.progress import notice
 from ..core.project import OpenProject
+from ..core.project.declarations import Declarations
 from ..core.project.privacy import policy_of, privacy_recipe
 from ..core.project.status import SampleStatus, State, sample_statuses
 from ..core.samples.records import Clearance
 from .backends.loading import load_backend
+from .declared import pass_declared
 from .exclude import exclude_people
 from .hiding import face_hider
 from .swapping.store import donor_files
@@ -35,19 +37,25 @@ class Anonymized:
     blurred: int
     unchecked: int
     """Samples whose faces a person has yet to check."""
+    declared: int = field(default=0, kw_only=True)
+    """Passed samples with an image that stays as it is, since its people are declared synthetic or consented."""
 
 
 def anonymize(project: OpenProject) -> Anonymized:
     vlm = Vlm(project.drafter, face_hider(project))
     policy = policy_of(project)
     _pass_figures(project)
-    live = _live_samples(project)
+    for warning in Declarations(project).warnings():
+        notice(f"Warning: {warning}")
+    with_photos = _live_samples(project)
+    pass_declared(project, with_photos)
+    live = _for_the_policy(with_photos)
     if policy == "exclude":
         wanted = project.settings.anonymize.policy
-        if wanted != "exclude" and (live or project.takes_photos()):
+        if wanted != "exclude" and (live or (project.takes_photos() and not with_photos)):
             steps = lacking("portable" if wanted == "auto" else wanted)
             notice(f"No face weights are installed, so images of people are held back. To swap faces, {steps}.")
-        exclude_people(project, vlm, [status.sample for status in live if status.clearance is None])
+        exclude_people(project, vlm, [status for status in live if status.clearance is None])
     else:
         _swap(project, policy, vlm, live)
     statuses = [status for status in sample_statuses(project) if status.sample.revision]
@@ -61,6 +69,7 @@ def anonymize(project: OpenProject) -> Anonymized:
         swapped=sum(clearance.swapped for clearance in cleared),
         blurred=sum(clearance.blurred for clearance in cleared),
         unchecked=sum(status.waits_for_face_check for status in statuses),
+        declared=sum(status.live and bool(status.left_as_declared) for status in statuses),
     )
 
 
@@ -69,6 +78,11 @@ def _live_samples(project: OpenProject) -> list[SampleStatus]:
     return [
         status for status in sample_statuses(project) if status.live and status.sample.revision and not status.rendering
     ]
+
+
+def _for_the_policy(statuses: Sequence[SampleStatus]) -> list[SampleStatus]:
+    """Those with an image whose people nobody has declared."""
+    return [status for status in statuses if not all(status.declarations)]
 
 
 def _pass_figures(project: OpenProject) -> None:
@@ -113,4 +127,5 @@ def _swap(project: OpenProject, policy: str, vlm: Vlm, live: Sequence[SampleStat
     from .swapping.samples import swap_faces
 
     swap_faces(project, backend, vlm, live, assets)
-    project.db.set_fact("faces-checked", digest(inputs, [status.sample.id for status in _live_samples(project)]))
+    still_live = _for_the_policy(_live_samples(project))
+    project.db.set_fact("faces-checked", digest(inputs, [status.sample.id for status in still_live]))

@@ -64,7 +64,10 @@ def faces(
     backend: Annotated[BackendName | None, typer.Option(help="Default: the best that is installed.")] = None,
     donors: Annotated[Path | None, typer.Option(metavar="DIR", help="Generated faces to blend.")] = None,
     hold: Annotated[bool, typer.Option("--hold", help="Leave out an image instead of blurring a face in it.")] = False,
-    audit: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a page with before and after.")] = None,
+    audit: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Report the gate's figures, and write a page with before and after."),
+    ] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace files that are in OUT.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -110,6 +113,8 @@ def anonymized_lines(result: "Anonymized") -> Iterator[str]:
     yield f"Policy {result.policy}: {count(result.passed, 'sample')} passed, {result.held_back:,} held back."
     if result.swapped or result.blurred:
         yield f"{count(result.swapped, 'face')} swapped and {result.blurred:,} blurred."
+    if result.declared:
+        yield f"In {count(result.declared, 'sample')}, people who are declared synthetic or consented stay as they are."
     if result.unchecked:
         yield f"A person has yet to check the faces in {count(result.unchecked, 'sample')}."
     if result.failed:
@@ -137,6 +142,11 @@ def _folder_lines(result: "TreatedFolder", target: Path, audit: Path | None) -> 
     for image in result.images:
         if not image.output:
             yield f"  Held back {image.path}: {image.reason}."
+    if result.figures:
+        from ..anonymize.review.figures import CAVEAT
+
+        yield from (f"  {line}" for line in table(result.figures.rows(), 2))
+        yield CAVEAT
     faceless = sum(not image.faces for image in written)
-    where = f"See {audit}." if audit else "--audit FILE shows before and after."
+    where = f"See {audit}." if audit else "--audit FILE shows before and after, and figures."
     yield f"No face was found in {faceless:,} of them. A detector can miss faces, so look before you share. {where}"

@@ -61,6 +61,9 @@ def _status_lines(result: "Status") -> Iterator[str]:
     rendered = [funnel for funnel in result.funnels if funnel.rendered]
     if rendered:
         yield f"Rendered: {', '.join(f'{funnel.rendered:,} in {funnel.id}' for funnel in rendered)}"
+    declared = [f"{funnel.declared:,} in {funnel.id}" for funnel in result.funnels if funnel.declared]
+    if declared:
+        yield f"With people declared synthetic or consented, whose faces stay: {', '.join(declared)}"
     stored = f"Stored: {count(int(result.usage['calls'] or 0), 'model call')}"
     yield f"{stored}, costing {result.usage['cost']:,.2f}" if result.usage["cost"] else stored
     yield f"Latest release: {result.latest_release or 'none'}"

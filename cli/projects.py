@@ -34,6 +34,7 @@ def init(
     as_json: AsJson = False,
 ) -> None:
     """Create a project: settings, a taxonomy and a Makefile."""
+    from ..workflows.curating.cautions import face_advice
     from ..workflows.curating.scaffold import create_project
     from ..workflows.curating.taxonomy import read_preset
 
@@ -43,7 +44,8 @@ def init(
     lines = [f"Created {directory}.", f"{first}Edit editwright.toml and taxonomy.yaml, then run `make all` there."]
     if needs.needs_endpoint:
         lines.append("This preset's tasks need a model that can write: set `url` and `model` under [vlm].")
-    show(as_json, {"project": directory.resolve()}, lines)
+    advice = face_advice(needs.tasks)
+    show(as_json, {"project": directory.resolve(), "faces": advice}, lines + advice)
 
 
 @app.command()

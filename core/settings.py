@@ -10,12 +10,13 @@ from typing import Annotated, Literal, Self, TypeVar
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, ValidationError, model_validator
 
 from .errors import EditwrightError, check_format, describe
+from .formats.evidence import publishable
 from .formats.files import read_text
 from .formats.licenses import HOW_TO_NAME, spdx_id
 from .formats.text import as_seen
 from .formats.toml_text import line_of, parse_toml
 from .known_keys import KnownKeys, Table
-from .samples.records import Record, Text
+from .samples.records import Declaration, People, Record, Text
 from .samples.tasks import Slug
 
 FORMAT = 1
@@ -107,10 +108,29 @@ class Source(Record):
     column: str = ""
     license: License = ""
     author: str = ""
+    people: People | None = None
+    evidence: Annotated[str, AfterValidator(publishable)] = ""
 
     @property
     def name(self) -> str:
         return self.path or self.urls or f"hf:{self.dataset}"
+
+    @property
+    def declaration(self) -> Declaration | None:
+        return Declaration(people=self.people, evidence=self.evidence) if self.people else None
+
+    @model_validator(mode="after")
+    def _declares_with_evidence(self) -> Self:
+        if self.people and not self.evidence:
+            raise ValueError(
+                f'`people = "{self.people}"` needs `evidence`: a web address or a reference that backs it, which '
+                "releases publish. Add that, or remove `people`."
+            )
+        if self.evidence and not self.people:
+            raise ValueError(
+                '`evidence` needs `people = "synthetic"` or `people = "consented"`. Add one, or remove it.'
+            )
+        return self
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:

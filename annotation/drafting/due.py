@@ -1,5 +1,6 @@
 """Which samples stage 3 has work on, and the settings that their drafts depend on."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from ...core.formats.hashing import digest
@@ -12,6 +13,7 @@ from ...core.samples.tasks import Task
 from .checklists import lacks_checklist
 from .free_drafter import PROMPTS
 
+EXCLUDED = ", so the exclude policy would hold it back"  # how the reason for such a skip ends
 _WRITTEN_FROM = {"suitable", "guidance", "examples", "hints", "protocol", "implicit", "difficulty"}
 
 
@@ -57,10 +59,18 @@ def due_samples(project: OpenProject, statuses: Sequence[SampleStatus], recipes:
             continue
         elif status.state in (State.UNDRAFTED, State.FAILED) or (stale and status.live):
             due.append(sample)
-        elif stale and status.state == State.SKIPPED and free[sample.task] > 0:
+        elif status.state == State.SKIPPED and (stale or _is_declared_since(status)) and free[sample.task] > 0:
             free[sample.task] -= 1
             due.append(sample)
     return due
+
+
+def _is_declared_since(status: SampleStatus) -> bool:
+    """Whether it was skipped for a person in an image whose people are declared now."""
+    if not status.sample.reason.endswith(EXCLUDED):
+        return False
+    named = re.search(r" in image (\d)$", status.sample.reason.removesuffix(EXCLUDED))
+    return bool(status.declarations[int(named[1]) - 1 if named else -1])
 
 
 def is_incomplete(project: OpenProject, sample: Sample, task: Task) -> bool:

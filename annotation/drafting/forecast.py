@@ -47,7 +47,8 @@ def forecast(project: OpenProject, vlm: Vlm, *, batch: bool) -> Forecast:
     choosers = choosers_for(project, vlm, statuses, due, recipes)
     requests = [entry for sample in due for entry in _requests(choosers[sample.task], sample)]
     if policy_of(project) == "exclude":
-        requests += [(request, None) for request in _privacy_requests(vlm, due)]
+        declared = {asset for status in statuses for asset in status.declared_assets}
+        requests += [(request, None) for request in _privacy_requests(vlm, due, declared)]
     mending = due_for_mending(project, statuses)
     if mending and not project.settings.uses_templates:
         choosers = choosers_for(project, vlm, statuses, mending, recipes)
@@ -58,10 +59,10 @@ def forecast(project: OpenProject, vlm: Vlm, *, batch: bool) -> Forecast:
     return Forecast(len(due) + len(mending), usage)
 
 
-def _privacy_requests(vlm: Vlm, due: Sequence[Sample]) -> Iterator[Request]:
+def _privacy_requests(vlm: Vlm, due: Sequence[Sample], declared: set[str]) -> Iterator[Request]:
     """The questions whether an image shows a person, for samples that have not been asked them."""
     new = [sample for sample in due if not (sample.recipe or sample.imported)]
-    for asset in {picture.asset for sample in new for picture in sample.pictures}:
+    for asset in {picture.asset for sample in new for picture in sample.pictures} - declared:
         for name in ("person", "face"):
             yield Request((asset,), (vlm.prompts.render(name),), short=True)
 

@@ -19,7 +19,7 @@ from .attempts import attempt_at, set_attempt
 from .authoring import assign_authoring
 from .choosing import NOT_RATED, Chooser, chosen
 from .drafts import Draft, Dropped
-from .due import due_samples, imported_text, recipes_of
+from .due import EXCLUDED, due_samples, imported_text, recipes_of
 from .free_drafter import complete, draft_freely, or_dropped
 from .lessons import lessons_by_task
 from .template_drafter import draft_from_template
@@ -55,19 +55,20 @@ def draft_due(project: OpenProject, vlm: Vlm, tried: dict[str, Drafting]) -> int
         _check_templates(to_draft, settings)
     choosers = choosers_for(project, vlm, statuses, due, recipes)
     excluding = policy_of(project) == "exclude"
+    declared = {status.sample.id: status.declared_assets for status in statuses}
 
     def draft(sample: Sample) -> Draft | Dropped:
         chooser = choosers[sample.task]
         with chooser.wordings.taking_part(sample.id):
             if excluding and not sample.imported:
                 for number, picture in enumerate(sample.pictures, 1):
-                    sign = sign_of_person(vlm, picture.asset)
+                    sign = None if picture.asset in declared[sample.id] else sign_of_person(vlm, picture.asset)
                     if (
                         sign and len(sample.sources) > 1 and picture in sample.sources
                     ):  # Stage 2 then keeps the other members.
                         sign += f" in image {number}"
                     if sign:
-                        return Dropped(Drafting.SKIPPED, f"{sign}, so the exclude policy would hold it back")
+                        return Dropped(Drafting.SKIPPED, sign + EXCLUDED)
             if sample.by_hand:
                 return Dropped(Drafting.UNWRITTEN, "left for a person to write")
             if settings.uses_templates and chooser.task.template:

@@ -12,14 +12,19 @@ import onnxruntime
 from insightface.app.common import Face as Subject
 from insightface.model_zoo.arcface_onnx import ArcFaceONNX
 from insightface.model_zoo.inswapper import INSwapper
+from insightface.model_zoo.onnxruntime_utils import get_default_providers
 from insightface.model_zoo.scrfd import SCRFD
 
+from ...core.progress import notice
 from ..detection.faces import Face, Patch, Pixels, Vector, ramp, resample
 from ..swapping.tone import tone_of
 from .interface import Donor, Identity
 
 _WEAKEST = 0.3
 _WIDTH = 512
+_CPU = "CPUExecutionProvider"
+# By default CUDA times every algorithm for each new input size, and the detector's tiles come in many.
+_PROVIDER_OPTIONS = {"CUDAExecutionProvider": {"cudnn_conv_algo_search": "HEURISTIC"}}
 
 
 class Insight:
@@ -35,10 +40,17 @@ class Insight:
         warnings.filterwarnings("ignore", category=FutureWarning, module=r"insightface\.")
         onnxruntime.set_default_logger_severity(3)
         with redirect_stdout(io.StringIO()):  # It prints as it loads.
+            providers = get_default_providers()  # A GPU if ONNX Runtime offers one, and then the CPU.
+            files = [str(folder / name) for name in ("det_10g.onnx", "w600k_r50.onnx", "inswapper_128.onnx")]
+            options = [_PROVIDER_OPTIONS.get(provider, {}) for provider in providers]
+            sessions = [
+                onnxruntime.InferenceSession(file, providers=providers, provider_options=options) for file in files
+            ]
             # By default it would keep a session for every size of tile.
-            self._detector: Any = SCRFD(str(folder / "det_10g.onnx"), static_shape_sessions=False)
-            self._recogniser: Any = ArcFaceONNX(str(folder / "w600k_r50.onnx"))
-            self.swapper: Any = INSwapper(str(folder / "inswapper_128.onnx"))
+            self._detector: Any = SCRFD(files[0], sessions[0], static_shape_sessions=False)
+            self._recogniser: Any = ArcFaceONNX(files[1], sessions[1])
+            self.swapper: Any = INSwapper(files[2], sessions[2])
+        notice(_where_it_runs(providers[0], {session.get_providers()[0] for session in sessions}))
 
     def detect(self, pixels: Pixels) -> list[Face]:
         boxes, points = self._detector.detect(_flipped(pixels), input_size=pixels.shape[1::-1], det_thresh=_WEAKEST)
@@ -83,6 +95,16 @@ class InsightCanvas:
         alpha = np.clip(resample(np.outer(edge, edge).astype(np.float32), back, size, cv2.BORDER_CONSTANT), 0, 1)
         new = resample(_flipped(face), back, size)
         return np.where(alpha[..., None] > 0, new, patch.pixels), alpha
+
+
+def _where_it_runs(offered: str, used: set[str]) -> str:
+    """ONNX Runtime falls back to the CPU if a provider does not start, so only the sessions can tell."""
+    name = offered.removesuffix("ExecutionProvider")
+    if offered == _CPU:
+        return "insightface runs on the CPU. For an NVIDIA GPU, install onnxruntime-gpu in place of onnxruntime."
+    if _CPU in used:
+        return f"Warning: insightface runs on the CPU, since {name} did not start. Check its driver and libraries."
+    return f"insightface runs on the GPU, through {name}."
 
 
 def _flipped(pixels: Pixels) -> Pixels:

@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING
 from ...core.formats.files import write_atomically
 from ...core.formats.templates import render
 from ...core.project import OpenProject
-from ...core.project.privacy import marks_on
+from ...core.project.privacy import marks_on, with_declarations
 from ...core.project.status import SampleStatus
 from ..swapping.outcomes import FaceResult, Outcome
 from ..swapping.store import stored_outcomes, treatment_key
 from .board import labels_of
+from .figures import CAVEAT, GateFigures
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -53,12 +54,26 @@ class _Thumbnails:
     faces: Sequence[tuple[FaceResult, str, str]]  # each with its crops before and after
 
 
-def write_audit(path: Path, cases: Sequence[Case], read: Callable[[str], "Image.Image"], sheet: str = "") -> None:
+def write_audit(
+    path: Path,
+    cases: Sequence[Case],
+    read: Callable[[str], "Image.Image"],
+    sheet: str = "",
+    figures: GateFigures | None = None,
+) -> None:
     """Write the page. Its figures cover all cases, and its pictures the first `PAGE_SIZE`."""
+    rows = dict(figures.rows()) if figures else _counts(cases)
+    shown = [(case, [_pictures(pair, read) for pair in case.pairs]) for case in cases[:PAGE_SIZE]]
+    page = render(_PAGE, title="Face audit", figures=rows, caveat=CAVEAT, cases=shown, total=len(cases), sheet=sheet)
+    write_atomically(path, page, 0o600)
+
+
+def _counts(cases: Sequence[Case]) -> dict[str, object]:
+    """The figures that hold across samples, each of which was treated by itself."""
     faces = [face for case in cases for pair in case.pairs for face in pair.outcome.faces]
     swapped = [face for face in faces if face.action == "swapped"]
     distances = [face.distance for face in swapped]
-    figures = {
+    return {
         "Faces found": len(faces),
         "Swapped": len(swapped),
         "Blurred": len(faces) - len(swapped),
@@ -67,9 +82,6 @@ def write_audit(path: Path, cases: Sequence[Case], read: Callable[[str], "Image.
         "Distance from the original, lowest": f"{min(distances):.2f}" if distances else "-",
         "Images held back": sum(pair.outcome.output is None for case in cases for pair in case.pairs),
     }
-    shown = [(case, [_pictures(pair, read) for pair in case.pairs]) for case in cases[:PAGE_SIZE]]
-    page = render(_PAGE, title="Face audit", figures=figures, cases=shown, total=len(cases), sheet=sheet)
-    write_atomically(path, page, 0o600)
 
 
 def cases_of(project: OpenProject, statuses: Sequence[SampleStatus]) -> list[Case]:
@@ -78,7 +90,10 @@ def cases_of(project: OpenProject, statuses: Sequence[SampleStatus]) -> list[Cas
     cases = []
     for status in statuses:
         sample = status.sample
-        outcomes = stored_outcomes(project, treatment_key(project, sample, marks_on(sample, marks)))
+        key = with_declarations(treatment_key(project, sample, marks_on(sample, marks)), status.declarations)
+        outcomes = stored_outcomes(project, key)
+        if all(status.declarations):  # It is checked only if someone has objected to one of its images.
+            outcomes = [Outcome(output=picture.asset) for picture in sample.pictures]
         if status.clearance and outcomes:
             loaders = (partial(project.assets.open, picture.asset) for picture in sample.pictures)
             pairs = [Pair(*parts) for parts in zip(labels_of(sample), loaders, outcomes, strict=True)]

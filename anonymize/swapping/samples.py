@@ -8,12 +8,15 @@ from ...core.models import CallFailed, Vlm
 from ...core.models.people import sign_of_face
 from ...core.progress import progress
 from ...core.project import OpenProject
-from ...core.project.privacy import marks_digest, marks_on, pin_backend, privacy_recipe
+from ...core.project.declarations import left_as_declared
+from ...core.project.privacy import marks_and_declarations, marks_on, pin_backend, privacy_recipe, with_declarations
 from ...core.project.status import SampleStatus
 from ...core.samples.deriving import derived
 from ...core.samples.records import Clearance, Derivation, Mark, Sample
 from ..backends.interface import Backend
+from ..declared import note_on
 from ..detection.detections import detections_in, photo_of
+from ..detection.photos import Photo
 from .gate import Gate
 from .outcomes import Outcome
 from .store import store_outcomes, stored_outcomes, treatment_key
@@ -39,10 +42,11 @@ def swap_faces(
             advance(1)
     gate = Gate(backend, gallery)
     derivations = project.ledger.derivations()
+    statuses = {status.sample: status for status in live}
     treated: dict[Sample, list[Outcome]] = {}
     with progress("Swapping faces", len(live)) as advance:
         for status in live:
-            outcomes = _outcomes(project, swapper, gate, status.sample, marks_on(status.sample, marks), derivations)
+            outcomes = _outcomes(project, swapper, gate, status, marks_on(status.sample, marks), derivations)
             if not status.clearance or status.clearance.outputs != _outputs(outcomes):
                 project.ledger.drop_clearance(status.sample.id)
                 treated[status.sample] = outcomes
@@ -53,7 +57,7 @@ def swap_faces(
         if not _outputs(treated[sample]):
             return None
         for outcome in treated[sample][1:] if _derivation_of(sample, derivations) else treated[sample]:
-            if outcome.output and not outcome.faces:
+            if outcome.output and not outcome.faces and outcome.output not in statuses[sample].declared_assets:
                 sign = sign_of_face(vlm, outcome.output)
                 if sign:
                     return sign
@@ -65,7 +69,8 @@ def swap_faces(
             if isinstance(sign, CallFailed):
                 project.ledger.log(sample.id, "anonymize", f"failed: {sign}")
             else:
-                clearance = _clearance(sample, recipe, backend.name, treated[sample], marks_on(sample, marks), sign)
+                own_marks = marks_on(sample, marks)
+                clearance = _clearance(statuses[sample], recipe, backend.name, treated[sample], own_marks, sign)
                 _record(project, clearance)
 
 
@@ -78,11 +83,12 @@ def _outcomes(
     project: OpenProject,
     swapper: Swapper,
     gate: Gate,
-    sample: Sample,
+    status: SampleStatus,
     marks: Sequence[Mark],
     derivations: Mapping[str, Derivation],
 ) -> list[Outcome]:
-    key = treatment_key(project, sample, marks)
+    sample = status.sample
+    key = with_declarations(treatment_key(project, sample, marks), status.declarations)
     donors = swapper.donors.digest
     stored = stored_outcomes(project, key, donors)
     if stored and all(_still_good(project, gate, outcome) for outcome in stored):
@@ -94,13 +100,27 @@ def _outcomes(
         photo_of(project, swapper.backend, picture.asset, marks, 0 if index == len(sample.sources) else None)
         for index, picture in enumerate(pictures)
     ]
-    outcomes = swapper.treat(photos, gate, (project.settings.seed, len(marks)), project.assets.add)
+    due = _to_treat(photos, status.declared_assets, swapper.backend.match)
+    treated = swapper.treat(
+        [photos[index] for index in due], gate, (project.settings.seed, len(marks)), project.assets.add
+    )
     # An image with no face goes out as the reviewers saw it, with no second compression.
-    outcomes = [new if new.faces else Outcome(output=photo.key) for photo, new in zip(photos, outcomes, strict=True)]
+    outcomes = [Outcome(output=photo.key) for photo in photos]
+    for index, new in zip(due, treated, strict=True):
+        if new.faces:
+            outcomes[index] = new
     if derivation:
         outcomes.insert(0, _derived_anew(project, sample, derivation, outcomes[0]))
     store_outcomes(project, key, donors, outcomes)
     return outcomes
+
+
+def _to_treat(photos: Sequence[Photo], declared: Sequence[str], match: float) -> list[int]:
+    """The indices of the undeclared photos, or of all if someone is in both kinds and so must change in both."""
+    left = [face.embedding for photo in photos if photo.key in declared for face in photo.faces]
+    others = [face.embedding for photo in photos if photo.key not in declared for face in photo.faces]
+    is_in_both = any(np.linalg.norm(one - other) < match for one in left for other in others)
+    return [index for index, photo in enumerate(photos) if is_in_both or photo.key not in declared]
 
 
 def _derived_anew(project: OpenProject, sample: Sample, derivation: Derivation, photo: Outcome) -> Outcome:
@@ -126,7 +146,12 @@ def _outputs(outcomes: Sequence[Outcome]) -> tuple[str, ...] | None:
 
 
 def _clearance(
-    sample: Sample, recipe: str, backend: str, outcomes: Sequence[Outcome], marks: Sequence[Mark], doubt: str | None
+    status: SampleStatus,
+    recipe: str,
+    backend: str,
+    outcomes: Sequence[Outcome],
+    marks: Sequence[Mark],
+    doubt: str | None,
 ) -> Clearance:
     actions = [face.action for outcome in outcomes for face in outcome.faces]
     if doubt or any(mark.box for mark in marks):  # Only a person can say that what a person boxed was dealt with.
@@ -138,16 +163,21 @@ def _clearance(
     reason = next((outcome.reason for outcome in outcomes if outcome.reason), "")
     if doubt and not reason:
         reason = f"{doubt}, but the detector finds none"
+    sample = status.sample
+    outputs = _outputs(outcomes)
+    if outputs:
+        note = note_on(sample, left_as_declared(sample, status.declarations, outputs))
+        reason = "; ".join(filter(None, (reason, note)))
     return Clearance(
         sample.id,
         recipe,
         f"{'swap' if actions else 'no-face'}:{backend}",
-        _outputs(outcomes),
+        outputs,
         reason,
         check=check,
         swapped=actions.count("swapped"),
         blurred=actions.count("blurred"),
-        marks=marks_digest(marks),
+        marks=marks_and_declarations(sample, marks, status.declarations),
     )
 
 

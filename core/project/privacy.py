@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ..formats.hashing import digest
 from ..models.face_weights import best_installed, lacking
 from ..models.prompting import Prompts
-from ..samples.records import Mark, Sample
+from ..samples.records import Declaration, Mark, Sample
 from .opening import OpenProject
 
 _PIN = "face-backend"
@@ -34,6 +34,13 @@ def privacy_recipe(project: OpenProject) -> str:
     return digest(policy, settings.vlm.model, swapping, Prompts.of(project.root).changed("person", "face"))
 
 
+def with_declarations(key: str, declarations: Sequence[Declaration | None]) -> str:
+    """A hash that also depends on what is declared of each picture of a sample. With nothing declared it is `key`."""
+    if not any(declarations):
+        return key
+    return digest(key, [declaration and [declaration.people, declaration.evidence] for declaration in declarations])
+
+
 def marks_on(sample: Sample, marks: Sequence[Mark]) -> list[Mark]:
     """The marks that concern a sample. A box counts in every sample that uses its image."""
     assets = {picture.asset for picture in sample.pictures}
@@ -43,3 +50,8 @@ def marks_on(sample: Sample, marks: Sequence[Mark]) -> list[Mark]:
 def marks_digest(marks: Sequence[Mark]) -> str:
     """A hash that changes when a mark is added. Empty for no marks."""
     return digest([mark.decision for mark in marks]) if marks else ""
+
+
+def marks_and_declarations(sample: Sample, marks: Sequence[Mark], declarations: Sequence[Declaration | None]) -> str:
+    """A hash of what people have said about a sample's faces. A clearance and its face check hold while it stays."""
+    return with_declarations(marks_digest(marks_on(sample, marks)), declarations)

@@ -7,12 +7,13 @@ from enum import StrEnum
 
 from ..reviews.approval import MISMATCHES, ReviewProgress, authoring_progress, mismatch_progress, review_progress
 from ..reviews.faces import FaceVotes
-from ..samples.records import Clearance, Decision, Drafting, Mark, Rendering, Revision, Sample, Verdict
+from ..samples.records import Clearance, Decision, Declaration, Drafting, Mark, Rendering, Revision, Sample, Verdict
 from ..samples.tasks import Task, family_name
 from ..workspace.catalog import SourceFile
 from ..workspace.steering import Steering
+from .declarations import Declarations, left_as_declared
 from .opening import OpenProject
-from .privacy import marks_digest, marks_on, privacy_recipe
+from .privacy import marks_and_declarations, privacy_recipe
 from .spot_checks import Member, stood_for
 from .wholeness import Wholeness
 
@@ -52,6 +53,7 @@ class SampleStatus:
     steered_away: bool = False  # it is set aside by a veto, a redo or a pin
     rendering: Rendering | None = None
     mismatches: tuple[str, ...] = ()  # between its texts, which nobody has overruled
+    declarations: tuple[Declaration | None, ...] = (None,)  # of the people in each of its pictures
 
     @property
     def live(self) -> bool:
@@ -83,6 +85,16 @@ class SampleStatus:
         return bool(self.sample.revision and self.clearance and (self.clearance.check or self.doubtful))
 
     @property
+    def declared_assets(self) -> list[str]:
+        return [self.sample.pictures[index].asset for index, declared in enumerate(self.declarations) if declared]
+
+    @property
+    def left_as_declared(self) -> Mapping[int, Declaration]:
+        """The pictures that stage 5 passed unchanged under a declaration, by their index."""
+        outputs = self.clearance.outputs if self.clearance else None
+        return left_as_declared(self.sample, self.declarations, outputs) if outputs else {}
+
+    @property
     def cleared(self) -> bool:
         return self.clearance is not None and self.clearance.outputs is not None
 
@@ -96,6 +108,7 @@ def sample_statuses(project: OpenProject, tasks: Mapping[str, Task] | None = Non
     recipe = privacy_recipe(project)
     marks = ledger.marks()
     clearances = {id: clearance for id, clearance in ledger.clearances().items() if clearance.recipe == recipe}
+    declared = Declarations(project)
     on_subject: dict[str | None, list[Decision]] = defaultdict(list)
     touched = set()
     decisions = ledger.decisions()
@@ -122,7 +135,8 @@ def sample_statuses(project: OpenProject, tasks: Mapping[str, Task] | None = Non
                 review = mismatch_progress(review, votes)
         elif sample.drafting == Drafting.UNWRITTEN:
             review = authoring_progress(on_subject[sample.id])
-        clearance = _current(clearances.get(sample.id), sample, marks)
+        declarations = declared.of(sample)
+        clearance = _current(clearances.get(sample.id), sample, marks, declarations)
         faces = face_votes.progress(sample, clearance)
         taken_down = next((withdrawn[picture.image] for picture in sample.pictures if picture.image in withdrawn), "")
         rendering = renderings.get(sample.id)
@@ -156,6 +170,7 @@ def sample_statuses(project: OpenProject, tasks: Mapping[str, Task] | None = Non
                 bool(steered_away),
                 rendering,
                 open_mismatches,
+                declarations,
             )
         )
     return _spot_checked(_within_quotas(statuses, tasks), authors, project.settings.review.rendered_share)
@@ -167,9 +182,12 @@ def vacancies(statuses: Sequence[SampleStatus], tasks: Mapping[str, Task]) -> di
     return {id: max(0, task.quota - live[id]) for id, task in tasks.items()}
 
 
-def _current(clearance: Clearance | None, sample: Sample, marks: Sequence[Mark]) -> Clearance | None:
-    """The clearance, unless a mark that came after it voids it."""
-    return clearance if clearance and clearance.marks == marks_digest(marks_on(sample, marks)) else None
+def _current(
+    clearance: Clearance | None, sample: Sample, marks: Sequence[Mark], declarations: Sequence[Declaration | None]
+) -> Clearance | None:
+    """The clearance, unless a later mark or a change to a declaration voids it."""
+    said = marks_and_declarations(sample, marks, declarations)
+    return clearance if clearance and clearance.marks == said else None
 
 
 def _unless_disowned(

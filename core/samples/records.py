@@ -278,6 +278,17 @@ class Decision:
     raw: str = ""  # the row or annotation as it arrived, in JSON
 
 
+People = Literal["synthetic", "consented"]
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """A curator's word that a source's people need no new faces, with a reference to the evidence."""
+
+    people: People
+    evidence: str
+
+
 @dataclass(frozen=True)
 class Clearance:
     """Stage 5's word on a sample: the assets that may be released for its pictures, or why none may."""
@@ -291,7 +302,7 @@ class Clearance:
     check: Literal["", "faces", "doubt"] = ""
     swapped: int = 0
     blurred: int = 0
-    marks: str = ""  # a hash of those that it took into account
+    marks: str = ""  # a hash of those, and of the declarations, that it took into account
 
 
 @dataclass(frozen=True)

@@ -63,6 +63,10 @@ class Catalog:
         """The images that families drew."""
         return {image for (image,) in self.db.rows("SELECT image FROM files WHERE source = ?", RENDERED)}
 
+    def imported(self) -> set[str]:
+        """The images that came with imported samples."""
+        return {image for (image,) in self.db.rows("SELECT image FROM files WHERE source = ?", IMPORTED)}
+
     def withdrawn(self) -> dict[str, str]:
         """Each image that was taken down, with the reason."""
         return dict(self.db.rows("SELECT image, reason FROM withdrawn"))

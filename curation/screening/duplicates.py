@@ -75,6 +75,11 @@ def mark_copies(
     return [_dropped_like(file, dropped[file.image]) if file.image in dropped else file for file in files]
 
 
+def kept_copies(project: OpenProject) -> dict[str, str]:
+    """For each image that `mark_copies` last dropped, the one that it is a copy of."""
+    return {image: Match(*match).image for image, match in project.db.fact("copies")["matches"].items()}
+
+
 def _dropped_like(file: SourceFile, other: SourceFile) -> SourceFile:
     return file._replace(status=other.status, reason=other.reason, duplicate_of=other.duplicate_of, score=other.score)
 

@@ -1,16 +1,17 @@
 """Giving every file in the sources a status."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from ...core.errors import EditwrightError
 from ...core.formats.licenses import spdx_id
 from ...core.project import OpenProject
-from ...core.settings import Collect
+from ...core.project.declarations import record_listing
+from ...core.settings import Collect, Source
 from ...core.workspace.catalog import SourceFile
 from ..sources.listing import list_source
 from ..sources.targets import split_targets, targets_by_image
 from ..withdrawal import spread_withdrawals
-from .duplicates import mark_copies
+from .duplicates import kept_copies, mark_copies
 from .image_index import ImageIndex
 from .measures import all_limits, passes_any, why_rejected
 
@@ -20,9 +21,8 @@ def take_in(project: OpenProject, image_index: ImageIndex) -> list[SourceFile]:
     settings = project.settings
     if not settings.sources:
         raise EditwrightError('There are no sources. Add [[sources]] with `path = "FOLDER"` to editwright.toml.')
-    listed = {
-        (file.source, file.location): file for source in settings.sources for file in list_source(project, source)
-    }
+    by_source = [(source, list_source(project, source)) for source in settings.sources]
+    listed = {(file.source, file.location): file for _, its_files in by_source for file in its_files}
     limits = all_limits(project.tasks().values(), settings.collect)
     files, targets = split_targets(list(listed.values()))
     files = image_index.examine(files, limits)
@@ -32,8 +32,26 @@ def take_in(project: OpenProject, image_index: ImageIndex) -> list[SourceFile]:
     files = _screened(files, image_index, limits, known, project.catalog.withdrawn())
     files = mark_copies(project, image_index, files, known) + targets
     targets_by_image(files, warn=True)
-    project.catalog.replace(files)
+    with project.db.transaction():
+        project.catalog.replace(files)
+        record_listing(project, _images_by_source(project, by_source, files))
     return files
+
+
+def _images_by_source(
+    project: OpenProject, by_source: Sequence[tuple[Source, Sequence[SourceFile]]], examined: Sequence[SourceFile]
+) -> Iterator[tuple[Source, str]]:
+    """Each source with each image of which it has a copy, exact or near."""
+    images = {(file.source, file.location): file.image for file in examined}
+    kept = kept_copies(project)
+    for source, files in by_source:
+        for file in files:
+            image = images[file.source, file.location]
+            if image:
+                yield source, image
+                # A copy can take a declaration away from the image that stands for it, and cannot give it one.
+                if image in kept and not source.people:
+                    yield source, kept[image]
 
 
 def _examine_targets(project: OpenProject, image_index: ImageIndex, targets: Sequence[SourceFile]) -> list[SourceFile]:

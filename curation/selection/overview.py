@@ -154,7 +154,7 @@ def _why_short(
     settings = project.settings.collect
     if not pools.files:
         return "No image has been read with the present embedder. Run `editwright collect`."
-    if pools.without_people and wants_people(task):
+    if pools.without_people and not pools.exempt and wants_people(task):
         return 'It needs people, whom `policy = "exclude"` keeps out. See `editwright models list`, or remove the task.'
     if picks_left(project, task, statuses) <= 0:
         return (

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...core.errors import EditwrightError
 from ...core.project import OpenProject
+from ...core.project.declarations import Declarations
 from ...core.project.privacy import policy_of
 from ...core.samples.tasks import Rules, Task
 from ..embedding.networks import Vectors
@@ -50,6 +51,9 @@ class Pools:
         self.files = self.stock.files
         self.descriptions = Descriptions(project)
         self.without_people = policy_of(project) == "exclude"
+        # The images whose people may stay although the policy keeps others out.
+        self.exempt = set(Declarations(project).images) if self.without_people else set()
+        self._is_exempt = self.stock.mask(self.exempt)
         self.trained_on = set(project.db.fact(TRAINED_ON) or ())
         tasks = [task for task in project.tasks().values() if not task.families]
         self.stock.scorer.read([self._query(task, slot) for task in tasks for slot in range(task.images)])
@@ -66,7 +70,12 @@ class Pools:
     def scores(self, task: Task, slot: int) -> Scores | None:
         """Every image's score by the task's queries alone. None if the embedder can follow none of them."""
         query = self._query(task, slot)
-        return self.stock.scorer.scores(query, lambda: self._examples(task, query.examples))
+        scores = self.stock.scorer.scores(query, lambda: self._examples(task, query.examples))
+        if scores is None or not self.exempt:
+            return scores
+        with_people = query_of(task, slot, without_people=False)
+        own = self.stock.scorer.scores(with_people, lambda: self._examples(task, query.examples))
+        return np.where(self._is_exempt, np.float32(SURE) if own is None else own, scores)
 
     def fit(self, task: Task, slot: int, image: str) -> float | None:
         scores = self.scores(task, slot)
@@ -102,7 +111,9 @@ class Pools:
         if image not in self.descriptions.known:
             return ""
         needs = needs_of(task, slot)
-        return self.descriptions.lacks(image, (*needs, "no-people") if self.without_people else needs)
+        if self.without_people and image not in self.exempt:
+            needs = (*needs, "no-people")
+        return self.descriptions.lacks(image, needs)
 
     def strata(self, task: Task, images: Sequence[str]) -> dict[str, tuple[str, ...]]:
         """Each image's value for everything that the task is balanced over."""

@@ -33,6 +33,7 @@ class Case(Record):
     consistency: Consistency = "local"
     asked: str = ""  # a hash of what an editor is given
     faces: int = 0  # that stage 5 changed
+    consented: bool = False  # whether it may show real faces, by their owners' consent
     attribution: tuple[dict[str, str], ...] = ()
     language: str = ""  # if the benchmark gives each sample one; each language is scored by itself
     groups: tuple[str, ...] = ()  # subsets that it belongs to besides its task's

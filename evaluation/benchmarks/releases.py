@@ -141,6 +141,7 @@ def _case(sample: ManifestSample, row: Row, pictures: Pictures) -> Case:
         consistency=sample.consistency or "local",
         asked=sample.editor_input_hash,
         faces=row["faces"]["swapped"] + row["faces"]["blurred"],
+        consented=any(image.people == "consented" for image in sample.declared),
         attribution=row["attribution"],
         key=sample.key or "",
         groups=groups_of(sample.family, sample.difficulty, sample.skills),

@@ -31,7 +31,7 @@ from ..benchmarks.cases import Case
 from ..benchmarks.plan import Plan, ReleaseInfo
 from ..protocols.pairwise import Pairwise
 from ..protocols.sheets import Item
-from .output_faces import OutputFaceCheck
+from .output_faces import FaceFinding, OutputFaceCheck
 
 FORMAT = 1
 FILE_NAME = "preferences.json"
@@ -149,7 +149,10 @@ def through_gates(pairs: Sequence[Pair], face_check: OutputFaceCheck) -> tuple[l
     findings = {}
     with progress("Looking for faces", len(due)) as advance:
         for (id, output), case in due.items():
-            findings[id, output] = face_check.clear(case.sources, output, has_faces=case.faces > 0)
+            if case.consented:
+                findings[id, output] = FaceFinding("its people consented to a benchmark, and this is training data")
+            else:
+                findings[id, output] = face_check.clear(case.sources, output, has_faces=case.faces > 0)
             advance(1)
     kept = []
     left_out: Counter[str] = Counter()

@@ -10,6 +10,7 @@ from ...anonymize.backends.loading import load_backend
 from ...core.models import CallFailed, Vlm
 from ...core.models.people import sign_of_face, sign_of_person
 from ...core.project import OpenProject
+from ...core.project.declarations import ever_left
 from ...core.project.privacy import marks_on
 from ...core.project.status import sample_statuses
 from ...core.workspace.folder import Workspace
@@ -33,6 +34,7 @@ def taken_back(project: OpenProject, released: Mapping[str, Sequence[str]]) -> d
     """
     withdrawn = project.catalog.withdrawn()
     marks = project.ledger.marks()
+    once_declared = ever_left(project)
     reasons = {}
     for status in sample_statuses(project):
         sample = status.sample
@@ -43,6 +45,8 @@ def taken_back(project: OpenProject, released: Mapping[str, Sequence[str]]) -> d
             outdated = not cleared.issuperset(released[sample.id])
         else:
             outdated = any(mark.kind == "missed" for mark in marks_on(sample, marks))
+            declared = {asset.partition(".")[0] for asset in status.declared_assets}
+            outdated = outdated or bool(once_declared.intersection(released[sample.id]) - declared)
         if any(picture.image in withdrawn for picture in sample.pictures):
             reasons[sample.id] = "the sample was withdrawn"
         elif outdated or status.faces.rejection or (status.doubtful and status.faces.due):

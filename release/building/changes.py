@@ -20,7 +20,7 @@ _FIELD_WORDS = {
 _TASK_SCORING = ("subset", "protocol", "rubric", "rubric_weights")
 _TASK_METADATA = ("name", "category", "edit")
 _RELEASE_METADATA = ("name", "description", "license", "languages", "citation", "review")
-_NOT_SCORED = ("content_hash", "metadata_hash", "key", *DIFFICULTY_FIELDS)
+_NOT_SCORED = ("content_hash", "metadata_hash", "key", "declared", *DIFFICULTY_FIELDS)
 
 
 @dataclass(frozen=True)

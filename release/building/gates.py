@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import takewhile
 
 from ...core.errors import EditwrightError
@@ -10,7 +10,7 @@ from ...core.formats.licenses import spdx_id
 from ...core.project import OpenProject
 from ...core.project.status import SampleStatus, State, sample_statuses
 from ...core.reviews.approval import MISMATCHES, Level
-from ...core.samples.records import Clearance, Origin, Rendering, Revision
+from ...core.samples.records import Clearance, Declaration, Origin, Rendering, Revision
 from ...core.samples.tasks import Task
 from ...core.workspace.catalog import SourceFile
 
@@ -48,6 +48,7 @@ class Entry:
     faces_checked: bool
     credits: tuple[SourceFile, ...]  # for the sources, then the target
     derived: str = ""  # how its source was made from its target, if it was
+    declared: Mapping[int, Declaration] = field(default_factory=dict)  # the images that stay as they are, by index
 
     @property
     def rendering(self) -> Rendering | None:
@@ -137,6 +138,7 @@ def _entry(project: OpenProject, status: SampleStatus, task: Task, files: Mappin
         faces_checked=status.faces.level != "none",
         credits=tuple(credits),
         derived=derivation.kind if derivation else "",
+        declared=status.left_as_declared,
     )
 
 

@@ -28,7 +28,15 @@ from ..contents.manifest import (
     ReviewRules,
     read_manifest,
 )
-from ..contents.rows import Row, difficulty_columns, instruction_columns, manifest_sample, rendering_columns, row_of
+from ..contents.rows import (
+    Row,
+    declared_column,
+    difficulty_columns,
+    instruction_columns,
+    manifest_sample,
+    rendering_columns,
+    row_of,
+)
 from .gates import BOTH_PARTS, Entry, Gated, require_entries
 from .licensing import conflict, fitting
 from .splitting import Copies, assign_parts
@@ -41,6 +49,7 @@ _TEXT_COLUMNS = (
     "checklist",
     "attribution",
     "key",
+    "declared",
     *DIFFICULTY_FIELDS,
 )
 
@@ -173,6 +182,8 @@ def _plan_part(
         rows = [row | rendering_columns(entry.rendering) for row, entry in zip(rows, entries, strict=True)]
     if any(entry.revision.content.challenge for entry in entries):
         rows = [row | difficulty_columns(entry.revision.content) for row, entry in zip(rows, entries, strict=True)]
+    if any(entry.declared for entry in entries):
+        rows = [row | declared_column(entry) for row, entry in zip(rows, entries, strict=True)]
     prompts = judge_prompts(project)
     protocols = {
         name: project.protocols[name].with_prompts(prompts.text)
@@ -230,6 +241,8 @@ def _fingerprint(content: ManifestContent, protocols: Mapping[str, Protocol]) ->
         described["imported_keys"] = [sample.key for sample in content.samples]
     if content.has_rated:
         described["difficulty"] = [sample.model_dump(include={*DIFFICULTY_FIELDS}) for sample in content.samples]
+    if content.has_declared:
+        described["declared"] = [sample.model_dump(include={"declared"}) for sample in content.samples]
     return digest(described, [(sample.id, sample.content_hash, sample.metadata_hash) for sample in content.samples])
 
 

@@ -49,6 +49,7 @@ def card(
         _TEMPLATE,
         faces=faces,
         derived=derived,
+        declared=_declared(manifest),
         agreement={row.round: row for row in agreement},
         sources=_sources(rows),
         citation=citation(manifest),
@@ -97,6 +98,14 @@ def _families(rows: Sequence[Row]) -> dict[tuple[str, str], Counter[str]]:
         if row.get("family"):
             families.setdefault((row["family"], row["protocol"]), Counter())[row["difficulty"]] += 1
     return families
+
+
+def _declared(manifest: Manifest) -> Counter[tuple[str, str]]:
+    """For each declaration with its evidence, the number of samples that have an image under it."""
+    counts: Counter[tuple[str, str]] = Counter()
+    for sample in manifest.samples:
+        counts.update(sorted({(image.people, image.evidence) for image in sample.declared}))
+    return counts
 
 
 def _difficulties(manifest: Manifest) -> dict[str, Counter[str | None]]:

@@ -78,6 +78,9 @@ def croissant(manifest: Manifest, shards: Mapping[str, str]) -> str:
     if manifest.has_rated:
         fields.append(_field("difficulty_reason", "difficulty_reason", "sc:Text"))
         fields.append(_field("skills", "skills", "sc:Text") | {"repeated": True})
+    if manifest.has_declared:
+        parts = [_field(f"declared/{key}", "declared", "sc:Text", key) for key in ("image", "people", "evidence")]
+        fields.append({"@type": "cr:Field", "@id": "test/declared", "repeated": True, "subField": parts})
     described = {
         "@context": _CONTEXT,
         "@type": "sc:Dataset",

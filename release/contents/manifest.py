@@ -10,7 +10,7 @@ from pydantic import ConfigDict, Field, JsonValue, SerializerFunctionWrapHandler
 from ...core.errors import EditwrightError, check_format
 from ...core.formats.hashing import digest
 from ...core.samples.protocols import FrozenRules, Number
-from ...core.samples.records import Consistency, Dimension, Reading, Record
+from ...core.samples.records import Consistency, Dimension, People, Reading, Record
 from ...core.samples.tasks import Edit
 from ...core.settings import ImageDetail, Round, Settings
 
@@ -23,7 +23,7 @@ FILE_NAME = "manifest.json"
 _FURTHER_SETTINGS = ("reasoning_effort", "image_detail", "extra_body", "dimensions")
 # They bear on no score, so a drafted sample's hashes leave them out.
 DIFFICULTY_FIELDS = ("difficulty", "difficulty_reason", "skills")
-_ONLY_IF_SET = ("readings", "family", *DIFFICULTY_FIELDS, "key")  # in a sample
+_ONLY_IF_SET = ("readings", "family", *DIFFICULTY_FIELDS, "key", "declared")  # in a sample
 
 Part = Literal["public", "private"]
 
@@ -151,6 +151,14 @@ class ManifestQuestion(_Section):
     weight: float
 
 
+class DeclaredImage(_Section):
+    """An image that was released unchanged, on the curator's word about its people."""
+
+    image: str  # as in `attribution`
+    people: People
+    evidence: str
+
+
 class ManifestSample(_Section):
     """What a sample's score depends on, with hashes in place of its images."""
 
@@ -173,6 +181,7 @@ class ManifestSample(_Section):
     difficulty_reason: str | None = None
     skills: tuple[str, ...] = ()
     key: str | None = None  # of the row that it was imported from; neither hash covers it
+    declared: tuple[DeclaredImage, ...] = ()  # nor this, so that readers from before it compute the same hashes
 
     @model_serializer(mode="wrap")
     def _without_unset(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
@@ -243,6 +252,11 @@ class ManifestContent(_Section):
     def has_rated(self) -> bool:
         """Whether its rows have the columns `difficulty`, `difficulty_reason` and `skills`."""
         return any(sample.is_rated for sample in self.samples)
+
+    @property
+    def has_declared(self) -> bool:
+        """Whether its rows have the column `declared`."""
+        return any(sample.declared for sample in self.samples)
 
     @property
     def language_columns(self) -> dict[str, str]:

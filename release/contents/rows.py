@@ -5,12 +5,14 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
+from ...core.formats.evidence import CREDENTIAL
 from ...core.formats.hashing import digest, digest_bytes
+from ...core.project.declarations import kinds_of
 from ...core.samples.protocols import Protocol
-from ...core.samples.records import Content, Rendering
+from ...core.samples.records import Content, Declaration, Rendering
 from ...core.workspace.catalog import SourceFile
 from ..building.gates import Entry
-from .manifest import DIFFICULTY_FIELDS, ManifestSample
+from .manifest import DIFFICULTY_FIELDS, DeclaredImage, ManifestSample
 
 Row = dict[str, Any]  # as pyarrow takes and gives it; `shards.features` has its columns
 
@@ -28,13 +30,12 @@ _METADATA = (
     "canary",
 )
 _ADDRESS = re.compile(r"[\s,]*[<(]?(mailto:)?[\w.+-]+@[\w-]+(\.[\w-]+)+[>)]?")
-_CREDENTIAL = re.compile(r"token|key|sig|auth|secret|password|credential|@|%40", re.I)
 
 
 def row_of(entry: Entry, protocol: type[Protocol], language: str, canary: str) -> Row:
     """Make a row with asset names in place of images. `instruction` is in `language`, if the sample has it."""
     content = entry.revision.content
-    roles = [f"source-{number}" for number in range(1, len(entry.sources) + 1)] + ["target"]
+    roles = _roles(len(entry.sources))
     return {
         "id": entry.id,
         "subset": entry.task.subset,
@@ -53,7 +54,7 @@ def row_of(entry: Entry, protocol: type[Protocol], language: str, canary: str) -
         "attribution": [credit_of(role, file) for role, file in zip(roles, entry.credits, strict=False)],
         "review": entry.review,
         "drafted_by": entry.drafted_by,
-        "anonymization": entry.clearance.method,
+        "anonymization": _anonymization(entry),
         "faces": {
             "swapped": entry.clearance.swapped,
             "blurred": entry.clearance.blurred,
@@ -61,6 +62,31 @@ def row_of(entry: Entry, protocol: type[Protocol], language: str, canary: str) -
         },
         "canary": canary,
     }
+
+
+def _roles(sources: int) -> list[str]:
+    return [f"source-{number}" for number in range(1, sources + 1)] + ["target"]
+
+
+def _anonymization(entry: Entry) -> str:
+    """`no-face` and `exclude` promise that no face is shown, so a sample with a declared image has neither."""
+    if entry.declared and not entry.clearance.method.startswith("swap:"):
+        return f"declared:{kinds_of(entry.declared.values())}"
+    return entry.clearance.method
+
+
+def declared_images(sources: int, declared: Mapping[int, Declaration]) -> tuple[DeclaredImage, ...]:
+    """Name each declaration's image as `attribution` does, in a sample with this many sources."""
+    roles = _roles(sources)
+    return tuple(
+        DeclaredImage(image=roles[index], people=declaration.people, evidence=declaration.evidence)
+        for index, declaration in declared.items()
+    )
+
+
+def declared_column(entry: Entry) -> Row:
+    """The further column of a release in which some people are declared synthetic or consented."""
+    return {"declared": [image.model_dump() for image in declared_images(len(entry.sources), entry.declared)]}
 
 
 def rendering_columns(rendering: Rendering | None) -> Row:
@@ -102,7 +128,7 @@ def manifest_sample(row: Row) -> ManifestSample:
     if row.get("readings"):
         scored["readings"] = row["readings"]
     drawn_as = [row["family"], row["difficulty"]] if row.get("family") else []
-    tags = {key: row[key] for key in ("family", *DIFFICULTY_FIELDS) if row.get(key)}
+    tags = {key: row[key] for key in ("family", "declared", *DIFFICULTY_FIELDS) if row.get(key)}
     return ManifestSample(
         id=row["id"],
         subset=row["subset"],
@@ -137,5 +163,5 @@ def _public_url(url: str) -> str:
         return ""
     if parts.scheme not in ("http", "https"):
         return ""
-    query = "" if _CREDENTIAL.search(parts.query) else parts.query
+    query = "" if CREDENTIAL.search(parts.query) else parts.query
     return parts._replace(netloc=parts.netloc.rpartition("@")[2], query=query).geturl()

@@ -38,6 +38,7 @@ def features(columns: Collection[str] = ()) -> Any:
     further = {
         **dict.fromkeys(("family", "difficulty", "difficulty_reason"), text),
         "skills": List(text),
+        "declared": List(dict.fromkeys(("image", "people", "evidence"), text)),
         "readings": List({"text": text, "box": List(Value("float64"))}),
     }
     return Features(

@@ -84,3 +84,12 @@ def test_what_must_not_be_published_is_refused(curator, hub, publish, tmp_path, 
     assert "never moved" in publish("--public", root=rival.root)["error"] and hub.refs == tagged
     curator.run("withdraw", curator.sample_statuses()[0].sample.id)
     assert "withdrawn images" in publish("--public")["error"]
+
+
+def test_a_release_is_refused_once_its_declaration_has_changed(curator, publish):
+    source = {"path": "photos", "license": "CC0-1.0", "people": "synthetic", "evidence": "SFHQ"}
+    curator.set(sources=[source])
+    released(curator, 1)
+    assert "error" not in publish("--dry-run")
+    curator.set(sources=[source | {"people": "consented"}])
+    assert "declaration that has changed" in publish("--dry-run")["error"]

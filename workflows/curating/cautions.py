@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from ...core.errors import EditwrightError
 from ...core.formats.words import count
+from ...core.models.face_weights import best_installed, lacking
 from ...core.progress import notice
 from ...core.project import OpenProject
 from ...core.project.privacy import policy_of
@@ -21,6 +22,10 @@ if TYPE_CHECKING:
     from ...curation.embedding.store import Embeddings
 
 _TASKS_NAMED = 5
+_PORTABLE_LIMITS = (
+    "only reshapes and retextures frontal faces, and blurs profiles and covered or tiny faces. To look natural it "
+    "needs generated portraits, as `donors` under [anonymize]."
+)
 # What presets once had, and projects therefore hold copies of.
 _EARLIER_PROMPTS = frozenset(
     {
@@ -98,7 +103,10 @@ def unfillable(project: OpenProject) -> Iterator[str]:
     tasks = [task for task in tasks if task.id not in imported]
     yield from _contradictions(project, tasks)
     of_people = [task for task in tasks if wants_people(task)]
-    if of_people and policy_of(project) == "exclude":
+    declared = [bool(source.people) for source in settings.sources]
+    if of_people and policy_of(project) == "portable" and not (settings.anonymize.donors or all(declared)):
+        yield f"People are in {_named(of_people)}, and `portable` {_PORTABLE_LIMITS} {_how_to_get_insightface()}"
+    if of_people and policy_of(project) == "exclude" and not any(declared):
         cause = (
             '`policy = "exclude"` holds'
             if settings.anonymize.policy == "exclude"
@@ -124,6 +132,37 @@ def unfillable(project: OpenProject) -> Iterator[str]:
             f"{count(settings.collect.max_uses, 'time')}. "
             "Add photos, lower the quotas, or raise `max_uses` under [collect]."
         )
+
+
+def face_advice(tasks: Sequence[Task]) -> list[str]:
+    """What a new project will do about faces, if any of its tasks shows people."""
+    of_people = [task for task in tasks if task.quota and not task.families and wants_people(task)]
+    if not of_people:
+        return []
+    opening = f"People are in {count(len(of_people), 'task')}."
+    backend = best_installed()
+    if backend == "insightface":
+        return [
+            f"{opening} Stage 5 will swap their faces with `insightface`, which is for non-commercial research only."
+        ]
+    if backend:
+        opening += f" Stage 5 will change their faces with `portable`, which {_PORTABLE_LIMITS}"
+    else:
+        opening += (
+            " No face back end is installed, so images of people will be held back. "
+            f"For `portable`, {lacking('portable')}. It {_PORTABLE_LIMITS}"
+        )
+    return [
+        opening,
+        _how_to_get_insightface(),
+        "Generated people, and those who consented, need no swap: see `people` under [[sources]].",
+    ]
+
+
+def _how_to_get_insightface() -> str:
+    steps = lacking("insightface").replace("fetch insightface", "fetch insightface --accept-licence")
+    steps = steps or 'set `policy = "insightface"` under [anonymize]'
+    return f"For a neural swap with `insightface` (non-commercial research only), {steps}."
 
 
 def unscorable(project: OpenProject) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from ...anonymize.review.figures import GateFigures
 from ...core.models.face_weights import KITS, best_installed, folder_of, lacking
 
 
@@ -33,6 +34,7 @@ class TreatedFolder:
 
     backend: str
     images: list[TreatedImage]
+    figures: GateFigures | None = None  # with an audit
 
 
 @dataclass(frozen=True)
@@ -66,13 +68,14 @@ def swap_folder(
 
     check_destination(source, target, audit)
     swapper = Swapper(loaded, donors, "hold" if hold else "blur")
+    files, figures = treat_folder(swapper, source, target, audit, overwrite=overwrite)
     images = []
-    for image in treat_folder(swapper, source, target, audit, overwrite=overwrite):
+    for image in files:
         faces = [
             TreatedFace(face.box, face.action, face.reason, face.person, face.distance) for face in image.outcome.faces
         ]
         images.append(TreatedImage(image.path, image.output, image.outcome.reason, faces))
-    return TreatedFolder(loaded.name, images)
+    return TreatedFolder(loaded.name, images, figures)
 
 
 def fetch_weights(backend: str, source: Path | None = None, *, accepted: bool = False) -> BackendState:

@@ -11,8 +11,9 @@ from typing import NamedTuple
 from ...core.errors import EditwrightError
 from ...core.formats.versions import released_versions
 from ...core.project import OpenProject, open_project
+from ...core.project.declarations import Declarations
 from ...core.project.status import SampleStatus, sample_statuses
-from ...core.samples.records import Content
+from ...core.samples.records import Content, Declaration
 from ...core.workspace.catalog import SourceFile
 from ...core.workspace.steering import steer_history
 from ...curation.fitting.descriptions import Descriptions
@@ -51,6 +52,7 @@ class FileHistory:
     steers: list[PastSteer]
     description: dict[str, object] | None  # what the VLM saw in it
     fits: dict[str, float]  # for each task, in its best role; given only for an image that no task has picked
+    declared: Declaration | None = None  # of its people
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,7 @@ class SampleImage:
 
     file: str | None  # None if it is no longer in the sources
     copy: str
+    declared: Declaration | None = None  # of its people, in this sample
 
 
 @dataclass(frozen=True)
@@ -224,6 +227,7 @@ def _file_history(project: OpenProject, file: SourceFile, fits: _Fits) -> FileHi
         steers=[PastSteer(steer.action, steer.task or None, steer.person, steer.reason) for steer in steers],
         description=description.model_dump() if description else None,
         fits=fits.by_task,
+        declared=Declarations(project).images.get(file.image or ""),
     )
 
 
@@ -234,8 +238,9 @@ def _sample_history(project: OpenProject, status: SampleStatus, released: Mappin
         SampleImage(
             file=files[picture.image].path if picture.image in files else None,
             copy=project.assets.path(picture.asset).relative_to(project.root).as_posix(),
+            declared=declared,
         )
-        for picture in sample.pictures
+        for picture, declared in zip(sample.pictures, status.declarations, strict=True)
     ]
     revisions = [
         PastRevision(

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ...core.samples.checklist_lines import to_line
+from ...core.samples.records import Declaration
 
 if TYPE_CHECKING:
     from .history import History, SampleHistory
@@ -24,7 +25,7 @@ def history_lines(history: "History") -> Iterator[str]:
             yield f"  described by the model: {json.dumps(file.description, ensure_ascii=False)}"
         if file.status == "ok":
             by = f", by {file.author}" if file.author else ""
-            yield f"  licence {file.license or 'unknown'}{by}"
+            yield f"  licence {file.license or 'unknown'}{by}{_declared(file.declared)}"
             yield from (f"  passed over for {task}: {reason}" for task, reason in file.passed_over.items())
             if not history.samples:
                 yield "  No task has picked it."
@@ -35,9 +36,15 @@ def history_lines(history: "History") -> Iterator[str]:
         yield from _sample_lines(sample)
 
 
+def _declared(declaration: Declaration | None) -> str:
+    return f"; people declared {declaration.people}: {declaration.evidence}" if declaration else ""
+
+
 def _sample_lines(sample: "SampleHistory") -> Iterator[str]:
     yield _with_reason(f"{sample.id} ({sample.task}): {sample.state.replace('_', ' ')}", sample.reason)
-    yield from (f"  image: {image.file or 'gone'} (copy: {image.copy})" for image in sample.images)
+    yield from (
+        f"  image: {image.file or 'gone'} (copy: {image.copy}){_declared(image.declared)}" for image in sample.images
+    )
     yield from (f"  {event.stage}: {event.text}" for event in sample.events)
     for revision in sample.revisions:
         current = ", current" if revision.current else ""

@@ -106,9 +106,9 @@ def gallery(root: Path, name: str | None, out: Path | None = None) -> Path:
 def publish(
     root: Path, name: str | None, *, repo: str = "", public: bool = False, dry_run: bool = False
 ) -> "Published":
-    """In a project, a release that holds a withdrawn image is refused."""
+    """In a project, a release that holds a withdrawn image, or rests on a declaration that has ended, is refused."""
     from ...release.publishing import publish
-    from .takedown import withdrawn_in
+    from .takedown import no_longer_declared_in, withdrawn_in
 
     folder = find_release(root, name)
     token = None
@@ -117,6 +117,12 @@ def publish(
             repo = repo or project.settings.release.repo
             token = project.secret("HF_TOKEN") or None
             withdrawn = withdrawn_in(project, folder)
+            undeclared = no_longer_declared_in(project, folder)
+        if undeclared and not withdrawn:
+            raise EditwrightError(
+                f"{folder} shows people under a declaration that has changed or no longer covers them, as in "
+                f"{undeclared[0]}. Run `make stage-5` and `make stage-6`, and publish that."
+            )
         if withdrawn:
             raise EditwrightError(
                 f"{folder} holds withdrawn images, as in {withdrawn[0]}. Run `make stage-6` and publish that."

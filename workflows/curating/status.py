@@ -40,6 +40,7 @@ class Funnel:
     held_back: int
     cleared: int  # passed by stage 5
     rendered: int = 0  # of those picked
+    declared: int = 0  # of those live, with an image whose people are declared synthetic or consented
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,7 @@ def _funnel(task: Task, statuses: Sequence[SampleStatus]) -> Funnel:
         drafted=sum(status.sample.revision is not None for status in picked),
         cleared=sum(status.live and status.cleared for status in picked),
         rendered=sum(status.rendering is not None for status in picked),
+        declared=sum(status.live and any(status.declarations) for status in picked),
         **{state.value: states[state] for state in State if state != State.SET_ASIDE},
     )
 

@@ -7,8 +7,11 @@ from pathlib import Path
 from ...core.errors import EditwrightError
 from ...core.formats.hashing import digest_file
 from ...core.project import OpenProject
+from ...core.project.declarations import Declarations
 from ...curation import withdrawal
 from ...curation.screening.image_index import was_examined
+from ...release.contents.manifest import read_manifest
+from ...release.contents.rows import declared_images
 from ..opening import working
 from .history import files_named, samples_in, written_releases
 
@@ -48,6 +51,19 @@ def reinstate(root: Path, subjects: Sequence[str], *, dry_run: bool = False) -> 
 def withdrawn_in(project: OpenProject, release: Path) -> list[str]:
     """The ids of this release's samples whose images have been withdrawn since."""
     return sorted(samples_in(release).intersection(_samples_with(project, project.catalog.withdrawn())))
+
+
+def no_longer_declared_in(project: OpenProject, release: Path) -> list[str]:
+    """The ids of this release's samples that rest on a declaration which has since been removed or changed."""
+    declarations = Declarations(project)
+    ended = []
+    for released in read_manifest(release).samples:
+        if released.declared and project.ledger.has_sample(released.id):
+            sample = project.ledger.sample(released.id)
+            now = {index: declared for index, declared in enumerate(declarations.of(sample)) if declared}
+            if not set(released.declared) <= set(declared_images(len(sample.sources), now)):
+                ended.append(released.id)
+    return ended
 
 
 def _files_with(project: OpenProject, images: Collection[str]) -> list[str]:

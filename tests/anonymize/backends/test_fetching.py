@@ -5,19 +5,18 @@ import subprocess
 import sys
 import threading
 import zipfile
-from dataclasses import replace
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import numpy as np
 import pytest
 
-from editwright.core.formats.hashing import digest_bytes, digest_file
+from editwright.core.formats.hashing import digest_bytes
 from editwright.core.images import load_image
 from editwright.core.models.face_weights import KITS, Kit, Weights
 from support.curator import editwright, rows_of
 from support.faces import with_photos
-from support.tiny_insightface import red_square_photo, write_models
+from support.tiny_insightface import red_square_photo
 
 
 @pytest.fixture(autouse=True)
@@ -46,14 +45,6 @@ def makers(tmp_path, monkeypatch):
     yield folder
     server.shutdown()
     server.server_close()
-
-
-@pytest.fixture
-def tiny_insightface(tmp_path, monkeypatch):
-    write_models(folder := tmp_path / "tiny")
-    weights = tuple(replace(w, sha256=digest_file(folder / w.file)) for w in KITS["insightface"].weights)
-    monkeypatch.setitem(KITS, "insightface", replace(KITS["insightface"], weights=weights))
-    return folder
 
 
 @pytest.mark.parametrize("local", [False, True])

@@ -57,6 +57,17 @@ def test_avoided_images_and_people_under_exclude_are_left(curator):
     assert sorted(picked(curator)) == [1, 2] and picked(curator, "faces") == []
 
 
+def test_declared_people_are_picked_under_exclude_and_others_are_not(curator):
+    plant(curator, showing("a selfie", [1, 2]) | showing("a dog", range(3, 7)))
+    source = {"path": "photos", "license": "CC0-1.0"}
+    declared = source | {"include": ["photo-1.*"], "people": "synthetic", "evidence": "SFHQ"}
+    curator.set(sources=[declared, source | {"include": ["photo-[2-6].*"]}])
+    curator.set_tasks(task("faces", pool={"prompts": ["a portrait"]}))
+    assert curator.run("taxonomy")["warnings"] == []
+    curator.run("collect")
+    assert picked(curator, "faces") == [1]
+
+
 def test_a_task_with_no_prompts_goes_by_what_its_suitable_is_about(curator):
     plant(curator, showing("a bar chart", [1, 2]) | showing("a bridge", range(3, 7)))
     curator.set_tasks(task(quota=4, suitable="A chart with readable values."), task("any", 6, suitable="Any image."))

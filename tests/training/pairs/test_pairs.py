@@ -8,6 +8,10 @@ from PIL import Image, ImageChops, ImageFilter
 
 from editwright.core.images import load_image
 from editwright.core.samples.records import Mark
+from editwright.evaluation.benchmarks.pictures import Pictures
+from editwright.evaluation.benchmarks.releases import Release
+from editwright.evaluation.preferences.dataset import Pair, through_gates
+from editwright.evaluation.protocols.sheets import Item
 from support.curator import bytes_in, rows_of, task
 from support.damage import box_in, damage_release, damaged, face_release, graded, pairs_in, tinted, winner_and_loser
 from support.endpoint import fails, says
@@ -251,3 +255,15 @@ def test_a_judge_is_asked_for_boxes_in_its_own_convention(project_of, endpoint, 
     made = curator.run("pairs", "--judge-url", endpoint.url, "--judge-model", model, *LICENSE, *NO_NETWORKS)
     evidence = json.loads(pairs_in(curator.root / made["path"])[0]["evidence"])
     assert evidence["boxes"][0] == pytest.approx([0.28, 0.18, 0.72, 0.82], abs=0.005)
+
+
+def test_consent_to_a_benchmark_is_not_taken_for_consent_to_training(curator):
+    curator.set(sources=[{"path": "photos", "license": "CC0-1.0", "people": "consented", "evidence": "Forms 1 to 6"}])
+    curator.draft()
+    release = curator.release("--preview")
+    with curator.open(write=True) as project:
+        benchmark = Release(release)
+        case, *_ = benchmark.plan(Pictures(project, benchmark.judging.images), [row["id"] for row in rows_of(release)]).cases
+    pair = Pair(case, Item("d1", "overall", "Which?"), ("a", "b"), ("one", "other"), "A", "people")
+    kept, left_out, _ = through_gates([pair], face_check=None)
+    assert not kept and "consented to a benchmark" in next(iter(left_out))
