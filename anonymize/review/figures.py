@@ -21,6 +21,7 @@ CAVEAT = (
 class GateFigures:
     """The figures of the images that were written. From `least_distance` to `chance` they are of swapped faces."""
 
+    backend: str
     swapped: int
     blurred: int
     blurred_because: dict[str, int]
@@ -38,7 +39,7 @@ class GateFigures:
 
     def rows(self) -> list[tuple[str, str]]:
         """Each figure's name and value, as the terminal and the audit page show them."""
-        rows = [("Faces swapped", f"{self.swapped:,}"), ("Faces blurred", f"{self.blurred:,}")]
+        rows = [("Back end", self.backend), ("Faces swapped", f"{self.swapped:,}"), ("Faces blurred", f"{self.blurred:,}")]
         rows += [(f"Blurred because {reason}", f"{number:,}") for reason, number in self.blurred_because.items()]
         rows.append(("Images held back", f"{self.held_back:,}"))
         if self.swapped:
@@ -78,6 +79,7 @@ def gate_figures(outcomes: Sequence[Outcome], backend: "Backend", seconds: float
     recognised = _recognise(swapped, found, backend.match)
     can_rank = bool(swapped) and len({face.person for face in found}) > 1
     return GateFigures(
+        backend=backend.name,
         swapped=len(swapped),
         blurred=len(written) - len(swapped),
         blurred_because=dict(Counter(face.reason for face in written if face.action == "blurred").most_common()),

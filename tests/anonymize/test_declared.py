@@ -122,7 +122,7 @@ def test_a_copy_without_the_same_declaration_voids_it(declared, copy):
     declared.draft()
     if copy == "resized":
         declared.set(collect={"duplicate_cosine": 0.999})
-        photo(1).resize((int(0.9 * photo(1).width), int(0.9 * photo(1).height))).save(declared.root / "others/a.jpg")
+        photo(1).resize((400, 320)).save(declared.root / "others/a.jpg")
     else:
         shutil.copy(declared.root / "photos/photo-1.jpg", declared.root / "others/a.jpg")
     if copy == "imported":

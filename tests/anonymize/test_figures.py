@@ -9,7 +9,7 @@ from editwright.anonymize.swapping.outcomes import FaceResult, Outcome
 from support.curator import editwright
 from support.tiny_insightface import red_square_photo
 
-BACKEND = SimpleNamespace(match=1.0, margin=1.5)
+BACKEND = SimpleNamespace(name="line", match=1.0, margin=1.5)
 
 
 def face(person, original, new, reason=""):
@@ -40,7 +40,7 @@ def test_what_cannot_be_measured_has_no_figure():
     alone = gate_figures([Outcome(output="a", faces=(face(0, 0, 2),))], BACKEND, seconds=1)
     assert alone.rank_1 is None and "needs two or more people" in dict(alone.rows()).values()
     faceless = gate_figures([Outcome(output="a")], BACKEND, seconds=1)
-    assert (faceless.least_distance, faceless.seconds_per_face, len(faceless.rows())) == (None, None, 3)
+    assert (faceless.least_distance, faceless.seconds_per_face, len(faceless.rows())) == (None, None, 4)
 
 
 @pytest.fixture
