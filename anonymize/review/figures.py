@@ -39,7 +39,11 @@ class GateFigures:
 
     def rows(self) -> list[tuple[str, str]]:
         """Each figure's name and value, as the terminal and the audit page show them."""
-        rows = [("Back end", self.backend), ("Faces swapped", f"{self.swapped:,}"), ("Faces blurred", f"{self.blurred:,}")]
+        rows = [
+            ("Back end", self.backend),
+            ("Faces swapped", f"{self.swapped:,}"),
+            ("Faces blurred", f"{self.blurred:,}"),
+        ]
         rows += [(f"Blurred because {reason}", f"{number:,}") for reason, number in self.blurred_because.items()]
         rows.append(("Images held back", f"{self.held_back:,}"))
         if self.swapped:

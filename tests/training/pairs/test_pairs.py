@@ -263,7 +263,9 @@ def test_consent_to_a_benchmark_is_not_taken_for_consent_to_training(curator):
     release = curator.release("--preview")
     with curator.open(write=True) as project:
         benchmark = Release(release)
-        case, *_ = benchmark.plan(Pictures(project, benchmark.judging.images), [row["id"] for row in rows_of(release)]).cases
+        case, *_ = benchmark.plan(
+            Pictures(project, benchmark.judging.images), [row["id"] for row in rows_of(release)]
+        ).cases
     pair = Pair(case, Item("d1", "overall", "Which?"), ("a", "b"), ("one", "other"), "A", "people")
     kept, left_out, _ = through_gates([pair], face_check=None)
     assert not kept and "consented to a benchmark" in next(iter(left_out))
