@@ -55,6 +55,7 @@ nav:
       - piloting.md
       - reviewing.md
       - annotating.md
+      - annotating.zh.md
       - faces.md
       - releasing.md
   - Score and train:

@@ -2,11 +2,11 @@
 task to someone who answered or skipped it, or to anyone once `overlap` people have answered."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...core.reviews.boards import Ballot
-from ...core.samples.records import Decision
-from .tasks import RemoteTask, Ticket
+from ...core.samples.records import Decision, Verdict
+from .tasks import TO_FIXER, RemoteTask, Ticket
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ def offers(
     decisions: Sequence[Decision],
     people: Collection[str],
 ) -> dict[Ticket, Offer]:
-    """One task for each ballot, and a personal one for whoever answered it in a way that did not count."""
+    """One task for each ballot, and personal ones for its fixer and for whoever gave an answer that did not count."""
     answered: dict[str, set[str]] = {}
     for task in tasks:
         answered.setdefault(task.ticket.subject, set()).update(task.answered_by)
@@ -34,13 +34,19 @@ def offers(
     wanted = {}
     for ballot in ballots:
         due = ballot.due
+        for_others = replace(ballot, fixer="")
         # Outsiders have no link to an experts' round, so they need no bar on each of its tasks.
         seated = people if due.panel.members is None else [name for name in people if name in due.panel.members]
         barred = frozenset(name for name in seated if not due.admits(name))
-        wanted[Ticket(round, ballot.subject, ballot.sample)] = Offer(ballot, due.needed, barred)
+        wanted[Ticket(round, ballot.subject, ballot.sample)] = Offer(for_others, due.needed, barred)
         for name in sorted(answered.get(ballot.subject, ())):
             decision = latest.get((ballot.subject, name))
             if decision and due.admits(name):
                 ticket = Ticket(round, ballot.subject, ballot.sample, decision.key)
-                wanted[ticket] = Offer(ballot, 1, frozenset(people) - {name}, decision)
+                wanted[ticket] = Offer(for_others, 1, frozenset(people) - {name}, decision)
+        if ballot.fixer in people and not due.admits(ballot.fixer):
+            decision = latest.get((ballot.subject, ballot.fixer))
+            if not decision or decision.verdict == Verdict.RETURNED:
+                ticket = Ticket(round, ballot.subject, ballot.sample, decision.key if decision else TO_FIXER)
+                wanted[ticket] = Offer(ballot, 1, frozenset(people) - {ballot.fixer}, decision)
     return wanted

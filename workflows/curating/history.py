@@ -11,8 +11,9 @@ from typing import NamedTuple
 from ...core.errors import EditwrightError
 from ...core.formats.versions import released_versions
 from ...core.project import OpenProject, open_project
+from ...core.project.declarations import Declarations
 from ...core.project.status import SampleStatus, sample_statuses
-from ...core.samples.records import Content
+from ...core.samples.records import Content, Declaration
 from ...core.workspace.catalog import SourceFile
 from ...core.workspace.steering import steer_history
 from ...curation.fitting.descriptions import Descriptions
@@ -22,6 +23,7 @@ from ...release.building.gates import closed_gates
 from ...release.contents.manifest import read_manifest
 from ..opening import reading
 from .history_lines import history_lines
+from .open_points import OpenPoint, open_points
 
 _LIKELY = 0.3  # From this fit up, it is worth saying why a task passed an image over.
 
@@ -51,6 +53,7 @@ class FileHistory:
     steers: list[PastSteer]
     description: dict[str, object] | None  # what the VLM saw in it
     fits: dict[str, float]  # for each task, in its best role; given only for an image that no task has picked
+    declared: Declaration | None = None  # of its people
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,7 @@ class SampleImage:
 
     file: str | None  # None if it is no longer in the sources
     copy: str
+    declared: Declaration | None = None  # of its people, in this sample
 
 
 @dataclass(frozen=True)
@@ -80,6 +84,8 @@ class PastRevision:
     author: str
     parent: str | None
     flag: str
+    asked_by: str = ""  # the reviewer who wished for it
+    awaits: str = ""  # what the model has yet to write
 
 
 @dataclass(frozen=True)
@@ -107,6 +113,7 @@ class SampleHistory:
     decisions: list[PastDecision]
     gates: list[str]  # what keeps it from a full release
     releases: list[str]
+    open_points: list[OpenPoint]
 
 
 @dataclass(frozen=True)
@@ -224,6 +231,7 @@ def _file_history(project: OpenProject, file: SourceFile, fits: _Fits) -> FileHi
         steers=[PastSteer(steer.action, steer.task or None, steer.person, steer.reason) for steer in steers],
         description=description.model_dump() if description else None,
         fits=fits.by_task,
+        declared=Declarations(project).images.get(file.image or ""),
     )
 
 
@@ -234,8 +242,9 @@ def _sample_history(project: OpenProject, status: SampleStatus, released: Mappin
         SampleImage(
             file=files[picture.image].path if picture.image in files else None,
             copy=project.assets.path(picture.asset).relative_to(project.root).as_posix(),
+            declared=declared,
         )
-        for picture in sample.pictures
+        for picture, declared in zip(sample.pictures, status.declarations, strict=True)
     ]
     revisions = [
         PastRevision(
@@ -246,6 +255,8 @@ def _sample_history(project: OpenProject, status: SampleStatus, released: Mappin
             author=revision.author,
             parent=revision.parent,
             flag=revision.flag,
+            asked_by=revision.asked_by,
+            awaits=revision.awaits,
         )
         for id, revision in project.ledger.revisions_of(sample.id).items()
     ]
@@ -265,4 +276,5 @@ def _sample_history(project: OpenProject, status: SampleStatus, released: Mappin
         decisions=decisions,
         gates=closed_gates(status, files, preview=False) if status.live else [],
         releases=[label for label, ids in released.items() if sample.id in ids],
+        open_points=open_points(project, [status]),
     )

@@ -15,6 +15,7 @@ from ...release.building.build import is_released
 from ...release.building.gates import FIXES, closed_gates
 from ..opening import reading, tasks_in
 from ..tables import frame_of
+from .open_points import OpenPoint, open_points
 
 if TYPE_CHECKING:
     import polars as pl
@@ -40,6 +41,7 @@ class Funnel:
     held_back: int
     cleared: int  # passed by stage 5
     rendered: int = 0  # of those picked
+    declared: int = 0  # of those live, with an image whose people are declared synthetic or consented
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,8 @@ class Status:
     next: str
     """What to do next."""
     funnels: list[Funnel] = field(repr=False)
+    open_points: list[OpenPoint] = field(default_factory=list, repr=False)
+    """Disputes, mismatches and the like, each with its `sample`, `kind` and `detail`."""
 
     @property
     def tasks(self) -> "pl.DataFrame":
@@ -82,6 +86,7 @@ def project_status(root: Path) -> Status:
             latest_release=f"releases/{versions[-1]}" if versions else None,
             next=_next_step(project, statuses, taxonomy_changed=tasks != project.tasks()),
             funnels=[_funnel(task, statuses) for task in tasks.values()],
+            open_points=open_points(project, statuses),
         )
 
 
@@ -95,6 +100,7 @@ def _funnel(task: Task, statuses: Sequence[SampleStatus]) -> Funnel:
         drafted=sum(status.sample.revision is not None for status in picked),
         cleared=sum(status.live and status.cleared for status in picked),
         rendered=sum(status.rendering is not None for status in picked),
+        declared=sum(status.live and any(status.declarations) for status in picked),
         **{state.value: states[state] for state in State if state != State.SET_ASIDE},
     )
 
