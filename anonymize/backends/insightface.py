@@ -35,6 +35,7 @@ class Insight:
     match = 1.183
     margin = 1.265
     candidates = 4
+    strengths = (1.0,)
 
     def __init__(self, folder: Path) -> None:
         warnings.filterwarnings("ignore", category=FutureWarning, module=r"insightface\.")
@@ -80,9 +81,6 @@ class InsightCanvas:
 
     def as_donor(self) -> Donor:
         return Donor(self.traits, self._backend.embed(self._patch))
-
-    def drift(self, pixels: Pixels) -> float:
-        return 0
 
     def wear(self, identity: Identity) -> tuple[Pixels, Pixels]:
         patch = self._patch

@@ -8,25 +8,23 @@ import numpy as np
 
 from ..detection.faces import Face, Patch, Pixels, Vector
 
-# How many numbers in [-1, 1] describe a change to a face's proportions.
-FEATURES = 12
-
 
 @dataclass(frozen=True, eq=False)
 class Donor:
     """A generated face, from which synthetic identities are blended."""
 
-    traits: Vector  # skin tone and shape, scaled so that distances between faces compare
-    look: Vector  # what is blended: a texture or an embedding
+    traits: Vector  # such as skin tone, scaled so that 1 is a clear difference
+    look: Vector  # what is blended: its appearance, or an embedding
+    flaw: float = 0  # how far it is covered or turned away, on the same scale
 
 
 @dataclass(frozen=True, eq=False)
 class Identity:
-    """A synthetic person: a weighted blend of donors, and changes to the face's proportions."""
+    """A synthetic person: a weighted blend of donors, and how far a face is taken towards and past it."""
 
     donors: Sequence[Donor]
     weights: Vector
-    features: Vector
+    strength: float
 
     @property
     def look(self) -> Vector:
@@ -42,10 +40,6 @@ class Canvas(Protocol):
         """The patch with the new face, and how much of each of its pixels to use."""
         ...
 
-    def drift(self, pixels: Pixels) -> float:
-        """Degrees by which the head seems to have turned in what `wear` gave. 0 if that cannot be told."""
-        ...
-
     def as_donor(self) -> Donor: ...
 
 
@@ -55,7 +49,8 @@ class Backend(Protocol):
     name: str
     match: float  # embeddings nearer than this are one person
     margin: float  # a swap must be at least this far from its original
-    candidates: int  # identities that are tried for each person
+    candidates: int  # blends that are tried for each person
+    strengths: tuple[float, ...]  # at which a blend can be worn, the gentlest first
 
     def detect(self, pixels: Pixels) -> list[Face]:
         """Upright faces, weak ones too, in an image whose sides are multiples of 32."""

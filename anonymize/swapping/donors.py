@@ -7,15 +7,15 @@ import numpy as np
 
 from ...core.errors import EditwrightError
 from ...core.formats.hashing import digest
-from ...core.images import UnreadableImage, decode
 from ...core.progress import notice, progress
 from ..backends.interface import Backend, Donor
-from ..detection.faces import Face, Patch, Pixels, Vector
-from ..detection.search import find_faces, look_again
+from ..backends.portable.tuning import P
+from ..detection.faces import Vector
+from .portraits import SMALLEST_FACE, Portrait, read_portrait
 from .store import donor_files
 
 BLENDED = 3
-_SMALLEST_FACE = 64
+_KINDS = 8
 
 
 class Donors:
@@ -23,58 +23,64 @@ class Donors:
 
     def __init__(self, backend: Backend, folder: Path | None) -> None:
         self._backend = backend
-        self._from_folder = _read(backend, folder) if folder else []
-        self.digest = digest(list(donor_files(folder)))
+        files = donor_files(folder)
+        self.digest = digest(list(files))
+        self._portraits = _read(backend, folder, files) if folder else []
+        self._kinds = _kinds(self._portraits)
 
-    def near(self, traits: Vector, count: int, random: np.random.Generator) -> Sequence[Donor]:
-        """A few that suit a face. Invented ones take the face's own tone, so any will do."""
-        if not self._from_folder:
-            return [self._backend.invent(random) for _ in range(count)]
-        return sorted(self._from_folder, key=lambda donor: float(np.linalg.norm(donor.traits - traits)))[:count]
+    def difference_in_kind(self, first: Vector, second: Vector) -> float:
+        """The part of the distance between two embeddings that is a matter of age, sex or descent."""
+        return float(np.linalg.norm(self._kinds @ (first - second))) if self._portraits else 0
+
+    def near(self, traits: Vector, embedding: Vector, width: int, random: np.random.Generator) -> Sequence[Donor]:
+        """A few that suit a face, and more with each step of `width`. Invented ones are of no kind, so any will do."""
+        if not self._portraits:
+            return [self._backend.invent(random) for _ in range(8)]
+
+        def misfit(portrait: Portrait) -> float:
+            kind = self.difference_in_kind(portrait.embedding, embedding) / (P["tw"] / 0.6 * self._backend.match)
+            return kind**2 + float(((portrait.donor.traits - traits) ** 2).sum()) + portrait.donor.flaw**2
+
+        count = int(np.clip(len(self._portraits) // 4, 8, P["choice"]))
+        ranked = sorted(self._portraits, key=misfit)[: round(count * 1.3 * 3**width)]
+        chosen = sorted(random.permutation(len(ranked))[: count + 2 * width])
+        return [ranked[index].donor for index in chosen]
 
 
-def _read(backend: Backend, folder: Path) -> list[Donor]:
+def _kinds(portraits: Sequence[Portrait]) -> Vector:
+    """The directions in which the donors' embeddings differ most. Age, sex and descent come before all else."""
+    if not portraits:
+        return np.empty(0)
+    embeddings = np.array([portrait.embedding for portrait in portraits])
+    directions = np.linalg.svd(embeddings - embeddings.mean(axis=0), full_matrices=False)[2]
+    return directions[: min(_KINDS, len(portraits) // 4)]
+
+
+def _read(backend: Backend, folder: Path, files: dict[str, Path]) -> list[Portrait]:
     """Read a folder of donors. Photos of one person count once, or they would put that person's face in."""
     if not folder.is_dir():
         raise EditwrightError(f"The donor folder {folder} does not exist. Name a folder of generated faces, or none.")
-    files = list(donor_files(folder).values())
-    donors: list[Donor] = []
+    portraits: list[Portrait] = []
     embeddings: list[Vector] = []
     unused = []
     with progress("Reading donors", len(files)) as advance:
-        for path in files:
+        for key, path in files.items():
             advance(1)
-            try:
-                image = np.asarray(decode(path, 1024).image)
-            except UnreadableImage:
+            portrait = read_portrait(backend, path, key)
+            if not portrait:
+                unused.append(f"{path.name} (no clear face of {SMALLEST_FACE} px or more)")
                 continue
-            face = _main_face(backend, image)
-            patch = Patch.around(image, face, 384, 512) if face and face.size >= _SMALLEST_FACE else None
-            canvas = backend.canvas(patch) if patch else None
-            if not (patch and canvas):
-                unused.append(f"{path.name} (no clear face of {_SMALLEST_FACE} px or more)")
-                continue
-            embedding = backend.embed(patch)
-            if any(np.linalg.norm(embedding - other) < backend.match for other in embeddings):
+            if any(np.linalg.norm(portrait.embedding - other) < backend.same for other in embeddings):
                 unused.append(f"{path.name} (too like another donor)")
             else:
-                donors.append(canvas.as_donor())
-            embeddings.append(embedding)
-    if len(donors) < BLENDED:
+                portraits.append(portrait)
+            embeddings.append(portrait.embedding)
+    if len(portraits) < BLENDED:
         raise EditwrightError(
-            f"{folder} gives {len(donors)} different usable face(s), and an identity is always a blend of {BLENDED} "
+            f"{folder} gives {len(portraits)} different usable face(s), and an identity is always a blend of {BLENDED} "
             "or more. Add generated portraits of different people, or name no donor folder."
         )
     if unused:
         more = " and others" if len(unused) > 3 else ""
-        notice(f"Using {len(donors)} donors. Not used: {', '.join(unused[:3])}{more}.")
-    return donors
-
-
-def _main_face(backend: Backend, image: Pixels) -> Face | None:
-    height, width = image.shape[:2]
-    guess = Face.drawn((0.22 * width, 0.18 * height, 0.78 * width, 0.88 * height))
-    face = look_again(backend, image, guess)
-    if face and face.score > 0.8:
-        return face
-    return max(find_faces(backend, image), key=lambda face: face.size, default=None)
+        notice(f"Using {len(portraits)} donors. Not used: {', '.join(unused[:3])}{more}.")
+    return portraits

@@ -1,28 +1,18 @@
-"""Searching for the synthetic identity in which a person is hardest to recognise."""
+"""Searching for an identity in which a person is not recognised, and still looks the same kind of person."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..backends.interface import FEATURES, Backend, Canvas, Identity
-from ..detection.faces import Patch, Vector, ramp
+from ..backends.interface import Backend, Canvas, Donor, Identity
+from ..backends.portable.tuning import P
+from ..detection.faces import Patch, Vector
 from .donors import BLENDED, Donors
 
-_EXPLORED = 5  # tries at random, before the regression guides them
-_FAR_ENOUGH = 0.22  # beyond the gate
-_PER_DEGREE = 0.02  # merit lost as the head seems to turn
-_CHOICE = 7  # donors to choose from
-_WIDER = 3  # how many more on each further attempt
-
-
-@dataclass(frozen=True, eq=False)
-class _Trial:
-    """An identity that was tried, and how well it did."""
-
-    identity: Identity
-    choices: Vector  # which donors and features it has, as a row for the regression
-    merit: float
+_EXPLORED = 4  # tries at random, before the regression guides them
+_SPARE = 0.02  # beyond the gate, since the whole image's bytes measure a little differently
+_ROUNDS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,12 +24,18 @@ class Probe:
     original: Vector
     others: Vector  # embeddings of the person's other photos
 
-    def merit(self, backend: Backend, identity: Identity) -> float:
-        """Score an identity. Passing the gate comes first; beyond that, distance is traded against keeping the pose."""
+    def wearing(self, backend: Backend, identity: Identity) -> Vector:
         pixels, _ = self.canvas.wear(identity)
-        embedding = backend.embed(Patch(pixels, self.patch.face, self.patch.matrix))
-        past = headroom(backend, embedding, self.original, self.others)
-        return past - _PER_DEGREE * self.canvas.drift(pixels) * float(ramp(past, 0, 0.1))
+        return backend.embed(Patch(pixels, self.patch.face, self.patch.matrix))
+
+
+@dataclass(frozen=True, eq=False)
+class _Trial:
+    """An identity that was tried, and how it did in the worst of the photos."""
+
+    identity: Identity
+    headroom: float
+    drift: float  # towards another age, sex or descent
 
 
 def headroom(backend: Backend, embedding: Vector, original: Vector, others: Vector) -> float:
@@ -51,31 +47,64 @@ def headroom(backend: Backend, embedding: Vector, original: Vector, others: Vect
 def search_identity(
     backend: Backend, donors: Donors, probes: Sequence[Probe], random: np.random.Generator, attempt: int
 ) -> Identity:
-    """Try identities until one is far enough from the person, and return the best.
+    """The gentlest identity that passes the gate, or else the one that comes nearest to it.
 
-    Merit is roughly linear in the choices, so a regression on earlier tries guides each next one.
+    Each round picks a blend and wears it ever more strongly. A later one draws on donors who are less like the person.
     """
-    traits = np.mean([probe.canvas.traits for probe in probes], axis=0)
-    choice = donors.near(traits, _CHOICE + _WIDER * attempt, random)
-    tries = backend.candidates
-    tried: list[_Trial] = []
-    while len(tried) < tries and max((trial.merit for trial in tried), default=0) < _FAR_ENOUGH:
-        promise = random.normal(size=len(choice) + FEATURES)
-        if len(tried) >= _EXPLORED:
-            slope = _ridge_slope(tried)
-            promise = slope / max(slope.std(), 1e-9) + promise * 0.9 * (1 - len(tried) / tries)
-        chosen = np.argsort(-promise[: len(choice)])[:BLENDED]
-        weights = random.uniform(0.85, 1.15, BLENDED)  # No donor gives more than two fifths.
-        features = np.tanh(1.5 * promise[len(choice) :])
-        identity = Identity([choice[index] for index in chosen], weights / weights.sum(), features)
-        row = np.concatenate([2.0 * np.isin(np.arange(len(choice)), chosen), features])
-        tried.append(_Trial(identity, row, min(probe.merit(backend, identity) for probe in probes)))
-    return max(tried, key=lambda trial: trial.merit).identity
+    search = _Search(backend, donors, probes, random)
+    failed = []
+    for turn in range(attempt, attempt + _ROUNDS):
+        trial = search.best_blend(turn)
+        for strength in backend.strengths:
+            if strength > trial.identity.strength and trial.headroom < _SPARE * (1 + attempt):
+                trial = search.tried(replace(trial.identity, strength=strength))
+        if trial.headroom >= _SPARE * (1 + attempt):
+            return trial.identity
+        failed.append(trial)
+    return max(failed, key=lambda trial: trial.headroom).identity
 
 
-def _ridge_slope(tried: Sequence[_Trial]) -> Vector:
-    """How much each choice has added to merit so far."""
-    merits = np.array([trial.merit for trial in tried])
-    rows = np.array([trial.choices for trial in tried])
+@dataclass(frozen=True, eq=False)
+class _Search:
+    """Tries identities on one person's photos."""
+
+    backend: Backend
+    donors: Donors
+    probes: Sequence[Probe]
+    random: np.random.Generator
+
+    def tried(self, identity: Identity) -> _Trial:
+        headrooms, drifts = [], []
+        for probe in self.probes:
+            embedding = probe.wearing(self.backend, identity)
+            headrooms.append(headroom(self.backend, embedding, probe.original, probe.others))
+            drifts.append(self.donors.difference_in_kind(embedding, probe.original))
+        return _Trial(identity, min(headrooms), max(drifts))
+
+    def best_blend(self, turn: int) -> _Trial:
+        """Merit is roughly linear in the donors' weights, so a regression on earlier tries guides each next one."""
+        traits = np.mean([probe.canvas.traits for probe in self.probes], axis=0)
+        embedding = np.mean([probe.original for probe in self.probes], axis=0)
+        choice = self.donors.near(traits, embedding, turn, self.random)
+        tries = P["tries"]
+        trials, rows, merits = [], [], []
+        for number in range(tries):
+            promise = self.random.normal(size=len(choice))
+            if number >= _EXPLORED:
+                slope = _ridge_slope(np.array(rows), np.array(merits))
+                promise = slope / max(slope.std(), 1e-9) + promise * (1 - number / tries)
+            chosen = np.argsort(-promise)[: max(BLENDED, min(P["n"], len(choice) // 2))]
+            trials.append(self.tried(self._blend([choice[index] for index in chosen])))
+            rows.append(np.isin(np.arange(len(choice)), chosen).astype(float))
+            merits.append(trials[-1].headroom - P["drift"] * trials[-1].drift / (1 + turn) ** 2)
+        return trials[int(np.argmax(merits))]
+
+    def _blend(self, donors: Sequence[Donor]) -> Identity:
+        weights = self.random.uniform(0.85, 1.15, len(donors))  # No donor gives more than two fifths.
+        return Identity(donors, weights / weights.sum(), self.backend.strengths[0])
+
+
+def _ridge_slope(rows: Vector, merits: Vector) -> Vector:
+    """How much each donor has added to merit so far."""
     rows = rows - rows.mean(axis=0)
-    return np.linalg.solve(rows.T @ rows + np.eye(rows.shape[1]), rows.T @ (merits - merits.mean()))
+    return np.linalg.solve(rows.T @ rows + 0.3 * np.eye(rows.shape[1]), rows.T @ (merits - merits.mean()))

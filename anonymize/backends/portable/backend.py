@@ -11,9 +11,9 @@ from .atlas import Atlas
 from .canvas import MeshCanvas
 from .detector import Detector
 from .mesh import Fit, Mesh
-from .painted import paint_texture
-from .proportions import changes
+from .painted import painted_face
 from .recogniser import Recogniser
+from .reshaping import Limits
 
 _MOST_TURNED = 52.0  # degrees; the mesh takes a full profile for about 55
 
@@ -23,14 +23,16 @@ class Portable:
 
     name = "portable"
     match = 0.6  # dlib's own threshold
+    same = 0.5
     margin = 0.65
-    candidates = 32
+    candidates = 8
+    strengths = (1.0, 1.2, 1.4, 1.6)
 
     def __init__(self, folder: Path) -> None:
         self._detector = Detector(folder / "centerface.onnx")
         self.mesh = Mesh(folder / "face_landmark.tflite")
         self._atlas = Atlas(self.mesh.mean)
-        self._changes = changes(self.mesh.mean)
+        self._limits = Limits(self._atlas)
         self.recogniser = Recogniser(
             folder / "shape_predictor_5_face_landmarks.dat", folder / "dlib_face_recognition_resnet_model_v1.dat"
         )
@@ -47,10 +49,10 @@ class Portable:
     def canvas(self, patch: Patch) -> MeshCanvas | None:
         fit = self.mesh.fit(patch)
         usable = _fits_the_face(fit, patch) and fit.turn <= _MOST_TURNED
-        return MeshCanvas(patch, fit, self.mesh, self._atlas, self._changes) if usable else None
+        return MeshCanvas(patch, fit, self._atlas, self._limits) if usable else None
 
     def invent(self, random: np.random.Generator) -> Donor:
-        return Donor(np.empty(0), paint_texture(self._atlas, random))
+        return Donor(np.empty(0), painted_face(self._atlas, random).packed())
 
 
 def _fits_the_face(fit: Fit, patch: Patch) -> bool:

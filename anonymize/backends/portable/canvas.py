@@ -1,4 +1,4 @@
-"""The portable swap: a blended texture under the face's own light, then new proportions."""
+"""The portable swap: a face's own pixels, shaded anew and moved to other proportions."""
 
 from functools import cached_property
 
@@ -8,111 +8,94 @@ import numpy as np
 from ...detection.faces import Patch, Pixels, Vector, blur, ramp
 from ...swapping.tone import tone_of
 from ..interface import Donor, Identity
-from .atlas import LIGHT, UNIT, Atlas, depth_in, filled, from_log, skin_mask, spread, to_log
-from .mesh import BROWS, EYES, LIPS, MOUTH, SMILE_FOLDS, Fit, Mesh
-from .proportions import shape_of
+from .appearance import Appearance, frontal, smile_of
+from .atlas import UNIT, Atlas, depth_in, from_log, pulled, spread, to_log
+from .blending import Blender
+from .covering import covering_of
+from .mesh import Fit
+from .reshaping import Limits
 
-_GRID = 64
-_REACH = 0.3  # how far beyond the face, in eye distances, pixels give way to its new outline
-_SHAPE_SPREAD = np.array([0.12, 0.12, 0.06, 0.06])
+_GRID = 112  # moves are smooth, so they are worked out at this size
+_REACH = 0.4  # how far beyond the face, in eye distances, pixels give way to its new outline
 
 
 class MeshCanvas:
-    """One face with its mesh fitted, ready to take another texture and other proportions."""
+    """One face with its mesh fitted, ready to take other shading and other proportions."""
 
-    def __init__(self, patch: Patch, fit: Fit, mesh: Mesh, atlas: Atlas, changes: Vector) -> None:
-        self._mesh = mesh
-        self._patch = patch
+    def __init__(self, patch: Patch, fit: Fit, atlas: Atlas, limits: Limits) -> None:
         self._fit = fit
         self._atlas = atlas
-        self._changes = changes
+        self._limits = limits
         self._side = len(patch.pixels)
-        self._atlas_coordinates, self._inside = atlas.lookup(fit.points, self._side)
-        self._skin = skin_mask(fit.points, self._inside, fit.unit)
-        shape = shape_of(fit.points @ fit.rotation / fit.unit)
-        self.traits = np.concatenate([tone_of(patch), shape / _SHAPE_SPREAD / 2])
+        self._colour = to_log(patch.pixels)
+        shrink = fit.unit / UNIT
+        flat = atlas.unwrapped(blur(self._colour, 0.4 * shrink) if shrink > 1.3 else self._colour, fit.points)
+        self._flat = flat
+        self._covering = covering_of(atlas, flat)
+        shape = frontal(fit, atlas.mean)
+        self._own = Appearance.of(atlas, flat, self._covering.clear, shape)
+        self.traits = np.concatenate([tone_of(patch), smile_of(atlas, self._own)])
 
     def as_donor(self) -> Donor:
-        return Donor(self.traits, self._atlas.texture(self._patch.pixels, self._fit.points))
-
-    def drift(self, pixels: Pixels) -> float:
-        turn = self._mesh.fit(Patch(pixels, self._patch.face, self._patch.matrix)).rotation @ self._fit.rotation.T
-        return float(np.degrees(np.arccos(np.clip((np.trace(turn) - 1) / 2, -1, 1))))
+        central = ramp(self._atlas.from_edge, 0.1, 0.4) * (self._atlas.y < 0.7)
+        hidden = 1 - np.average(self._own.clear * (1 - self._covering.glasses), weights=central)
+        return Donor(self.traits, self._own.packed(), flaw=float(hidden / 0.15 + (self._fit.turn / 15) ** 2))
 
     def wear(self, identity: Identity) -> tuple[Pixels, Pixels]:
-        colour, light, cover = self._layers
-        scale = self._fit.unit * min(1, 1 / np.hypot(*self._patch.matrix[0, :2])) / UNIT
-        look = blur(identity.look, 0.45 / scale) if scale < 1 else identity.look
-        detail = cv2.remap(look, self._atlas_coordinates[..., 0], self._atlas_coordinates[..., 1], cv2.INTER_LINEAR)
-        shade = detail.mean(axis=2, keepdims=True)
-        contrast, saturation = self._strength
-        contrast = np.clip(contrast / max(float(shade[self._core].std()), 0.01), 0.55, 1.3)
-        detail = contrast * (shade + saturation * (detail - shade))
-        painted = from_log(colour + cover * (light + detail - colour))
-        return self._reshaped(painted, identity.features), self._reach
+        shading, moves = self._blender.changes(identity)
+        painted = from_log(self._unmarked + self._on_patch(shading))
+        return np.clip(pulled(painted, self._offsets(self._limits.held(moves, identity.strength)), cv2.INTER_CUBIC), 0, 255), self._reach
 
     @cached_property
-    def _layers(self) -> tuple[Pixels, Pixels, Pixels]:
-        """The original colour, its light, and how much of each pixel the new texture covers."""
-        points = self._fit.points
-        unit = self._fit.unit
-        side = self._side
-        colour = to_log(self._patch.pixels)
-        usual = np.median(colour[self._skin > 0], axis=0)
-        edge = depth_in(self._inside) / unit
-        # Hair and background that reach into the face are neither its light nor to be painted over.
-        unlike = abs(blur(colour, 0.03 * unit) - usual).max(axis=2)
-        foreign = ramp(unlike, 0.45, 0.9) * ramp(edge, 0.45, 0.25)
-        light = spread(colour, self._skin * (1 - 0.95 * foreign), LIGHT * unit)
-        features = depth_in(1 - filled([points[ring] for ring in (*BROWS, LIPS)], side)) / unit
-        # Glasses, strands of hair and deep folds look wrong when half erased, so they stay.
-        marked = blur((light - colour).mean(axis=2), 0.012 * unit)
-        marks = blur(ramp(marked, 0.16, 0.34), 0.015 * unit) * ramp(features, 0.03, 0.09)
-        openings = depth_in(1 - filled([points[ring] for ring in (*EYES, MOUTH)], side)) / unit
-        cover = ramp(edge, 0.02, 0.22) * ramp(openings, 0.008, 0.06) * (1 - marks)
-        # A smile is in the folds beside the mouth, and in how the lips meet the teeth.
-        folds = blur(filled([points[ring] for ring in SMILE_FOLDS], side), 0.05 * unit)
-        parted = ramp(np.linalg.norm(points[MOUTH[5]] - points[MOUTH[15]]) / unit, 0.02, 0.12)
-        lips = ramp(depth_in(1 - filled([points[MOUTH]], side)) / unit, 0.12, 0.04)
-        cover *= (1 - (0.45 + 0.3 * parted) * folds) * (1 - 0.8 * parted * lips)
-        cover *= 1 - foreign * ramp(features, 0.03, 0.09)
-        return colour, light, cover[..., None].astype(np.float32)
+    def _blender(self) -> Blender:
+        return Blender(self._atlas, self._own, self._flat, self._covering)
 
     @cached_property
-    def _strength(self) -> tuple[float, float]:
-        """The face's own contrast, and how far it is from black and white."""
-        colour, light, _ = self._layers
-        core = self._core
-        contrast = (colour - light).mean(axis=2)[core].std()
-        return float(contrast), float(np.clip(np.ptp(light[core].mean(axis=0)) / 0.3, 0, 1))
+    def _lookup(self) -> tuple[Pixels, Pixels]:
+        return self._atlas.lookup(self._fit.points, self._side)
+
+    def _on_patch(self, values: Pixels) -> Pixels:
+        coordinates, _ = self._lookup
+        return np.atleast_3d(cv2.remap(values, coordinates, np.empty(0), cv2.INTER_CUBIC)) * self._rim
 
     @cached_property
-    def _core(self) -> Pixels:
-        """A mask of the face's inner part, where the new texture shows."""
-        _, _, cover = self._layers
-        return (depth_in(self._inside) > 0.15 * self._fit.unit) & (cover[..., 0] > 0.2)
+    def _rim(self) -> Pixels:
+        """Fades towards the face's outline, which in a turned head is not the atlas's."""
+        return ramp(depth_in(self._lookup[1]) / self._fit.unit, 0, 0.06)[..., None]
+
+    @cached_property
+    def _unmarked(self) -> Pixels:
+        """The face's colour with its pores and grain, but without the moles and scars by which people know it."""
+        atlas = self._atlas
+        bare = self._blender.cover * ramp(atlas.from_eyes, 0.08, 0.16) * ramp(atlas.from_brows, 0.04, 0.12)
+        bare *= ramp(np.hypot(atlas.x / 0.4, (atlas.y - 0.62) / 0.16), 0.9, 1.3)  # not the nostrils
+        bare = self._on_patch(bare.astype(np.float32))
+        fine = self._colour - blur(self._colour, 0.02 * self._fit.unit)
+        most = 3.5 * float((abs(fine) * bare).sum() / (3 * bare.sum() + 1)) + 1e-3
+        return self._colour + bare * (most * np.tanh(fine / most) - fine)
+
+    @cached_property
+    def _coarse(self) -> tuple[Pixels, Pixels, Pixels]:
+        """On a coarse grid: each point's place in the atlas, whether it has one, and how far outside the face it is."""
+        coordinates, inside = (
+            cv2.resize(values, (_GRID, _GRID), interpolation=cv2.INTER_NEAREST_EXACT) for values in self._lookup
+        )
+        return coordinates, inside, depth_in(1 - inside) * self._side / _GRID / self._fit.unit
 
     @cached_property
     def _reach(self) -> Pixels:
         """How much of each pixel the swap may change: all of the face, fading out around it."""
-        return ramp(depth_in(1 - self._inside) / self._fit.unit, _REACH, 0.8 * _REACH)
+        return cv2.resize(ramp(self._coarse[2], _REACH, 0.8 * _REACH), (self._side, self._side))
 
-    @cached_property
-    def _pull(self) -> Vector:
-        """How much each landmark's movement counts at each point of a coarse grid."""
-        fit = self._fit
-        grid = (np.stack(np.meshgrid(*[np.arange(_GRID)] * 2), axis=-1).reshape(-1, 2) + 0.5) * self._side / _GRID
-        squared = ((grid[:, None] - fit.points[:, :2]) ** 2).sum(axis=2) / (0.13 * fit.unit) ** 2
-        weights = (1 + squared) ** -3
-        outside = cv2.resize(depth_in(1 - self._inside), (_GRID, _GRID), interpolation=cv2.INTER_AREA) / fit.unit
-        return weights / weights.sum(axis=1, keepdims=True) * ramp(outside, _REACH, -0.02).reshape(-1, 1)
-
-    def _reshaped(self, pixels: Pixels, features: Vector) -> Pixels:
-        moves = np.tensordot(features, self._changes, 1) @ self._fit.rotation.T * self._fit.unit
-        coarse = (self._pull @ moves[:, :2]).reshape(_GRID, _GRID, 2).astype(np.float32)
-        field = cv2.resize(coarse, (self._side, self._side), interpolation=cv2.INTER_CUBIC)
-        y, x = np.mgrid[: self._side, : self._side].astype(np.float32)
-        moved = cv2.remap(
-            pixels, x - field[..., 0], y - field[..., 1], cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
-        )
-        return np.clip(moved, 0, 255)
+    def _offsets(self, moves: Pixels) -> Pixels:
+        """Where each pixel of the patch comes from, once those of the atlas have made these moves."""
+        coordinates, inside, outside = self._coarse
+        unit = self._fit.unit * _GRID / self._side
+        turned = (self._fit.rotation[:2, :2].T * unit).astype(np.float32)
+        moves = cv2.remap(moves, coordinates, np.empty(0), cv2.INTER_LINEAR) @ turned
+        moves = np.where(inside[..., None] > 0, moves, spread(moves, inside, 0.1 * unit))
+        moves = blur((moves * ramp(outside, _REACH, -0.02)[..., None]).astype(np.float32), 0.6)
+        offsets = -moves
+        for _ in range(2):
+            offsets = -pulled(moves, offsets)
+        return cv2.resize(offsets * (self._side / _GRID), (self._side, self._side), interpolation=cv2.INTER_CUBIC)

@@ -4,16 +4,27 @@ import cv2
 import numpy as np
 
 from ...detection.faces import Pixels, Vector, blur
-from .atlas import LIGHT, SIDE, UNIT, Atlas, filled, skin_mask, spread
+from .appearance import Appearance
+from .atlas import Atlas, filled
 from .mesh import BROWS, EYES, LIPS, MOUTH, NOSE_BASE, NOSE_TIP, NOSE_WINGS
+from .proportions import changes
 
+# It is painted at twice the size of the atlas.
+SIDE = 256
+UNIT = 100.0
 # Shadows on skin are redder than the skin.
 _SHADOW = np.array([-0.82, -1.05, -1.13])
 
 
-def paint_texture(atlas: Atlas, random: np.random.Generator) -> Pixels:
-    """Brows, lids, the shading of a nose, lips and pores, as `Atlas.texture` would read them from a photo."""
-    points = atlas.points
+def painted_face(atlas: Atlas, random: np.random.Generator) -> Appearance:
+    colour = cv2.resize(_painted(2 * atlas.points + 0.5, random), atlas.inside.shape, interpolation=cv2.INTER_AREA)
+    ways = changes(atlas.mean)
+    shape = atlas.mean + np.tensordot(random.uniform(-1.5, 1.5, len(ways)), ways, 1)
+    return Appearance.of(atlas, colour, np.ones_like(atlas.inside), shape)
+
+
+def _painted(points: Vector, random: np.random.Generator) -> Pixels:
+    """The logarithmic colour of brows, lids, the shading of a nose, and lips."""
     between = random.uniform
     texture = np.zeros((SIDE, SIDE, 3), np.float32)
 
@@ -64,10 +75,7 @@ def paint_texture(atlas: Atlas, random: np.random.Generator) -> Pixels:
     add(filled([np.vstack([lips[:11], points[MOUTH[10::-1]]])], SIDE), 0.016, between(0.05, 0.25) * _SHADOW)
     add(_line(points[[*MOUTH, MOUTH[0]]], 0.02), 0.014, 0.35 * _SHADOW)
     add(_line(lips[13:18] + np.array([0, 0.08 * UNIT]), 0.07), 0.04, between(0.08, 0.25) * _SHADOW)
-    # Pores and blotches.
-    texture += (0.022 * noise(0.7, 0.7) + 0.014 * noise(2.5, 2.5) + 0.02 * noise(9, 9))[..., None] * _SHADOW
-    skin = skin_mask(points, filled([cv2.convexHull(points.astype(np.float32))[:, 0]], SIDE), UNIT)
-    return texture - spread(texture, skin, LIGHT * UNIT)
+    return texture
 
 
 def _line(points: Vector, width: float) -> Pixels:

@@ -1,0 +1,1 @@
+P = dict(nw=0.12,bh=0.045,bs=0.045,bw=0.8,bk=0.1,eo=0.3,align=0.3,cap=1.25,nose=0.05,smile=0.6,shine=0.4,flow=3.3,mesh=2.4,over=0.6,fine=0.011,lowfine=0.022,chroma=0.45,strain=0.8,fb=0.03,most=0.6,lim=1.55,eye=0.4,n=6,choice=12,tries=10,drift=0.6,robust=0.1,gmax=1.3,tw=0.04)
