@@ -18,6 +18,8 @@ from ..core.progress import progress
 from ..core.workspace.assets import Assets
 from .detection.faces import Pixels
 from .detection.photos import Photo, detect
+from .finishing.editing import FaceEditor
+from .finishing.finisher import Finisher
 from .review.audit import Case, Pair, write_audit
 from .review.figures import GateFigures, gate_figures
 from .swapping.gate import Gate
@@ -47,22 +49,39 @@ def check_destination(source: Path, target: Path, audit: Path | None) -> None:
 
 
 def treat_folder(
-    swapper: Swapper, source: Path, target: Path, audit: Path | None, *, overwrite: bool
+    swapper: Swapper,
+    source: Path,
+    target: Path,
+    audit: Path | None,
+    *,
+    overwrite: bool,
+    editor: FaceEditor | None = None,
 ) -> tuple[list[TreatedFile], GateFigures | None]:
     """Write each image in `source` to `target` with its faces swapped or blurred. An audit brings figures."""
     paths = [source / entry.name for entry in walk(source) if not entry.skip]
     if not paths:
         raise EditwrightError(f"{source} holds no images. Name another folder.")
+    if editor and not overwrite and target.is_dir() and any(target.iterdir()):  # Known only after paying, otherwise.
+        raise EditwrightError(
+            f"{target} has files that the editor's could replace. Choose an empty folder, or add --overwrite."
+        )
     _ = swapper.donors  # A wrong folder should stop the run before the long search.
     start = time.perf_counter()
     photos, outcomes = _read_photos(swapper, paths)
     gate = Gate(swapper.backend, [detection.embedding for photo in photos.values() for detection in photo.faces])
     target.mkdir(parents=True, exist_ok=True)
     # Tries that fail the gate are stored too, so they must not lie in the target.
-    with tempfile.TemporaryDirectory() as scratch, progress("Swapping faces", len(photos)) as advance:
+    with tempfile.TemporaryDirectory() as scratch:
         assets = Assets(Path(scratch))
-        outcomes.update(zip(photos, swapper.treat(list(photos.values()), gate, 0, assets.add, advance), strict=True))
-        figures = gate_figures(list(outcomes.values()), swapper.backend, time.perf_counter() - start) if audit else None
+        with progress("Swapping faces", len(photos)) as advance:
+            treated = swapper.treat(list(photos.values()), gate, 0, assets.add, advance)
+        seconds = time.perf_counter() - start
+        if editor:
+            finisher = Finisher(swapper.backend, editor, Path(scratch, "finishing"))
+            with progress("Finishing faces", len(photos)) as advance:
+                treated = finisher.finish(list(photos.values()), treated, gate, assets, advance)
+        outcomes.update(zip(photos, treated, strict=True))
+        figures = gate_figures(list(outcomes.values()), swapper.backend, seconds) if audit else None
         names = _output_names([path.relative_to(source) for path in paths], [outcomes[path] for path in paths])
         done = {}
         files = {}

@@ -69,12 +69,36 @@ def faces(
         typer.Option(metavar="FILE", help="Report the gate's figures, and write a page with before and after."),
     ] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace files that are in OUT.")] = False,
+    finish: Annotated[
+        str | None,
+        typer.Option(metavar="EDITOR", help="An editor, named as for `generate`, to make swapped faces photographic."),
+    ] = None,
+    finish_url: Annotated[str | None, typer.Option(metavar="URL", help="That editor's endpoint.")] = None,
+    finish_option: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="For that editor, such as seed=1. Repeat it.")
+    ] = None,
+    finish_api_key_env: Annotated[
+        str, typer.Option(metavar="NAME", help="The variable with that editor's key.")
+    ] = "OPENAI_API_KEY",
     as_json: AsJson = False,
 ) -> None:
     """Give every face in a folder a synthetic identity. Needs no project."""
+    from ..evaluation.editing.options import parse_options
     from ..workflows.curating.faces import swap_folder
 
-    result = swap_folder(source, target, backend=backend, donors=donors, hold=hold, audit=audit, overwrite=overwrite)
+    result = swap_folder(
+        source,
+        target,
+        backend=backend,
+        donors=donors,
+        hold=hold,
+        audit=audit,
+        overwrite=overwrite,
+        finish=finish or "",
+        finish_url=finish_url or "",
+        finish_api_key_env=finish_api_key_env,
+        finish_options=parse_options(finish_option or []),
+    )
     show(as_json, result, _folder_lines(result, target, audit))
 
 
@@ -113,6 +137,10 @@ def anonymized_lines(result: "Anonymized") -> Iterator[str]:
     yield f"Policy {result.policy}: {count(result.passed, 'sample')} passed, {result.held_back:,} held back."
     if result.swapped or result.blurred:
         yield f"{count(result.swapped, 'face')} swapped and {result.blurred:,} blurred."
+    if result.swapped and result.finished is not None:
+        yield f"The editor finished {result.finished:,} of the swapped faces."
+        if result.finished < result.swapped:
+            yield "The others keep the plain swap. `editwright why SAMPLE` gives the reason."
     if result.declared:
         yield f"In {count(result.declared, 'sample')}, people who are declared synthetic or consented stay as they are."
     if result.unchecked:
@@ -139,6 +167,12 @@ def _folder_lines(result: "TreatedFolder", target: Path, audit: Path | None) -> 
         f"Wrote {count(len(written), 'image')} to {target}: {count(actions['swapped'], 'face')} swapped and "
         f"{actions['blurred']:,} blurred, with {result.backend}."
     )
+    finished = sum(face.finished for image in written for face in image.faces)
+    reasons = Counter(face.unfinished_because for image in written for face in image.faces if face.unfinished_because)
+    if finished or reasons:
+        yield f"The editor finished {finished:,} of the swapped faces."
+    for reason, number in reasons.most_common():
+        yield f"  The plain swap stays for {number:,}, since {reason}."
     for image in result.images:
         if not image.output:
             yield f"  Held back {image.path}: {image.reason}."

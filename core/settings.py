@@ -301,6 +301,28 @@ class Anonymize(Record):
     donors: str = ""
     fallback: Literal["blur", "hold"] = "blur"
     quorum: int = Field(default=1, ge=1)
+    finish: str = ""
+    finish_url: Url = ""
+    finish_api_key_env: Text = "OPENAI_API_KEY"
+    finish_options: dict[str, JsonValue] = Field(default_factory=dict)
+
+    @property
+    def finishing(self) -> list[JsonValue]:
+        """What decides the finishing pass. Empty without one, so that hashes from before it hold."""
+        return [self.finish, self.finish_url, self.finish_options] if self.finish else []
+
+    @model_validator(mode="after")
+    def _names_its_editor(self) -> Self:
+        if not self.finish and (self.finish_url or self.finish_options):
+            raise ValueError("`finish_url` and `finish_options` need `finish`. Name an editor there, or remove them.")
+        if self.finish_url and self.finish.startswith("diffusers:"):
+            raise ValueError("A diffusers pipeline runs on this machine. Remove `finish_url`.")
+        if self.finish and not self.finish_url and ":" not in self.finish:
+            raise ValueError(
+                f'`finish = "{self.finish}"` needs `finish_url`, the address of its endpoint. Add that, or write '
+                "diffusers:ORG/NAME, gemini:MODEL or FILE.py:FUNCTION."
+            )
+        return self
 
 
 class Release(Record):

@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING
 from ...core.formats.files import write_atomically
 from ...core.formats.templates import render
 from ...core.project import OpenProject
-from ...core.project.privacy import marks_on, with_declarations
 from ...core.project.status import SampleStatus
+from ...core.reviews.faces import IDENTITIES
 from ..swapping.outcomes import FaceResult, Outcome
-from ..swapping.store import stored_outcomes, treatment_key
+from ..swapping.store import versions_of
 from .board import labels_of
+from .closeups import around
 from .figures import CAVEAT, GateFigures
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ class Pair:
     label: str
     before: Callable[[], "Image.Image"]
     outcome: Outcome
+    alternatives: Sequence[Outcome] = ()  # with the other identities, while a checker has yet to choose
 
 
 @dataclass(frozen=True)
@@ -46,12 +48,12 @@ class Case:
 
 @dataclass(frozen=True)
 class _Thumbnails:
-    """A pair as the page shows it, in data URLs. Those of a held-back image's result are empty."""
+    """A pair as the page shows it, in data URLs. A held-back image has no `afters`."""
 
     label: str
     before: str
-    after: str
-    faces: Sequence[tuple[FaceResult, str, str]]  # each with its crops before and after
+    afters: Sequence[str]  # one for each identity
+    faces: Sequence[tuple[FaceResult, str, Sequence[str]]]  # each with its crops before and after
 
 
 def write_audit(
@@ -64,7 +66,16 @@ def write_audit(
     """Write the page. Its figures cover all cases, and its pictures the first `PAGE_SIZE`."""
     rows = dict(figures.rows()) if figures else _counts(cases)
     shown = [(case, [_pictures(pair, read) for pair in case.pairs]) for case in cases[:PAGE_SIZE]]
-    page = render(_PAGE, title="Face audit", figures=rows, caveat=CAVEAT, cases=shown, total=len(cases), sheet=sheet)
+    page = render(
+        _PAGE,
+        title="Face audit",
+        figures=rows,
+        caveat=CAVEAT,
+        cases=shown,
+        total=len(cases),
+        sheet=sheet,
+        identities=IDENTITIES,
+    )
     write_atomically(path, page, 0o600)
 
 
@@ -90,13 +101,18 @@ def cases_of(project: OpenProject, statuses: Sequence[SampleStatus]) -> list[Cas
     cases = []
     for status in statuses:
         sample = status.sample
-        key = with_declarations(treatment_key(project, sample, marks_on(sample, marks)), status.declarations)
-        outcomes = stored_outcomes(project, key)
+        versions = versions_of(project, status, marks)
         if all(status.declarations):  # It is checked only if someone has objected to one of its images.
-            outcomes = [Outcome(output=picture.asset) for picture in sample.pictures]
-        if status.clearance and outcomes:
-            loaders = (partial(project.assets.open, picture.asset) for picture in sample.pictures)
-            pairs = [Pair(*parts) for parts in zip(labels_of(sample), loaders, outcomes, strict=True)]
+            versions = [[Outcome(output=picture.asset) for picture in sample.pictures]]
+        if status.clearance and versions:
+            if status.clearance.chosen is not None:
+                versions = [versions[status.clearance.chosen]]
+            pairs = [
+                Pair(label, partial(project.assets.open, picture.asset), outcome, alternatives)
+                for label, picture, outcome, *alternatives in zip(
+                    labels_of(sample), sample.pictures, *versions, strict=True
+                )
+            ]
             text = project.ledger.current(sample).content.instruction
             cases.append(Case(sample.id, text, _state_of(status), pairs))
     return cases
@@ -106,6 +122,8 @@ def _state_of(status: SampleStatus) -> str:
     if not status.live:
         return status.reason
     state = "waits for the check" if status.faces.due else "approved"
+    if status.clearance and status.clearance.awaits_choice:
+        state = "waits for a choice of identity"
     if status.clearance and status.clearance.reason:
         state += f"; {status.clearance.reason}"
     return state
@@ -113,25 +131,19 @@ def _state_of(status: SampleStatus) -> str:
 
 def _pictures(pair: Pair, read: Callable[[str], "Image.Image"]) -> _Thumbnails:
     before = pair.before()
-    after = read(pair.outcome.output) if pair.outcome.output else None
-
-    def crop(image: "Image.Image | None", box: Sequence[int]) -> str:
-        if image is None:
-            return ""
-        left, top, right, bottom = box
-        x, y = (left + right) // 2, (top + bottom) // 2
-        half = int(0.7 * max(right - left, bottom - top))
-        return _link(image.crop((x - half, y - half, x + half + 1, y + half + 1)), 200)
-
-    faces = [(face, crop(before, face.box), crop(after, face.box)) for face in pair.outcome.faces]
-    return _Thumbnails(pair.label, _link(before, 800), _link(after, 800), faces)
+    outcomes = (pair.outcome, *pair.alternatives)
+    afters = [read(outcome.output) for outcome in outcomes if outcome.output]
+    side = 280 if pair.alternatives else 200
+    faces = [
+        (face, _link(around(before, face.box), side), [_link(around(after, face.box), side) for after in afters])
+        for face in pair.outcome.faces
+    ]
+    return _Thumbnails(pair.label, _link(before, 800), [_link(after, 800) for after in afters], faces)
 
 
-def _link(image: "Image.Image | None", side: int) -> str:
+def _link(image: "Image.Image", side: int) -> str:
     from ...core.images import data_url
 
-    if image is None:
-        return ""
     image = image.copy()
     image.thumbnail((side, side))
     return data_url(image, 82)

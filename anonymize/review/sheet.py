@@ -14,13 +14,14 @@ from ...core.formats.text import as_seen
 from ...core.project import OpenProject
 from ...core.project.status import SampleStatus, sample_statuses
 from ...core.reviews.boards import Fields
-from ...core.reviews.faces import FACES, face_subject
+from ...core.reviews.faces import FACES, IDENTITIES, face_subject, identities_in
 from ...core.samples.records import Decision, Verdict
 from ...core.settings import Reviewers
 from .board import ACCEPT, MISSED, RETRY, SPARE, FaceBoard
 
 _COLUMNS = ("id", "verdict", "reason", "boxes", "problem", "reviewer", "shown")
 _SHORT = {"accepted": ACCEPT, "missed": MISSED, "retry": RETRY, "rejected": "reject"}
+_SHORT |= {typed.lower(): identity for identity in IDENTITIES for typed in (identity, identity[-1])}
 _BOX = re.compile(r"(\d):\s*([\d.]+)\s+([\d.]+)\s+([\d.]+)\s+([\d.]+)")
 
 
@@ -75,6 +76,9 @@ def export_checks(path: Path, waiting: Sequence[SampleStatus], earlier: Checked)
         assert status.clearance
         subject = face_subject(status.sample, status.clearance)
         rows[subject, ""] = {"id": status.sample.id, "shown": subject}
+        offered = identities_in(subject)
+        if offered:
+            rows[subject, ""]["options"] = ", ".join(identity[-1] for identity in offered)
     for row, problem in earlier.left:
         if problem or (row["shown"], "") in rows:
             rows[row["shown"], row["reviewer"]] = row.cells | {"problem": problem}
@@ -88,8 +92,11 @@ def export_checks(path: Path, waiting: Sequence[SampleStatus], earlier: Checked)
 def _fields(row: Row, images: int) -> Fields:
     verdict = " ".join(as_seen(row["verdict"]).lower().split()).rstrip(".")
     verdict = _SHORT.get(verdict, verdict)
-    if verdict not in (ACCEPT, MISSED, RETRY, SPARE, "reject"):
-        raise Malformed(f'the verdict must be accept, missed, retry, not a face or reject, not "{row["verdict"]}"')
+    if verdict not in (ACCEPT, MISSED, RETRY, SPARE, "reject", *IDENTITIES):
+        raise Malformed(
+            "the verdict must be accept, missed, retry, not a face or reject, or the letter of an identity on offer, "
+            f'not "{row["verdict"]}"'
+        )
     fields: dict[str, list[object]] = {"verdict": [verdict], "note": [row["reason"]]}
     for text in filter(None, map(str.strip, re.split(r"[;\n]", as_seen(row["boxes"])))):
         match = _BOX.fullmatch(text)

@@ -4,6 +4,8 @@ from typing import Literal
 
 from ...core.samples.records import Record
 
+NO_REPLY = "the editor gave no reply"
+
 
 class FaceResult(Record):
     """What was done to one face, and what the gate measured afterwards."""
@@ -17,6 +19,8 @@ class FaceResult(Record):
     # These never leave the workspace.
     original: tuple[float, ...]
     embeddings: tuple[tuple[float, ...], ...]
+    finished: bool = False  # by an image editor
+    unfinished_because: str = ""  # why the plain swap stays, although there is an editor
 
 
 class Outcome(Record):
@@ -25,3 +29,17 @@ class Outcome(Record):
     output: str | None  # an asset; None if the image is held back
     faces: tuple[FaceResult, ...] = ()
     reason: str = ""
+
+    @property
+    def swapped(self) -> list[FaceResult]:
+        return [face for face in self.faces if face.action == "swapped"]
+
+
+# One way to treat a sample: an outcome for each of its pictures.
+Version = list[Outcome]
+
+
+def outputs_of(version: Version) -> tuple[str, ...] | None:
+    """The treated images, or None if any is held back."""
+    outputs = tuple(outcome.output for outcome in version if outcome.output)
+    return outputs if len(outputs) == len(version) else None

@@ -1,36 +1,66 @@
 """The swapping policies: give each sample's faces new identities, and record what may be released."""
 
-from collections.abc import Mapping, Sequence
-
-import numpy as np
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
 
 from ...core.models import CallFailed, Vlm
 from ...core.models.people import sign_of_face
 from ...core.progress import progress
 from ...core.project import OpenProject
 from ...core.project.declarations import left_as_declared
-from ...core.project.privacy import marks_and_declarations, marks_on, pin_backend, privacy_recipe, with_declarations
+from ...core.project.privacy import marks_and_declarations, marks_on, pin_backend, privacy_recipe
 from ...core.project.status import SampleStatus
-from ...core.samples.deriving import derived
+from ...core.reviews.faces import IDENTITIES, FaceVotes
 from ...core.samples.records import Clearance, Derivation, Mark, Sample
 from ..backends.interface import Backend
 from ..declared import note_on
-from ..detection.detections import detections_in, photo_of
-from ..detection.photos import Photo
+from ..detection.detections import detections_in
+from ..finishing.editing import FaceEditor
+from ..finishing.finisher import Finisher
 from .gate import Gate
-from .outcomes import Outcome
-from .store import store_outcomes, stored_outcomes, treatment_key
+from .outcomes import NO_REPLY, Version, outputs_of
 from .treatment import Swapper
+from .versions import SampleVersions
 
 _SPARED = "a checker marked what the detector found as not a face, so it is left as it was"
 
 
+@dataclass(frozen=True)
+class _Treated:
+    """A sample's versions, and the index of the one that a checker has chosen."""
+
+    versions: Sequence[Version]
+    chosen: int | None
+
+    @property
+    def outcomes(self) -> Version:
+        return self.versions[self.chosen or 0]
+
+    @property
+    def unanswered(self) -> bool:
+        faces = (face for version in self.versions for outcome in version for face in outcome.faces)
+        return any(face.unfinished_because.startswith(NO_REPLY) for face in faces)
+
+    def is_in(self, clearance: Clearance) -> bool:
+        recorded = clearance.outputs, clearance.options, clearance.chosen, clearance.unanswered
+        return recorded == (outputs_of(self.outcomes), _options(self.versions), self.chosen, self.unanswered)
+
+
 def swap_faces(
-    project: OpenProject, backend: Backend, vlm: Vlm, live: Sequence[SampleStatus], assets: Sequence[str]
+    project: OpenProject,
+    backend: Backend,
+    vlm: Vlm,
+    live: Sequence[SampleStatus],
+    assets: Sequence[str],
+    editor: FaceEditor | None,
+    finish_again: Collection[str],
 ) -> None:
     """Treat the live samples and record their clearances.
 
     `assets` are all of the project's picks. Samples that passed before must still pass against them.
+    `finish_again` names the samples for which the editor is asked what it did not answer.
     """
     settings = project.settings.anonymize
     marks = project.ledger.marks()
@@ -45,20 +75,31 @@ def swap_faces(
     gate = Gate(backend, gallery)
     derivations = project.ledger.derivations()
     statuses = {status.sample: status for status in live}
-    treated: dict[Sample, list[Outcome]] = {}
+    finisher = Finisher(backend, editor, project.work / "finishing") if editor else None
+    votes = FaceVotes(project.ledger.decisions(), [], project.settings)
+
+    def choice(status: SampleStatus, versions: Sequence[Version]) -> int | None:
+        said = marks_and_declarations(status.sample, marks, status.declarations)
+        return votes.choice(status.sample, _options(versions), said)
+
+    treated: dict[Sample, _Treated] = {}
     with progress("Swapping faces", len(live)) as advance:
-        for status in live:
-            outcomes = _outcomes(project, swapper, gate, status, marks_on(status.sample, marks), derivations)
-            if not status.clearance or status.clearance.outputs != _outputs(outcomes):
-                project.ledger.drop_clearance(status.sample.id)
-                treated[status.sample] = outcomes
+        for sample, status in statuses.items():
+            derivation = _derivation_of(sample, derivations)
+            maker = SampleVersions(project, swapper, finisher, gate, status, marks_on(sample, marks), derivation)
+            versions = maker.current(partial(choice, status), finish_again=sample.id in finish_again)
+            result = _Treated(versions, choice(status, versions))
+            if not (status.clearance and result.is_in(status.clearance)):
+                project.ledger.drop_clearance(sample.id)
+                treated[sample] = result
             advance(1)
 
     def doubt(sample: Sample) -> str | None:
         """Why the model thinks that an image in which the detector found no face has one."""
-        if not _outputs(treated[sample]):
+        outcomes = treated[sample].outcomes
+        if not outputs_of(outcomes):
             return None
-        for outcome in treated[sample][1:] if _derivation_of(sample, derivations) else treated[sample]:
+        for outcome in outcomes[1:] if _derivation_of(sample, derivations) else outcomes:
             if outcome.output and not outcome.faces and outcome.output not in statuses[sample].declared_assets:
                 sign = sign_of_face(vlm, outcome.output)
                 if sign:
@@ -72,8 +113,8 @@ def swap_faces(
                 project.ledger.log(sample.id, "anonymize", f"failed: {sign}")
             else:
                 own_marks = marks_on(sample, marks)
-                clearance = _clearance(statuses[sample], recipe, backend.name, treated[sample], own_marks, sign)
-                _record(project, clearance)
+                clearance = _clearance(statuses[sample], recipe, backend.name, editor, treated[sample], own_marks, sign)
+                _record(project, clearance, treated[sample].outcomes)
 
 
 def _derivation_of(sample: Sample, derivations: Mapping[str, Derivation]) -> Derivation | None:
@@ -81,80 +122,21 @@ def _derivation_of(sample: Sample, derivations: Mapping[str, Derivation]) -> Der
     return derivations.get(sample.sources[0].asset) if is_of_its_target else None
 
 
-def _outcomes(
-    project: OpenProject,
-    swapper: Swapper,
-    gate: Gate,
-    status: SampleStatus,
-    marks: Sequence[Mark],
-    derivations: Mapping[str, Derivation],
-) -> list[Outcome]:
-    sample = status.sample
-    key = with_declarations(treatment_key(project, sample, marks), status.declarations)
-    donors = swapper.donors.digest
-    stored = stored_outcomes(project, key, donors)
-    if stored and all(_still_good(project, gate, outcome) for outcome in stored):
-        return stored
-    derivation = _derivation_of(sample, derivations)
-    # A detector misses faces in a degraded picture. So only the photo is treated, and the source is made from it anew.
-    pictures = sample.pictures[1:] if derivation else sample.pictures
-    photos = [
-        photo_of(project, swapper.backend, picture.asset, marks, 0 if index == len(sample.sources) else None)
-        for index, picture in enumerate(pictures)
-    ]
-    due = _to_treat(photos, status.declared_assets, swapper.backend.match)
-    treated = swapper.treat(
-        [photos[index] for index in due], gate, (project.settings.seed, len(marks)), project.assets.add
-    )
-    # An image with no face goes out as the reviewers saw it, with no second compression.
-    outcomes = [Outcome(output=photo.key) for photo in photos]
-    for index, new in zip(due, treated, strict=True):
-        if new.faces:
-            outcomes[index] = new
-    if derivation:
-        outcomes.insert(0, _derived_anew(project, sample, derivation, outcomes[0]))
-    store_outcomes(project, key, donors, outcomes)
-    return outcomes
-
-
-def _to_treat(photos: Sequence[Photo], declared: Sequence[str], match: float) -> list[int]:
-    """The indices of the undeclared photos, or of all if someone is in both kinds and so must change in both."""
-    left = [face.embedding for photo in photos if photo.key in declared for face in photo.faces]
-    others = [face.embedding for photo in photos if photo.key not in declared for face in photo.faces]
-    is_in_both = any(np.linalg.norm(one - other) < match for one in left for other in others)
-    return [index for index, photo in enumerate(photos) if is_in_both or photo.key not in declared]
-
-
-def _derived_anew(project: OpenProject, sample: Sample, derivation: Derivation, photo: Outcome) -> Outcome:
-    if photo.output is None:
-        return Outcome(output=None, reason=photo.reason)
-    if not photo.faces:
-        return Outcome(output=sample.sources[0].asset)
-    return Outcome(output=project.assets.add(derived(project.assets.open(photo.output), derivation)))
-
-
-def _still_good(project: OpenProject, gate: Gate, outcome: Outcome) -> bool:
-    if outcome.output is None:
-        return True
-    faces = [face for face in outcome.faces if face.action == "swapped" or face.detected]
-    passed = all(gate.passes(np.array(face.embeddings), np.array(face.original)) for face in faces)
-    return passed and project.assets.path(outcome.output).exists()
-
-
-def _outputs(outcomes: Sequence[Outcome]) -> tuple[str, ...] | None:
-    """The treated images, or None if any is held back."""
-    outputs = tuple(outcome.output for outcome in outcomes if outcome.output)
-    return outputs if len(outputs) == len(outcomes) else None
+def _options(versions: Sequence[Version]) -> tuple[tuple[str, ...], ...]:
+    """The outputs to choose from. A single version is no choice."""
+    return tuple(outputs_of(version) or () for version in versions) if len(versions) > 1 else ()
 
 
 def _clearance(
     status: SampleStatus,
     recipe: str,
     backend: str,
-    outcomes: Sequence[Outcome],
+    editor: FaceEditor | None,
+    treated: _Treated,
     marks: Sequence[Mark],
     doubt: str | None,
 ) -> Clearance:
+    outcomes = treated.outcomes
     actions = [face.action for outcome in outcomes for face in outcome.faces]
     if doubt or any(mark.box for mark in marks):  # Only a person can say that what a person boxed was dealt with.
         check = "doubt"
@@ -168,33 +150,50 @@ def _clearance(
     if doubt and not reason:
         reason = f"{doubt}, but the detector finds none"
     sample = status.sample
-    outputs = _outputs(outcomes)
+    outputs = outputs_of(outcomes)
     if outputs:
         note = note_on(sample, left_as_declared(sample, status.declarations, outputs))
         reason = "; ".join(filter(None, (reason, note)))
+    method = f"no-face:{backend}"
+    if actions:
+        method = f"swap:{backend}+{editor.name}" if editor else f"swap:{backend}"
     return Clearance(
         sample.id,
         recipe,
-        f"{'swap' if actions else 'no-face'}:{backend}",
+        method,
         outputs,
         reason,
         check=check,
         swapped=actions.count("swapped"),
         blurred=actions.count("blurred"),
         marks=marks_and_declarations(sample, marks, status.declarations),
+        options=_options(treated.versions),
+        chosen=treated.chosen,
+        finished=sum(face.finished for outcome in outcomes for face in outcome.faces),
+        unanswered=treated.unanswered,
     )
 
 
-def _summary(clearance: Clearance) -> str:
+def _summary(clearance: Clearance, outcomes: Version) -> str:
     if clearance.outputs is None:
         return f"held back: {clearance.reason}"
-    done = "nothing changed" if _SPARED in clearance.reason else "no face found"
+    parts = ["nothing changed" if _SPARED in clearance.reason else "no face found"]
     if clearance.swapped or clearance.blurred:
-        done = f"{clearance.swapped} swapped and {clearance.blurred} blurred"
-    return f"{done}; {clearance.reason}" if clearance.reason else done
+        parts = [f"{clearance.swapped} swapped and {clearance.blurred} blurred"]
+    if clearance.chosen is not None:
+        parts.append(f"a checker chose {IDENTITIES[clearance.chosen]}")
+    elif clearance.options:
+        parts.append(f"{len(clearance.options)} identities to choose from")
+    if clearance.finished:
+        parts.append(f"{clearance.finished} finished by the editor")
+    reasons = Counter(face.unfinished_because for outcome in outcomes for face in outcome.faces)
+    parts += [f"{number} not finished, since {reason}" for reason, number in reasons.items() if reason]
+    if clearance.reason:
+        parts.append(clearance.reason)
+    return "; ".join(parts)
 
 
-def _record(project: OpenProject, clearance: Clearance) -> None:
+def _record(project: OpenProject, clearance: Clearance, outcomes: Version) -> None:
     with project.db.transaction():
         project.ledger.save_clearance(clearance)
-        project.ledger.log(clearance.sample, "anonymize", _summary(clearance))
+        project.ledger.log(clearance.sample, "anonymize", _summary(clearance, outcomes))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -74,6 +74,8 @@ class _Treatment:
         self._gate = gate
         self._seed = seed
         self._store = store
+        # A search reads the same few photos again and again, and a whole folder would not fit in memory.
+        self._original = lru_cache(_PROBES + 1)(lambda index: photos[index].load())
         self._people = [_Person(faces) for faces in persons(photos, self._backend.match)]
         self._person_of = {face: number for number, person in enumerate(self._people) for face in person.faces}
         self._blurred: dict[FaceIndex, str] = {}  # each with the reason
@@ -103,7 +105,7 @@ class _Treatment:
     def _render(self, index: int) -> tuple[Outcome, list[Finding]]:
         """Make and inspect one photo. A face that shows only now is added to it, for the next pass."""
         photo = self._photos[index]
-        original = photo.load()
+        original = self._original(index)
         data = encode(Image.fromarray(self._composed(index, original)), lossless=photo.lossless)
         findings, new = self._gate.inspect(photo, data) if photo.faces else ([], [])
         faces = []
@@ -164,7 +166,7 @@ class _Treatment:
             if (index, number) in self._blurred or len(probes) == _PROBES:
                 continue
             detection = self._photos[index].faces[number]
-            patch = small_patch(self._photos[index].load(), detection.face)
+            patch = small_patch(self._original(index), detection.face)
             canvas = self._canvas((index, number), patch)
             if canvas:
                 probes.append(Probe(patch, canvas, detection.embedding, self._gate.others(detection.embedding)))

@@ -30,7 +30,10 @@ def privacy_recipe(project: OpenProject) -> str:
     """A hash of the settings that stage 5 depends on. A clearance holds while it stays the same."""
     policy = policy_of(project)
     settings = project.settings
-    swapping = [] if policy == "exclude" else [settings.anonymize.donors, settings.anonymize.fallback, settings.seed]
+    swapping = []
+    if policy != "exclude":
+        anonymize = settings.anonymize
+        swapping = [anonymize.donors, anonymize.fallback, settings.seed, *anonymize.finishing]
     return digest(policy, settings.vlm.model, swapping, Prompts.of(project.root).changed("person", "face"))
 
 

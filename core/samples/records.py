@@ -256,7 +256,7 @@ class Verdict(StrEnum):
     ACCEPT = "accept"
     REJECT = "reject"
     FIX = "fix"
-    CHOOSE = "choose"  # another candidate
+    CHOOSE = "choose"  # another candidate, or one of the identities in a face check
     REDRAFT = "redraft"
     OVERRULE = "overrule"  # accepts it although its texts seem to disagree
     RETURNED = "returned"  # malformed: withdraws this reviewer's earlier vote, and goes back
@@ -303,14 +303,24 @@ class Clearance:
     swapped: int = 0
     blurred: int = 0
     marks: str = ""  # a hash of those, and of the declarations, that it took into account
+    # The outputs with each of the identities among which a checker chooses. Until then, `outputs` is the first.
+    options: tuple[tuple[str, ...], ...] = ()
+    chosen: int | None = None  # an index into `options`
+    finished: int = 0  # swapped faces that an editor has finished
+    unanswered: bool = False  # that editor gave no reply for some face
+
+    @property
+    def awaits_choice(self) -> bool:
+        return bool(self.options) and self.chosen is None
 
 
 @dataclass(frozen=True)
 class Mark:
-    """A correction from the face check: a missed face, something that is no face, or a wish for another try."""
+    """A correction from the face check: a missed face, something that is no face, or a wish for other identities."""
 
     decision: str
     sample: str
-    kind: Literal["missed", "spare", "retry"]
+    # An "offer" asks for identities to choose from. Earlier releases stored "retry", which asks for just one.
+    kind: Literal["missed", "spare", "offer", "retry"]
     asset: str = ""
     box: tuple[float, float, float, float] | None = None  # as shares of the image's sides

@@ -170,6 +170,7 @@ class Ledger:
             fields = json.loads(record)
             if fields["outputs"]:
                 fields["outputs"] = tuple(fields["outputs"])
+            fields["options"] = tuple(map(tuple, fields.get("options", ())))
             clearances[fields["sample"]] = Clearance(**fields)
         return clearances
 

@@ -1,5 +1,6 @@
 """The corpus's faces, and projects made of them."""
 
+import csv
 import io
 import xml.etree.ElementTree as ElementTree
 from dataclasses import replace
@@ -8,6 +9,7 @@ import numpy as np
 from PIL import Image
 
 from editwright.anonymize.backends.loading import load_backend
+from editwright.core.formats.tables import write_csv
 from editwright.core.images import encode, load_image
 from editwright.core.samples.records import Picture
 
@@ -54,6 +56,32 @@ def with_photos(curator, endpoint, paths, **task_options):
     curator.set(anonymize={"policy": "portable"}, collect={"min_side": 64, "min_sharpness": 0})
     curator.set_tasks(task(**{"quota": len(paths)} | task_options))
     return curator
+
+
+def with_red_squares(curator, endpoint, photos, **task_options):
+    """The same for the tiny back end, drafted."""
+    paths = [curator.root / f"square-{number}.png" for number in range(len(photos))]
+    for path, image in zip(paths, photos, strict=True):
+        image.save(path)
+    with_photos(curator, endpoint, paths, **task_options)
+    curator.set(anonymize={"policy": "insightface"}, collect={"near_duplicates": False})
+    curator.draft()
+    return curator
+
+
+def checks(curator):
+    with (curator.root / "faces.csv").open(encoding="utf-8-sig", newline="") as stream:
+        return list(csv.DictReader(stream))
+
+
+def answer(curator, **cells):
+    """Type into every row of faces.csv."""
+    rows = [row | cells for row in checks(curator)]
+    write_csv(curator.root / "faces.csv", list(rows[0]), rows)
+
+
+def clearance_of(curator):
+    return curator.sample_statuses()[0].clearance
 
 
 def give_target(curator, image):

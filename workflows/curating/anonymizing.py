@@ -4,6 +4,7 @@ import getpass
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from itertools import count
 from pathlib import Path
 
 from ...anonymize import stage
@@ -18,6 +19,7 @@ from ...core.reviews.faces import FACES
 from ...core.samples.records import Verdict
 from ..opening import working
 from ..studio import OpenRound, hand_out, has_studio, keep_syncing, refuse_to_wait
+from .finishing import face_editor
 
 _SHEET = "faces.csv"
 
@@ -48,7 +50,14 @@ def anonymize(
         if not has_studio(project):
             refuse_to_wait(pause is not None)
             return _by_sheet(project, reviewer or getpass.getuser())
-    return keep_syncing(root, _in_studio, pause, on_change)
+    syncs = count()
+    return keep_syncing(root, lambda project: _in_studio(project, is_first=next(syncs) == 0), pause, on_change)
+
+
+def treat_faces(project: OpenProject, *, ask_again: bool = True) -> stage.Anonymized:
+    """Run the stage with the project's editor. With `ask_again`, calls to it that failed before are repeated."""
+    with face_editor(project.settings.anonymize, project.root) as editor:
+        return stage.anonymize(project, editor, ask_again=ask_again)
 
 
 def write_face_audit(project: OpenProject, sheet: str = "") -> Path | None:
@@ -75,7 +84,7 @@ def _by_sheet(project: OpenProject, reviewer: str) -> FacesChecked:
         content = _content_of(sheet)
         checked = import_checks(project, sheet, reviewer) if content else Checked()
         recorded += checked.verdicts
-        treated = stage.anonymize(project)
+        treated = treat_faces(project)
         if content == _content_of(sheet):
             break
     waiting = [status for status in sample_statuses(project) if status.waits_for_face_check][:PAGE_SIZE]
@@ -89,7 +98,7 @@ def _by_sheet(project: OpenProject, reviewer: str) -> FacesChecked:
     return result
 
 
-def _in_studio(project: OpenProject) -> FacesChecked:
+def _in_studio(project: OpenProject, *, is_first: bool) -> FacesChecked:
     from ...annotation.studio.api import Unreachable
     from ...annotation.studio.sync import Sync
     from ...annotation.studio.tasks import was_handed_out
@@ -102,11 +111,11 @@ def _in_studio(project: OpenProject) -> FacesChecked:
             sync = Sync(project)
             recorded = sync.pull(board)
         except Unreachable:
-            treated = stage.anonymize(project)
+            treated = treat_faces(project, ask_again=False)  # An approval may be waiting there.
             if treated.unchecked:
                 raise
             return _result(treated, recorded, write_face_audit(project))  # Nothing waits there, so it may be down.
-    treated = stage.anonymize(project)
+    treated = treat_faces(project, ask_again=is_first)
     result = _result(treated, recorded, write_face_audit(project))
     if sync or treated.unchecked:
         return replace(result, rounds=[hand_out(sync or Sync(project), board)])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
-from ...anonymize.stage import Anonymized, anonymize
+from ...anonymize.stage import Anonymized
 from ...core.errors import EditwrightError
 from ...core.formats.files import write_atomically
 from ...core.formats.folders import METADATA_NAMES
@@ -21,7 +21,7 @@ from ...release.contents.manifest import read_manifest
 from ...release.gallery import write_gallery
 from ...taxonomy.tree import preset_text
 from ..opening import working
-from .anonymizing import write_face_audit
+from .anonymizing import treat_faces, write_face_audit
 from .collecting import collect_in
 from .drafting import Drafted, fill_quotas
 from .releasing import write_release
@@ -53,7 +53,7 @@ def run_demo(
         on_stage(collect_in(project))
         on_stage(fill_quotas(project))
         notice("Stage 4: nobody has reviewed these samples, so the release is a preview.")
-        on_stage(anonymize(project))
+        on_stage(treat_faces(project))
         released = write_release(project, preview=True)
         gallery = write_gallery(released.path, project.reports / "gallery")
         faces = write_face_audit(project)

@@ -19,6 +19,9 @@ instruction no longer applies: 指令不再适用
 missed face: 漏了人脸
 try another face: 换一张脸
 not a face: 不是人脸
+identity A: 身份 A
+identity B: 身份 B
+identity C: 身份 C
 tie: 差不多
 
 # The screen of a review round
@@ -96,6 +99,8 @@ there is no round "{round}"; leave that column as it was exported: 没有名为�
 : "{person} 写过这段文本或在之前的轮次投过票，须由别人决定（独自工作时，在 [review] 下设置 `solo = true` 即可通过自己的修改）"
 '"{verdict}" needs a box around it': 选“{verdict}”时须画框标出
 '"{verdict}" is not one of the verdicts': “{verdict}”不是可选的结论
+"{identity} is not on offer here": 这里没有{identity}
+there are several identities, so name the one to accept, such as "identity A": 这里有多个身份，请指明要通过哪一个，如“身份 A”
 a box cannot be read: 有一个框无法读取
 a box is empty or outside the image: 有一个框是空的或在图片之外
 one of {choices} must be chosen: 须从 {choices} 中选择一项
@@ -113,6 +118,9 @@ Question: 问题
 # The face check
 ? Accept if every face is anonymous and natural, and this instruction still applies. For a missed face, or something that is not a face, drag a box on the right-hand image.
 : 如果每张人脸都已匿名且自然，指令也仍然适用，请选“通过”。如果漏了人脸，或改动的不是人脸，请在右图上拖出一个框。
+? Choose an identity with which every face is anonymous and natural, and this instruction still applies. If none will do, try another face. For a missed face, or something that is not a face, drag a box on a whole image of any identity.
+: 请选出一个身份：每张人脸都已匿名且自然，指令也仍然适用。如果都不合适，请选“换一张脸”。如果漏了人脸，或改动的不是人脸，请在任一身份的完整图片上拖出一个框。
+Faces: 人脸
 "Faces swapped: {swapped}. Blurred: {blurred}.": 已替换的人脸：{swapped}。已模糊：{blurred}。
 "Look closely: {reason}.": 请仔细看：{reason}。
 "{sign}, but the detector finds none": "{sign}，但检测器没有找到"

@@ -1,14 +1,12 @@
 """Samples with a declared and an undeclared image. To the tiny back end, a face is a red square."""
 
-import csv
 import shutil
 
 import numpy as np
 import pytest
 
-from editwright.core.formats.tables import write_csv
 from support.curator import rows_of, task
-from support.faces import pixels_of
+from support.faces import answer, pixels_of
 from support.photos import photo
 from support.tiny_insightface import red_square_photo
 
@@ -32,12 +30,6 @@ def pair_of(curator, tiny_backend):
         return curator
 
     return project
-
-
-def answer(curator, **cells):
-    with (curator.root / "faces.csv").open(encoding="utf-8-sig", newline="") as stream:
-        rows = [row | cells for row in csv.DictReader(stream)]
-    write_csv(curator.root / "faces.csv", list(rows[0]), rows)
 
 
 def test_only_the_undeclared_face_is_swapped_until_the_declaration_goes(pair_of):

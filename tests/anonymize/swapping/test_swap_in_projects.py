@@ -90,7 +90,7 @@ def test_an_approval_covers_these_bytes_and_this_instruction(curator, endpoint, 
     assert curator.run("anonymize")["unchecked"] == 1 and outputs(curator) != first
     answer(curator, verdict="missed")
     assert "needs a box" in curator.error("anonymize") and checks(curator)[0]["verdict"] == "missed"
-    answer(curator, verdict="Accept")
+    answer(curator, verdict="Identity B")
     assert curator.run("anonymize")["unchecked"] == 0
 
     monkeypatch.setattr(treatment.Swapper, "treat", None)  # Nothing below swaps again.

@@ -2,7 +2,7 @@ import pytest
 
 from support.curator import rows_of
 from support.endpoint import says
-from support.faces import with_photos
+from support.faces import clearance_of, with_photos
 from support.studio import await_task, chromium, look, open_as, submit
 
 pytestmark = [pytest.mark.real, pytest.mark.xdist_group("studio")]
@@ -70,3 +70,41 @@ def test_after_not_a_face_the_next_checker_is_told_so(guest, server, proxy, endp
         assert "模型认为图中有人脸；有核查人认为检测器找到的不是人脸" in page.inner_text(".ew-form")
         submit(page, "1")
     assert guest.run("anonymize")["recorded"] == {"accept": 1}
+
+
+def test_a_checker_chooses_among_three_identities_in_the_browser(guest, server, proxy, endpoint, shared):
+    a, b, *_ = server.people.values()
+    with_photos(guest, endpoint, [shared / "corpus/faces/groups/2008_001009.jpg"]).set(collect={"max_side": 400})
+    guest.set(anonymize={"quorum": 2})
+    guest.draft()
+    link = guest.run("anonymize")["rounds"][0]["url"].replace(proxy.url, server.url)
+    with chromium() as browser:
+        page = open_as(browser, a, link)
+        look(page, "faces-single")
+        assert "identity" not in page.inner_text(".ew-verdict")
+        submit(page, "3")
+        guest.run("anonymize")
+        options = clearance_of(guest).options
+        page.goto(link)
+        await_task(page)
+        look(page, "faces-choice")
+        assert page.locator(".ew-closeups .ew-slot:visible").count() == 4
+        shown = [image.get_attribute("src") for image in page.locator(".ew-after:visible img").all()]
+        assert [source[-24:] for source in shown] == [asset[-24:] for (asset,) in options]
+        assert "accept" not in page.inner_text(".ew-verdict")
+
+        guest.set(review={"screen_language": "zh"})
+        guest.run("anonymize")
+        page.goto(link)
+        await_task(page)
+        look(page, "faces-choice-zh")
+        assert "身份 C" in page.inner_text(".ew-verdict") and "请选出一个身份" in page.inner_text(".ew-form")
+        submit(page, "8")
+        result = guest.run("anonymize")
+        assert (result["recorded"], result["unchecked"], clearance_of(guest).outputs) == ({"choose": 1}, 1, options[1])
+        assert a.next_task(link) is None  # The choice was that checker's approval.
+
+        page = open_as(browser, b, link)
+        assert page.locator(".ew-after:visible img").get_attribute("src").endswith(options[1][0][-24:])
+        submit(page, "1")
+    assert guest.run("anonymize")["unchecked"] == 0
