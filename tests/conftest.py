@@ -1,13 +1,16 @@
 import contextlib
 import functools
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from editwright.core.formats.hashing import digest_file
+from editwright.core.models.face_weights import KITS
 from support import speed
-from support.curator import CHECKOUT, Curator, task
+from support.curator import CHECKOUT, Curator, editwright, task
 from support.embedder import copy_tiny_embedder, write_tiny_embedder
 from support.endpoint import FakeEndpoint
 from support.scoring import Consumer, make_release
@@ -131,3 +134,20 @@ def consumer(consumer_of):
 @pytest.fixture
 def researcher(tmp_path, endpoint, quick_first_retry):
     return Researcher(tmp_path / "desk", endpoint)
+
+
+@pytest.fixture
+def tiny_insightface(tmp_path, monkeypatch):
+    from support.tiny_insightface import write_models
+
+    write_models(folder := tmp_path / "tiny")
+    weights = tuple(replace(w, sha256=digest_file(folder / w.file)) for w in KITS["insightface"].weights)
+    monkeypatch.setitem(KITS, "insightface", replace(KITS["insightface"], weights=weights))
+    return folder
+
+
+@pytest.fixture
+def tiny_backend(tiny_insightface, tmp_path, monkeypatch):
+    """The tiny models as the only installed back end."""
+    monkeypatch.setenv("EDITWRIGHT_MODELS", str(tmp_path / "models"))
+    assert editwright("models", "fetch", "insightface", "--from", tiny_insightface, "--accept-licence").code == 0

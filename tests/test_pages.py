@@ -203,6 +203,19 @@ def test_the_face_audit(page, tmp_path):
     assert after.evaluate("image => getComputedStyle(image).touchAction") == "none" and not controls_of(page)
 
 
+@pytest.mark.real
+def test_the_face_audit_with_identities_to_choose_from(page, tmp_path):
+    measures = {"distance": 0.9, "detected": True, "original": (), "embeddings": ()}
+    face = FaceResult(box=(40, 40, 120, 120), person=0, action="swapped", reason="", **measures)
+    first, *others = (Outcome(output=str(number), faces=(face,)) for number in (2, 3, 4))
+    pairs = [Pair(label, lambda: photo(1), first, others) for label in ("Image 1", "Target")]
+    write_audit(tmp_path / "faces.html", [Case("s1", LONG, "waits", pairs)], lambda name: photo(int(name)), "faces.csv")
+    page.goto((tmp_path / "faces.html").as_uri())
+    look(page, "faces-choice")
+    assert [image.get_attribute("data-image") for image in page.locator(".after").all()] == list("111222")
+    assert page.inner_text("body").count("Person 1, identity C") == 2
+
+
 def test_backticks_in_a_message_become_code_and_all_else_stays_text():
     message = "<b>_x_ has `max_tokens<` 5 `"
     assert message_as_html(message) == "&lt;b&gt;_x_ has <code>max_tokens&lt;</code> 5 `"

@@ -21,7 +21,7 @@ _LIGHT = 0.1  # what is coarser stays as the swap has it
 _FEATURES = 0.012  # what is finer is texture, which the editor is meant to change
 _BLANK = 2.0  # the spread of grey levels
 _UNCHANGED = 0.75  # grey levels, on average
-_LINED_UP = 0.7  # correlation
+_LINED_UP = 0.8  # correlation. A face that is 8% too large can reach 0.73.
 
 
 class Unfinished(Exception):

@@ -136,6 +136,13 @@ def test_a_finish_that_the_gate_turns_down_is_not_stored(bench, monkeypatch, cha
     assert set(bench.assets.folder.rglob("*")) == stored
 
 
+def test_a_face_that_showed_only_to_the_gate_is_finished_and_gated_too(bench):
+    bench.photos[0] = replace(bench.photos[0], faces=[])
+    (outcome,) = bench.finish(retouched)
+    (face,) = outcome.faces
+    assert face.finished and face.distance >= bench.backend.margin and outcome.output != bench.plain[0].output
+
+
 def test_a_person_is_finished_in_both_a_source_and_its_target_or_in_neither(tmp_path, tiny_backend):
     bench = Bench(
         tmp_path,

@@ -2,8 +2,9 @@ import pytest
 
 from support.curator import rows_of
 from support.endpoint import says
-from support.faces import clearance_of, with_photos
+from support.faces import with_photos, with_red_squares
 from support.studio import await_task, chromium, look, open_as, submit
+from support.tiny_insightface import red_square_photo
 
 pytestmark = [pytest.mark.real, pytest.mark.xdist_group("studio")]
 
@@ -72,39 +73,47 @@ def test_after_not_a_face_the_next_checker_is_told_so(guest, server, proxy, endp
     assert guest.run("anonymize")["recorded"] == {"accept": 1}
 
 
-def test_a_checker_chooses_among_three_identities_in_the_browser(guest, server, proxy, endpoint, shared):
+def test_a_checker_chooses_among_three_identities_in_the_browser(guest, server, proxy, endpoint, tiny_backend):
     a, b, *_ = server.people.values()
-    with_photos(guest, endpoint, [shared / "corpus/faces/groups/2008_001009.jpg"]).set(collect={"max_side": 400})
-    guest.set(anonymize={"quorum": 2})
-    guest.draft()
+    other = red_square_photo(2)
+    other.paste("white", (0, 0, 160, 40))  # So that the stand-in drafts another instruction for it.
+    with_red_squares(guest, endpoint, [red_square_photo(1), other]).set(anonymize={"quorum": 2})
     link = guest.run("anonymize")["rounds"][0]["url"].replace(proxy.url, server.url)
+
+    def offered():
+        (clearance,) = (status.clearance for status in guest.sample_statuses() if status.clearance.options)
+        return clearance
+
+    def shown(page):
+        assert page.locator(".ew-after:visible").count() == 3
+        return [page.evaluate(f"Htx.task.dataObj.after1{column}")[-24:] for column in ("", "b", "c")]
+
+    a.answer(a.next_task(link), "try another face")
+    guest.run("anonymize")
+    options = offered().options
     with chromium() as browser:
         page = open_as(browser, a, link)
-        look(page, "faces-single")
         assert "identity" not in page.inner_text(".ew-verdict")
-        submit(page, "3")
-        guest.run("anonymize")
-        options = clearance_of(guest).options
-        page.goto(link)
+        submit(page, "1")  # The other sample. The keys must follow from its form to the next.
         await_task(page)
         look(page, "faces-choice")
         assert page.locator(".ew-closeups .ew-slot:visible").count() == 4
-        shown = [image.get_attribute("src") for image in page.locator(".ew-after:visible img").all()]
-        assert [source[-24:] for source in shown] == [asset[-24:] for (asset,) in options]
+        assert shown(page) == [asset[-24:] for (asset,) in options]
         assert "accept" not in page.inner_text(".ew-verdict")
-
-        guest.set(review={"screen_language": "zh"})
-        guest.run("anonymize")
-        page.goto(link)
-        await_task(page)
-        look(page, "faces-choice-zh")
-        assert "身份 C" in page.inner_text(".ew-verdict") and "请选出一个身份" in page.inner_text(".ew-form")
         submit(page, "8")
-        result = guest.run("anonymize")
-        assert (result["recorded"], result["unchecked"], clearance_of(guest).outputs) == ({"choose": 1}, 1, options[1])
+        assert guest.run("anonymize")["recorded"] == {"accept": 1, "choose": 1} and offered().outputs == options[1]
         assert a.next_task(link) is None  # The choice was that checker's approval.
 
+        for _ in range(2):  # The second checker sees the chosen identity alone, and wants others.
+            task = b.next_task(link)
+            assert not task["data"]["after1b"]
+            b.answer(task, "try another face" if task["data"]["after1"].endswith(options[1][0][-24:]) else "accept")
+        guest.set(review={"screen_language": "zh"})
+        assert guest.run("anonymize")["recorded"] == {"accept": 1, "fix": 1}
         page = open_as(browser, b, link)
-        assert page.locator(".ew-after:visible img").get_attribute("src").endswith(options[1][0][-24:])
-        submit(page, "1")
-    assert guest.run("anonymize")["unchecked"] == 0
+        look(page, "faces-choice-zh")
+        assert "身份 C" in page.inner_text(".ew-verdict") and "请选出一个身份" in page.inner_text(".ew-form")
+        draw_box(page, 0.25, 0.25, 0.7, 0.75)  # On identity C.
+        submit(page, "4")
+    result = guest.run("anonymize")
+    assert (result["recorded"], result["swapped"], result["unchecked"]) == ({"fix": 1}, 1, 1)
