@@ -32,10 +32,9 @@ class Insight:
 
     name = "insightface"
     # Distances between unit vectors: cosines of 0.3 and 0.2.
-    match = 1.183
+    match = same = 1.183
     margin = 1.265
     candidates = 4
-    strengths = (1.0,)
 
     def __init__(self, folder: Path) -> None:
         warnings.filterwarnings("ignore", category=FutureWarning, module=r"insightface\.")

@@ -24,7 +24,7 @@ class Identity:
 
     donors: Sequence[Donor]
     weights: Vector
-    strength: float
+    strength: float = 1  # Only `portable` heeds it.
 
     @property
     def look(self) -> Vector:
@@ -47,10 +47,10 @@ class Backend(Protocol):
     """A set of models that detects, recognises and swaps faces."""
 
     name: str
-    match: float  # embeddings nearer than this are one person
+    match: float  # embeddings nearer than this may be one person
+    same: float  # and nearer than this they are taken for one
     margin: float  # a swap must be at least this far from its original
     candidates: int  # blends that are tried for each person
-    strengths: tuple[float, ...]  # at which a blend can be worn, the gentlest first
 
     def detect(self, pixels: Pixels) -> list[Face]:
         """Upright faces, weak ones too, in an image whose sides are multiples of 32."""

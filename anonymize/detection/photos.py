@@ -50,7 +50,7 @@ def embed_faces(backend: Backend, image: Pixels, faces: Sequence[Face]) -> list[
     return [Detection(face, backend.embed(small_patch(image, face))) for face in faces]
 
 
-def persons(photos: Sequence[Photo], match: float) -> list[list[FaceIndex]]:
+def persons(photos: Sequence[Photo], same: float) -> list[list[FaceIndex]]:
     """Group the faces by person, joining the most alike first."""
     faces = [(index, number) for index, photo in enumerate(photos) for number in range(len(photo.faces))]
     if not faces:
@@ -60,17 +60,17 @@ def persons(photos: Sequence[Photo], match: float) -> list[list[FaceIndex]]:
     links = [(_CERTAIN, row_of[first], row_of[second]) for first, second in _in_the_same_spot(photos)]
     for row, embedding in enumerate(embeddings):
         distances = np.linalg.norm(embeddings[:row] - embedding, axis=1)
-        links += [(float(distances[other]), row, int(other)) for other in np.flatnonzero(distances < match)]
+        links += [(float(distances[other]), row, int(other)) for other in np.flatnonzero(distances < same)]
 
     def are_one_person(ours: list[int], theirs: list[int], distance: float) -> bool:
         if distance == _CERTAIN:
             return True
         shared_photos = {faces[row][0] for row in ours} & {faces[row][0] for row in theirs}
         if shared_photos:  # Two faces in one photo are seldom one person.
-            return distance < match / 2
+            return distance < 0.6 * same
         # The mean over all pairs keeps a chain of lookalikes from becoming one person.
         apart = np.linalg.norm(embeddings[ours[:20], None] - embeddings[theirs[:20]], axis=2).mean()
-        return apart < 1.1 * match
+        return apart < 1.1 * same
 
     group_of = {row: [row] for row in range(len(faces))}
     for distance, first, second in sorted(links):

@@ -9,13 +9,15 @@ from ...core.errors import EditwrightError
 from ...core.formats.hashing import digest
 from ...core.progress import notice, progress
 from ..backends.interface import Backend, Donor
-from ..backends.portable.tuning import P
 from ..detection.faces import Vector
 from .portraits import SMALLEST_FACE, Portrait, read_portrait
 from .store import donor_files
 
 BLENDED = 3
 _KINDS = 8
+_CLEARLY_OTHER = 1 / 15  # in kind, as a share of the distance at which faces match
+_FEWEST = 8  # donors to choose from
+_MOST = 12
 
 
 class Donors:
@@ -35,13 +37,13 @@ class Donors:
     def near(self, traits: Vector, embedding: Vector, width: int, random: np.random.Generator) -> Sequence[Donor]:
         """A few that suit a face, and more with each step of `width`. Invented ones are of no kind, so any will do."""
         if not self._portraits:
-            return [self._backend.invent(random) for _ in range(8)]
+            return [self._backend.invent(random) for _ in range(_FEWEST)]
 
         def misfit(portrait: Portrait) -> float:
-            kind = self.difference_in_kind(portrait.embedding, embedding) / (P["tw"] / 0.6 * self._backend.match)
+            kind = self.difference_in_kind(portrait.embedding, embedding) / (_CLEARLY_OTHER * self._backend.match)
             return kind**2 + float(((portrait.donor.traits - traits) ** 2).sum()) + portrait.donor.flaw**2
 
-        count = int(np.clip(len(self._portraits) // 4, 8, P["choice"]))
+        count = int(np.clip(len(self._portraits) // 4, _FEWEST, _MOST))
         ranked = sorted(self._portraits, key=misfit)[: round(count * 1.3 * 3**width)]
         chosen = sorted(random.permutation(len(ranked))[: count + 2 * width])
         return [ranked[index].donor for index in chosen]
@@ -63,6 +65,7 @@ def _read(backend: Backend, folder: Path, files: dict[str, Path]) -> list[Portra
     portraits: list[Portrait] = []
     embeddings: list[Vector] = []
     unused = []
+    different = 0
     with progress("Reading donors", len(files)) as advance:
         for key, path in files.items():
             advance(1)
@@ -70,14 +73,17 @@ def _read(backend: Backend, folder: Path, files: dict[str, Path]) -> list[Portra
             if not portrait:
                 unused.append(f"{path.name} (no clear face of {SMALLEST_FACE} px or more)")
                 continue
-            if any(np.linalg.norm(portrait.embedding - other) < backend.same for other in embeddings):
+            nearest = min((np.linalg.norm(portrait.embedding - other) for other in embeddings), default=np.inf)
+            if nearest >= backend.match:
+                different += 1
+            if nearest < backend.same:
                 unused.append(f"{path.name} (too like another donor)")
             else:
                 portraits.append(portrait)
             embeddings.append(portrait.embedding)
-    if len(portraits) < BLENDED:
+    if different < BLENDED:
         raise EditwrightError(
-            f"{folder} gives {len(portraits)} different usable face(s), and an identity is always a blend of {BLENDED} "
+            f"{folder} gives {different} different usable face(s), and an identity is always a blend of {BLENDED} "
             "or more. Add generated portraits of different people, or name no donor folder."
         )
     if unused:

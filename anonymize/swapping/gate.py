@@ -12,7 +12,6 @@ from ..backends.interface import Backend
 from ..detection.faces import Face, Vector
 from ..detection.photos import Photo, small_patch
 from ..detection.search import find_faces
-from .identity_search import headroom
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,19 +38,21 @@ class Gate:
         return gallery[np.linalg.norm(gallery - original, axis=1) < self._backend.match]
 
     def passes(self, embeddings: Vector, original: Vector) -> bool:
-        others = self.others(original)
-        return all(headroom(self._backend, embedding, original, others) >= 0 for embedding in embeddings)
+        """Whether a face that passed once is still unlike the person's photos. It keeps the margin that it met then."""
+        known = np.vstack([original, self.others(original)])
+        return bool((np.linalg.norm(known[:, None] - embeddings, axis=2) >= self._backend.match).all())
 
     def inspect(self, photo: Photo, data: bytes) -> tuple[list[Finding], list[Face]]:
-        """A finding for each known face, and any face that shows only now."""
+        """A finding for each known face, and any face that shows only now. What did not change was searched before."""
         image = np.asarray(Image.open(io.BytesIO(data)))
-        detected = find_faces(self._backend, image)
+        detected = find_faces(self._backend, image, around=[detection.face for detection in photo.faces])
         findings = []
         for detection in photo.faces:
             again = [face for face in detected if overlap(face.box, detection.face.box) > 0.35]
             embeddings = np.array([self._backend.embed(small_patch(image, face)) for face in (detection.face, *again)])
             distance = float(np.linalg.norm(embeddings - detection.embedding, axis=1).min())
-            findings.append(Finding(bool(again), embeddings, distance, self.passes(embeddings, detection.embedding)))
+            passed = distance >= self._backend.margin and self.passes(embeddings, detection.embedding)
+            findings.append(Finding(bool(again), embeddings, distance, passed))
         known = [*(detection.face.box for detection in photo.faces), *photo.spared]
         new = [face for face in detected if all(overlap(face.box, box, of_smaller=True) < 0.5 for box in known)]
         return findings, new

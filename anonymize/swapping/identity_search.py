@@ -5,14 +5,27 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..backends.interface import Backend, Canvas, Donor, Identity
-from ..backends.portable.tuning import P
+from ..backends.interface import Backend, Canvas, Identity
 from ..detection.faces import Patch, Vector
 from .donors import BLENDED, Donors
 
 _EXPLORED = 4  # tries at random, before the regression guides them
 _SPARE = 0.02  # beyond the gate, since the whole image's bytes measure a little differently
-_ROUNDS = 3
+_AMPLE = 0.1  # More headroom than this earns nothing, since it is won by caricature.
+_PER_DRIFT = 0.6
+_GENTLER = 0.85
+
+
+@dataclass(frozen=True)
+class _Round:
+    """One try at finding an identity. Each next one gives up more of the face's looks."""
+
+    width: int  # how far from the person's kind the donors may be
+    blended: int  # Fewer donors make a more distinctive face.
+    strengths: tuple[float, ...]
+
+
+_ROUNDS = (_Round(0, 6, (1.0, 1.12)), _Round(1, 4, (1.0, 1.15)), _Round(2, BLENDED, (1.1, 1.25, 1.4)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,18 +60,20 @@ def headroom(backend: Backend, embedding: Vector, original: Vector, others: Vect
 def search_identity(
     backend: Backend, donors: Donors, probes: Sequence[Probe], random: np.random.Generator, attempt: int
 ) -> Identity:
-    """The gentlest identity that passes the gate, or else the one that comes nearest to it.
-
-    Each round picks a blend and wears it ever more strongly. A later one draws on donors who are less like the person.
-    """
+    """The first identity that passes the gate, or else the one that comes nearest to it."""
     search = _Search(backend, donors, probes, random)
+    wanted = _SPARE * (1 + attempt)
     failed = []
-    for turn in range(attempt, attempt + _ROUNDS):
+    for turn in _ROUNDS[min(attempt, len(_ROUNDS) - 1) :]:
         trial = search.best_blend(turn)
-        for strength in backend.strengths:
-            if strength > trial.identity.strength and trial.headroom < _SPARE * (1 + attempt):
+        if trial.headroom > _AMPLE:
+            gentler = search.tried(replace(trial.identity, strength=_GENTLER * trial.identity.strength))
+            return (gentler if gentler.headroom > _AMPLE else trial).identity
+        for strength in turn.strengths[1:]:
+            if trial.headroom < wanted:
+                failed.append(trial)
                 trial = search.tried(replace(trial.identity, strength=strength))
-        if trial.headroom >= _SPARE * (1 + attempt):
+        if trial.headroom >= wanted:
             return trial.identity
         failed.append(trial)
     return max(failed, key=lambda trial: trial.headroom).identity
@@ -81,27 +96,26 @@ class _Search:
             drifts.append(self.donors.difference_in_kind(embedding, probe.original))
         return _Trial(identity, min(headrooms), max(drifts))
 
-    def best_blend(self, turn: int) -> _Trial:
+    def best_blend(self, turn: _Round) -> _Trial:
         """Merit is roughly linear in the donors' weights, so a regression on earlier tries guides each next one."""
         traits = np.mean([probe.canvas.traits for probe in self.probes], axis=0)
         embedding = np.mean([probe.original for probe in self.probes], axis=0)
-        choice = self.donors.near(traits, embedding, turn, self.random)
-        tries = P["tries"]
+        choice = self.donors.near(traits, embedding, turn.width, self.random)
+        tries = self.backend.candidates
         trials, rows, merits = [], [], []
         for number in range(tries):
             promise = self.random.normal(size=len(choice))
             if number >= _EXPLORED:
                 slope = _ridge_slope(np.array(rows), np.array(merits))
                 promise = slope / max(slope.std(), 1e-9) + promise * (1 - number / tries)
-            chosen = np.argsort(-promise)[: max(BLENDED, min(P["n"], len(choice) // 2))]
-            trials.append(self.tried(self._blend([choice[index] for index in chosen])))
+            chosen = np.argsort(-promise)[: max(BLENDED, min(turn.blended, len(choice) // 2))]
+            weights = self.random.uniform(0.85, 1.15, len(chosen))  # No donor weighs more than two fifths.
+            donors = [choice[index] for index in chosen]
+            trial = self.tried(Identity(donors, weights / weights.sum(), turn.strengths[0]))
+            trials.append(trial)
             rows.append(np.isin(np.arange(len(choice)), chosen).astype(float))
-            merits.append(trials[-1].headroom - P["drift"] * trials[-1].drift / (1 + turn) ** 2)
+            merits.append(min(trial.headroom, _AMPLE) - _PER_DRIFT * trial.drift / (1 + turn.width) ** 2)
         return trials[int(np.argmax(merits))]
-
-    def _blend(self, donors: Sequence[Donor]) -> Identity:
-        weights = self.random.uniform(0.85, 1.15, len(donors))  # No donor gives more than two fifths.
-        return Identity(donors, weights / weights.sum(), self.backend.strengths[0])
 
 
 def _ridge_slope(rows: Vector, merits: Vector) -> Vector:

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 
-from ...core.errors import EditwrightError
 from ...core.formats.files import shared_cache, write_atomically
 from ...core.images import UnreadableImage, decode
 from ..backends.interface import Backend, Donor
@@ -36,7 +35,7 @@ def read_portrait(backend: Backend, path: Path, key: str) -> Portrait | None:
     if portrait:
         donor, data = portrait.donor, io.BytesIO()
         np.savez(data, traits=donor.traits, look=donor.look, flaw=donor.flaw, embedding=portrait.embedding)
-        with suppress(OSError, EditwrightError):  # A cache that cannot be written costs only time.
+        with suppress(OSError):  # A cache that cannot be written costs only time.
             write_atomically(file, data.getvalue())
     return portrait
 

@@ -76,7 +76,7 @@ class _Treatment:
         self._store = store
         # A search reads the same few photos again and again, and a whole folder would not fit in memory.
         self._original = lru_cache(_PROBES + 1)(lambda index: photos[index].load())
-        self._people = [_Person(faces) for faces in persons(photos, self._backend.match)]
+        self._people = [_Person(faces) for faces in persons(photos, self._backend.same)]
         self._person_of = {face: number for number, person in enumerate(self._people) for face in person.faces}
         self._blurred: dict[FaceIndex, str] = {}  # each with the reason
         self._flat: set[FaceIndex] = set()  # those for which a blur was not enough

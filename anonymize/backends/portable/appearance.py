@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from ...detection.faces import Pixels, Vector, blur
-from .atlas import UNIT, Atlas, spread, symmetric, symmetric_moves
+from .atlas import UNIT, Atlas, grey, spread, symmetric, symmetric_moves
 from .mesh import EYES, MOUTH, Fit
 
 # Light varies more slowly than this share of the distance between the eyes.
@@ -30,8 +30,7 @@ class Appearance:
 
     @classmethod
     def unpacked(cls, look: Vector) -> "Appearance":
-        shading, clear, shape = np.split(look.astype(np.float32), [3, 4], axis=2)
-        return cls(shading, clear[..., 0], shape)
+        return cls(*(np.array(part, np.float32) for part in (look[..., :3], look[..., 3], look[..., 4:])))
 
     def packed(self) -> Vector:
         return np.dstack([self.shading, self.clear, self.shape]).astype(np.float16)
@@ -39,14 +38,14 @@ class Appearance:
     @cached_property
     def _edges(self) -> Pixels:
         """Its features in grey, at an even contrast, and alike on both sides."""
-        shade = self.shading.mean(axis=2)
+        shade = grey(self.shading)
         detail = shade - spread(shade, 0.02 + self.clear, 0.12 * UNIT)
         detail = symmetric(detail * self.clear) / (symmetric(self.clear) + 0.05)
         even = detail / np.sqrt(blur(detail**2, 0.2 * UNIT) + 2e-3)
         return np.clip(128 + 40 * even, 0, 255).astype(np.uint8)
 
     def flow_to(self, other: "Appearance") -> Pixels:
-        """How many pixels away each spot of this face lies in another. Landmarks miss much of what tells faces apart."""
+        """How many pixels away each spot of this face lies in another. Landmarks miss much of that."""
         finder = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
         finder.setFinestScale(0)
         return symmetric_moves(finder.calc(self._edges, other._edges, np.empty(0)))

@@ -57,6 +57,10 @@ class Atlas:
         return np.einsum("yxn,yxnc->yxc", self._pull, moves[:, :2].astype(np.float32)[self._nearest])
 
 
+def grey(colour: Pixels) -> Pixels:
+    return (colour[..., 0] + colour[..., 1] + colour[..., 2]) / 3
+
+
 def symmetric(values: Pixels) -> Pixels:
     return (values + values[:, ::-1]) / 2
 
@@ -94,8 +98,8 @@ def depth_in(mask: Pixels) -> Pixels:
 
 def spread(colour: Pixels, mask: Pixels, sigma: float) -> Pixels:
     """A blur of the masked pixels alone, which carries on smoothly where there are none."""
+    mean = np.tensordot(mask, colour, 2) / max(float(mask.sum()), 1)
     mask = mask[..., None] if colour.ndim == 3 else mask
-    mean = (colour * mask).sum(axis=(0, 1)) / max(float(mask.sum()), 1)
     return (blur(colour * mask, sigma) + 1e-4 * mean) / (blur(mask, sigma).reshape(mask.shape) + 1e-4)
 
 

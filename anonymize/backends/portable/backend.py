@@ -14,6 +14,7 @@ from .mesh import Fit, Mesh
 from .painted import painted_face
 from .recogniser import Recogniser
 from .reshaping import Limits
+from .zones import Zones
 
 _MOST_TURNED = 52.0  # degrees; the mesh takes a full profile for about 55
 
@@ -23,15 +24,15 @@ class Portable:
 
     name = "portable"
     match = 0.6  # dlib's own threshold
-    same = 0.5
-    margin = 0.65
-    candidates = 8
-    strengths = (1.0, 1.2, 1.4, 1.6)
+    same = 0.52
+    margin = 0.7  # from what MobileFaceNet matches at each distance; see docs/measurements.md
+    candidates = 10
 
     def __init__(self, folder: Path) -> None:
         self._detector = Detector(folder / "centerface.onnx")
         self.mesh = Mesh(folder / "face_landmark.tflite")
         self._atlas = Atlas(self.mesh.mean)
+        self._zones = Zones(self._atlas)
         self._limits = Limits(self._atlas)
         self.recogniser = Recogniser(
             folder / "shape_predictor_5_face_landmarks.dat", folder / "dlib_face_recognition_resnet_model_v1.dat"
@@ -49,7 +50,7 @@ class Portable:
     def canvas(self, patch: Patch) -> MeshCanvas | None:
         fit = self.mesh.fit(patch)
         usable = _fits_the_face(fit, patch) and fit.turn <= _MOST_TURNED
-        return MeshCanvas(patch, fit, self._atlas, self._limits) if usable else None
+        return MeshCanvas(patch, fit, self._atlas, self._zones, self._limits) if usable else None
 
     def invent(self, random: np.random.Generator) -> Donor:
         return Donor(np.empty(0), painted_face(self._atlas, random).packed())

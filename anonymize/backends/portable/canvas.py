@@ -5,15 +5,17 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from ...detection.faces import Patch, Pixels, Vector, blur, ramp
+from ...detection.faces import Patch, Pixels, blur, ramp
 from ...swapping.tone import tone_of
 from ..interface import Donor, Identity
 from .appearance import Appearance, frontal, smile_of
 from .atlas import UNIT, Atlas, depth_in, from_log, pulled, spread, to_log
-from .blending import Blender
 from .covering import covering_of
+from .fitting import Fitted, fitted
 from .mesh import Fit
 from .reshaping import Limits
+from .shading import Shader
+from .zones import Zones
 
 _GRID = 112  # moves are smooth, so they are worked out at this size
 _REACH = 0.4  # how far beyond the face, in eye distances, pixels give way to its new outline
@@ -22,10 +24,12 @@ _REACH = 0.4  # how far beyond the face, in eye distances, pixels give way to it
 class MeshCanvas:
     """One face with its mesh fitted, ready to take other shading and other proportions."""
 
-    def __init__(self, patch: Patch, fit: Fit, atlas: Atlas, limits: Limits) -> None:
+    def __init__(self, patch: Patch, fit: Fit, atlas: Atlas, zones: Zones, limits: Limits) -> None:
         self._fit = fit
         self._atlas = atlas
+        self._zones = zones
         self._limits = limits
+        self._fitted: dict[Donor, Fitted] = {}
         self._side = len(patch.pixels)
         self._colour = to_log(patch.pixels)
         shrink = fit.unit / UNIT
@@ -37,18 +41,29 @@ class MeshCanvas:
         self.traits = np.concatenate([tone_of(patch), smile_of(atlas, self._own)])
 
     def as_donor(self) -> Donor:
-        central = ramp(self._atlas.from_edge, 0.1, 0.4) * (self._atlas.y < 0.7)
-        hidden = 1 - np.average(self._own.clear * (1 - self._covering.glasses), weights=central)
+        hidden = 1 - np.average(self._own.clear * (1 - self._covering.glasses), weights=self._zones.central)
         return Donor(self.traits, self._own.packed(), flaw=float(hidden / 0.15 + (self._fit.turn / 15) ** 2))
 
     def wear(self, identity: Identity) -> tuple[Pixels, Pixels]:
-        shading, moves = self._blender.changes(identity)
-        painted = from_log(self._unmarked + self._on_patch(shading))
-        return np.clip(pulled(painted, self._offsets(self._limits.held(moves, identity.strength)), cv2.INTER_CUBIC), 0, 255), self._reach
+        donors = [self._fit_to_face(donor) for donor in identity.donors]
+        weights = identity.weights.astype(np.float32)
+        shaded = from_log(self._unmarked + self._on_patch(self._shader.change(donors, weights)))
+        moves = identity.strength * np.tensordot(weights, [donor.moves for donor in donors], 1)
+        moves = self._limits.held(moves, identity.strength)
+        if self._covering.glasses.any():  # Frames may take another shape, but not a wavy one.
+            moves += self._covering.glasses[..., None] * (blur(moves, 0.07 * UNIT) - moves)
+        return np.clip(pulled(shaded, self._offsets(moves), cv2.INTER_CUBIC), 0, 255), self._reach
+
+    def _fit_to_face(self, donor: Donor) -> Fitted:
+        if donor not in self._fitted:
+            uncovered = (1 - self._covering.hair) * (1 - self._covering.frames)
+            other = Appearance.unpacked(donor.look)
+            self._fitted[donor] = fitted(self._atlas, self._zones, self._own, other, uncovered)
+        return self._fitted[donor]
 
     @cached_property
-    def _blender(self) -> Blender:
-        return Blender(self._atlas, self._own, self._flat, self._covering)
+    def _shader(self) -> Shader:
+        return Shader(self._atlas, self._zones, self._own, self._flat)
 
     @cached_property
     def _lookup(self) -> tuple[Pixels, Pixels]:
@@ -66,10 +81,7 @@ class MeshCanvas:
     @cached_property
     def _unmarked(self) -> Pixels:
         """The face's colour with its pores and grain, but without the moles and scars by which people know it."""
-        atlas = self._atlas
-        bare = self._blender.cover * ramp(atlas.from_eyes, 0.08, 0.16) * ramp(atlas.from_brows, 0.04, 0.12)
-        bare *= ramp(np.hypot(atlas.x / 0.4, (atlas.y - 0.62) / 0.16), 0.9, 1.3)  # not the nostrils
-        bare = self._on_patch(bare.astype(np.float32))
+        bare = self._on_patch((self._shader.cover * self._zones.bare).astype(np.float32))
         fine = self._colour - blur(self._colour, 0.02 * self._fit.unit)
         most = 3.5 * float((abs(fine) * bare).sum() / (3 * bare.sum() + 1)) + 1e-3
         return self._colour + bare * (most * np.tanh(fine / most) - fine)

@@ -1,12 +1,9 @@
-"""Changes to a face's proportions that leave its pose and expression alone."""
+"""The ways in which a painted donor's proportions differ from the mean face's."""
 
 import numpy as np
 
 from ...detection.faces import Vector, ramp
-from .mesh import BROWS, CHEEKS, CHIN, EYES, JAW, LIPS, NOSE_BASE, NOSE_WINGS
-
-# At 1.5 a recogniser does worse still, but faces begin to look like caricatures.
-_STRENGTH = 1.2
+from .mesh import BROWS, CHEEKS, CHIN, EYES, JAW, LIPS, NOSE_BASE
 
 
 def changes(mean: Vector) -> Vector:
@@ -41,10 +38,4 @@ def changes(mean: Vector) -> Vector:
         (0.045 * side * outer * np.exp(-(((y - mean[CHEEKS[0], 1]) / 0.5) ** 2)), still),  # cheek width
         (still, 0.075 * ramp(y, mouth[1] + 0.15, mean[CHIN, 1])),  # chin length
     ]
-    return _STRENGTH * np.array([np.column_stack([across, down, still]) for across, down in moves])
-
-
-def shape_of(frontal: Vector) -> Vector:
-    """Width of the cheeks, the jaw and the nose, and the length of the nose, in eye distances."""
-    widths = [np.ptp(frontal[pair, 0]) for pair in (CHEEKS, JAW, NOSE_WINGS)]
-    return np.array([*widths, frontal[NOSE_BASE, 1] - frontal[EYES[0] + EYES[1], 1].mean()])
+    return np.array([np.column_stack([across, down, still]) for across, down in moves])

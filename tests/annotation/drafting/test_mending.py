@@ -4,6 +4,7 @@ import pytest
 
 from support.curator import rows_of, task
 from support.endpoint import CHECKLIST, candidate, fails, parts_behind, says
+from support.revisions import HARD, redraft
 
 SEVEN = {"en": "Leave exactly seven squares.", "zh": "只保留七个方块。"}
 OTHER = {"en": "Turn the top row upside down.", "zh": "把最上面一行上下颠倒。"}
@@ -53,6 +54,7 @@ def test_seven_changed_to_nine_is_carried_over_and_needs_another_persons_approva
     assert "Rewrote 1 sample" in decide(drafted, NINE)
     (row,) = drafted.sheet()
     assert row["instruction_zh"] == "只保留九个方块。" and "exactly nine" in row["checklist"]
+    assert row["problem"] == ""
     drafted.fill({"verdict": "accept"})
     drafted.attempt("review", "--reviewer", "ann")
     assert drafted.states() == ["in_review"]
@@ -111,6 +113,7 @@ def test_a_chosen_candidate_gets_its_own_checklist(drafted):
     result = decide(drafted, {"verdict": "candidate 2"})
     revision = current(drafted)
     assert "in 2 model calls" in result and revision.content.instructions == OTHER
+    assert "Recorded: 1 candidate." in result and "a wish of ann for this candidate" in drafted.why(revision.sample)
     assert "seven" not in str(revision.content.checklist) and revision.alternatives[0].instructions == SEVEN
     decide(drafted, {"verdict": "accept"})
     assert rows_of(drafted.release())[0]["instruction"] == OTHER["en"]
@@ -137,6 +140,7 @@ def test_a_redraft_that_fails_returns_the_text_to_review(drafted, endpoint, trou
     assert row["instruction_en"] == SEVEN["en"] and "was asked for and not written" in str(row)
     decide(drafted, {"verdict": "accept"})
     assert drafted.states() == ["approved"]
+    assert rows_of(drafted.release())[0]["drafted_by"] == f"model:{current(drafted).author}"
 
 
 def test_a_budget_holds_a_redraft_back_until_the_next_run(drafted):
@@ -144,3 +148,39 @@ def test_a_budget_holds_a_redraft_back_until_the_next_run(drafted):
     assert "Stopped at the budget" in drafted.attempt("review", "--budget", 2).out
     assert drafted.run("draft", "--dry-run")["usage"]["calls"] == 5
     assert drafted.run("draft")["model_calls"] < 5 and current(drafted).content.instructions == REDRAFTED
+
+
+@pytest.mark.parametrize("trouble", ["no endpoint", "stubborn"])
+def test_a_number_from_an_earlier_fix_that_stays_in_the_checklist_is_a_mismatch(drafted, endpoint, trouble):
+    decide(drafted, NINE)
+    if trouble == "no endpoint":
+        drafted.set(draft={"mode": "templates"})
+    endpoint.script = lambda call: None
+    ten = {"verdict": "fix", "instruction_en": "Leave exactly ten squares.", "instruction_zh": "只保留十个方块。"}
+    decide(drafted, ten, "bob")
+    assert "checklist still has 9, which instruction_en no longer has" in drafted.sheet()[0]["problem"]
+    assert not current(drafted).fixer
+    decide(drafted, {"verdict": "accept"}, "cem")
+    assert refuses_release(drafted)
+
+
+def test_the_approver_is_told_of_the_parts_that_the_model_kept_word_for_word(drafted, endpoint):
+    endpoint.script = lambda call: None
+    told = decide(drafted, {"verdict": "fix", "instruction_en": "Leave exactly seven circles."})
+    notice = "A fix left these as they were: instruction_zh, checklist."
+    assert current(drafted).fixer == "ann"
+    assert notice in told and notice in drafted.sheet()[0]["problem"]
+
+
+@pytest.mark.parametrize(
+    ("why", "released"), [("Seven squares must be counted.", None), ("24 overlap.", "24 overlap.")]
+)
+def test_a_reason_for_the_difficulty_goes_if_it_has_the_number_that_a_fix_replaced(drafted, why, released):
+    rated = {"challenge": HARD.model_copy(update={"why": why})}
+    redraft(drafted, lambda place, revision: {"content": revision.content.model_copy(update=rated)})
+    (drafted.root / "review.csv").unlink()
+    drafted.run("review")
+    decide(drafted, NINE)
+    decide(drafted, {"verdict": "accept"}, "bob")
+    (row,) = rows_of(drafted.release())
+    assert (row["difficulty"], row["difficulty_reason"]) == ("hard", released)
