@@ -1,199 +1,186 @@
-"""The portable back end on the corpus's faces, beside a Gaussian blur and `deface`.
+"""`editwright faces` beside release 503d626, judged by models that the swap never sees. It needs git and npm.
 
-Each photo is treated alone, so the gate never sees the other photos with which it is then compared.
-Arguments: the methods to run, out of find, donors, invented, blur and deface. Contact sheets go to a temporary folder.
+Each run treats one photo of each person, so the gate never sees the photos with which a face is then compared.
+Before-and-after sheets go to a temporary folder, to be looked at.
 """
 
+import argparse
+import io
+import json
+import os
+import resource
+import subprocess
 import sys
+import tarfile
 import tempfile
-import time
-from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
-from unittest.mock import Mock
 
-import cv2
-import dlib
 import numpy as np
+from face_judges import Attributes, MobileFaceNet, Mouth
 from measuring import CHECKOUT, corpus
 from PIL import Image
 from scipy.spatial.transform import Rotation
 
 from editwright.anonymize.backends.loading import load_backend
-from editwright.anonymize.detection.faces import Face, Pixels
-from editwright.anonymize.detection.photos import Photo, detect, small_patch
-from editwright.anonymize.detection.search import find_faces
-from editwright.anonymize.swapping import treatment
-from editwright.anonymize.swapping.gate import Gate
-from editwright.core.boxes import Box, overlap
-from editwright.core.images import encode, load_image
-from support.faces import labelled_boxes, pixels_of
+from editwright.anonymize.detection.faces import Face, Patch, Pixels, Vector
+from editwright.anonymize.detection.photos import small_patch
+from editwright.anonymize.detection.search import find_faces, look_again
+from editwright.core.boxes import overlap
+from editwright.core.images import load_image
 
-CARRIERS = CHECKOUT / ".venv/carriers"
-backend: Any = load_backend("portable")
-groups = corpus("faces") / "groups"
-labels = {groups / name: boxes for name, boxes in sorted(labelled_boxes(groups).items())}
-close_ups = sorted(corpus("faces").glob("identities/*/*"))
-images = {path: np.array(load_image(path)) for path in (*labels, *close_ups)}
-labels |= {path: [(20, 20, 130, 130)] for path in close_ups}
-# A second landmark model, which the swap does not use.
-landmarks = dlib.shape_predictor(str(next(CARRIERS.rglob("shape_predictor_68_face_landmarks.dat"))))
+RELEASE = "503d626"
+FACES = 50
+TILE = 336  # pixels, on a sheet of six pairs
 
-# A method gives an image before encoding, and the boxes of the faces that it swapped.
-Method = Callable[[Path], tuple[Pixels, list[Box]]]
+parser = argparse.ArgumentParser()
+parser.add_argument("--portraits", type=Path, help="a folder with a folder of photos for each person")
+parser.add_argument("--donors", type=Path, help="a further folder of donors to try")
+parser.add_argument("--only", nargs="+", help=f"out of donors, more-donors, invented and {RELEASE}")
+arguments = parser.parse_args()
+
+backend = load_backend("portable")
+recogniser, attributes, mouth = MobileFaceNet(), Attributes(), Mouth()
+scratch = Path(tempfile.mkdtemp(prefix="editwright-faces-"))
 
 
-def at(faces: list[Face], box: Box) -> Face | None:
-    return max((f for f in faces if overlap(f.box, box) > 0.3), key=lambda f: overlap(f.box, box), default=None)
+@dataclass(frozen=True, eq=False)
+class Original:
+    """One photo, and the largest face in it."""
+
+    person: str
+    image: Pixels
+    face: Face
+    embedding: Vector
 
 
-def finding() -> None:
-    def turned(image: Pixels, boxes: list[Box], turns: int) -> tuple[Pixels, list[Box]]:
-        for _ in range(turns):
-            boxes = [(y0, image.shape[1] - x1, y1, image.shape[1] - x0) for x0, y0, x1, y1 in boxes]
-            image = np.ascontiguousarray(np.rot90(image))
-        return image, boxes
+@dataclass(frozen=True, eq=False)
+class Treated:
+    """What a run made of an original."""
 
-    def on_canvas(image: Pixels, boxes: list[Box]) -> tuple[Pixels, list[Box]]:
-        canvas = np.full((3000, 3000, 3), 127, np.uint8)
-        canvas[1100 : 1100 + image.shape[0], 900 : 900 + image.shape[1]] = image
-        return canvas, [tuple(np.add(box, (900, 1100) * 2)) for box in boxes]
-
-    grouped = [(images[path], labels[path]) for path in labels if path not in close_ups]
-    cases = {f"at {90 * n}°": [turned(*case, n) for case in grouped] for n in range(4)}
-    cases["on a 3,000 px canvas"] = [on_canvas(*case) for case in grouped]
-    cases["in close-ups"] = [(images[path], labels[path]) for path in close_ups]
-    single = deface_detector()
-    for name, photos in cases.items():
-        counts = []
-        for find in (
-            lambda image: find_faces(backend, image),
-            lambda image: [Face.drawn(tuple(row[:4])) for row in single(image, 0.2)[0]],
-        ):
-            found = [(find(image), boxes) for image, boxes in photos]
-            counts.append(sum(bool(at(faces, box)) for faces, boxes in found for box in boxes))
-        print(f"Found {name}: {counts[0]} of {sum(len(boxes) for _, boxes in photos)}; deface: {counts[1]}", flush=True)
+    original: Original
+    image: Pixels
+    face: Face
+    swapped: bool
 
 
-def deface_detector() -> Any:
-    """Loaded from its file, since the package is unpacked and not installed."""
-    import importlib.util
-
-    spec = importlib.util.spec_from_file_location("centerface", CARRIERS / "deface/centerface.py")
-    spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
-    return module.CenterFace(backend="onnxrt", override_execution_provider="CPUExecutionProvider")
-
-
-def portable(donors: Path | None) -> Method:
-    swapper = treatment.Swapper(backend, donors, "blur")
-    raw: list[Pixels] = []
-
-    def noting(image: Image.Image, **options: Any) -> bytes:
-        raw[:] = [np.asarray(image)]
-        return encode(image, **options)
-
-    treatment.encode = noting
-
-    def method(path: Path) -> tuple[Pixels, list[Box]]:
-        image = images[path]
-        photo = Photo(path.name, lambda: image, False, image.shape[1::-1], detect(backend, image))
-        (outcome,) = swapper.treat([photo], Gate(backend, [seen.embedding for seen in photo.faces]), 0, lambda _: "-")
-        detected[path] = [*detected[path], *(Face.drawn(face.box) for face in outcome.faces[len(photo.faces) :])]
-        return raw[0], [face.box for face in outcome.faces if face.action == "swapped"]
-
-    return method
+def read(path: Path) -> Original:
+    picture = load_image(path)
+    picture.thumbnail((1024, 1024))
+    small = picture.copy()
+    small.thumbnail((200, 200))
+    image = np.array(picture)
+    face = max(find_faces(backend, np.array(small)), key=lambda face: face.size)
+    face = face.moved(np.eye(2, 3) * picture.width / small.width)
+    face = look_again(backend, image, face) or face
+    return Original(path.parent.name, image, face, recogniser(image, face))
 
 
-def gaussian(path: Path) -> tuple[Pixels, list[Box]]:
-    image = images[path].copy()
-    for face in find_faces(backend, image):
-        x0, y0, x1, y1 = np.maximum(face.box, 0).astype(int)
-        image[y0:y1, x0:x1] = cv2.GaussianBlur(image[y0:y1, x0:x1], (0, 0), face.size / 20)
-    return image, []
+def treat(batch: list[Original], package: Path, donors: Path | None, folder: Path) -> tuple[list[Treated], float, int]:
+    """The results, the CPU's seconds for the whole command, and how many faces were taken for another's person."""
+    (folder / "in").mkdir(parents=True)
+    for original in batch:
+        Image.fromarray(original.image).save(folder / f"in/{original.person}.jpg", quality=95)
+    command = [sys.executable, "-P", "-m", "editwright", "faces", folder / "in", folder / "out", "--json"]
+    command += ["--backend", "portable", *(["--donors", donors] if donors else [])]
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    done = subprocess.run(command, env=os.environ | {"PYTHONPATH": str(package)}, stdout=subprocess.PIPE, check=True)
+    seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    reports = {report["path"]: report for report in json.loads(done.stdout)["images"]}
+    results, people = [], set()
+    for original in batch:
+        report = reports[f"{original.person}.jpg"]
+        found = max(report["faces"], key=lambda face: overlap(face["box"], original.face.box))
+        image = np.array(load_image(folder / "out" / report["output"]))
+        face = look_again(backend, image, original.face) or original.face
+        results.append(Treated(original, image, face, found["action"] == "swapped"))
+        people.add(found["person"])
+    return results, seconds, len(batch) - len(people)
 
 
-def deface() -> Method:
-    sys.path.append(str(CARRIERS))
-    sys.modules["imageio_ffmpeg"] = Mock()  # Only for videos.
-    from deface.deface import anonymize_frame
-
-    find_boxes = deface_detector()
-
-    def method(path: Path) -> tuple[Pixels, list[Box]]:
-        image = images[path].copy()
-        anonymize_frame(find_boxes(image, 0.2)[0], image, 1.3, "blur", True, False, None, 20)
-        return image, []
-
-    return method
+def report_privacy(swapped: list[Treated]) -> None:
+    likeness = np.array([recogniser(result.image, result.face) for result in swapped]) @ gallery.T
+    itself = np.array([[original is result.original for original in originals] for result in swapped])
+    same = np.array([who == result.original.person for result in swapped])
+    matched = (likeness >= threshold) & same
+    print(f"  match their original: {matched[itself].sum()}; another photo: {(matched & ~itself).any(axis=1).sum()}")
+    print(f"  mean cosine with the original: {likeness[itself].mean():.3f}")
+    for title, allowed in (("all photos", np.ones_like(same)), ("the other photos", ~itself)):
+        first = same[np.arange(len(swapped)), np.where(allowed, likeness, -1).argmax(axis=1)]
+        chance = np.mean((same & allowed).sum(axis=1) / allowed.sum(axis=1))
+        print(f"  rank-1 among {title}: {first.sum()}, or {first.mean():.1%}; {first.mean() / chance:.1f} times chance")
 
 
-def pose_and_mouth(image: Pixels, face: Face) -> tuple[Any, float, float]:
-    patch = small_patch(image, face)
-    fit = backend.mesh.fit(patch)
-    points = np.array([(p.x, p.y) for p in landmarks(patch.pixels, dlib.rectangle(74, 84, 182, 192)).parts()])
-    by_mesh = np.linalg.norm(fit.points[13] - fit.points[14]) / fit.unit
-    return Rotation.from_matrix(fit.rotation), float(by_mesh), float(np.linalg.norm(points[62] - points[66]))
+def close_up(image: Pixels, face: Face) -> Pixels:
+    cut = TILE // 4
+    return Patch.around(image, face, TILE + 2 * cut, TILE + 2 * cut).pixels[cut:-cut, cut:-cut]
 
 
-def judge(name: str, method: Method) -> None:
-    start = time.perf_counter()
-    results = {path: method(path) for path in images}
-    took = (time.perf_counter() - start) / len(originals)
-    rows, tiles, moved = [], [], 0
-    for path, (raw, swapped) in results.items():
-        image = pixels_of(encode(Image.fromarray(raw), lossless=False))
-        again, near = find_faces(backend, image), np.zeros(raw.shape[:2], np.uint8)
-        for face in detected[path]:
-            cv2.circle(near, face.centre.round().astype(int), round(face.size), 1, -1)
-        moved += int((raw != images[path]).any(axis=2)[near == 0].sum())
-        for index, (where, face, _) in enumerate(originals):
-            if where == path:
-                now = at(again, face.box)
-                distances = np.linalg.norm(gallery - backend.embed(small_patch(image, now or face)), axis=1)
-                before, after = pose_and_mouth(images[path], face), pose_and_mouth(image, face)
-                drift = np.degrees((before[0].inv() * after[0]).magnitude())
-                is_swapped = any(overlap(box, face.box) > 0.5 for box in swapped)
-                rows.append((index, is_swapped, bool(now), distances, drift, before[1:], after[1:]))
-                tiles += [small_patch(pixels, face).pixels[43:-43, 43:-43] for pixels in (images[path], image)]
-    kept = [row for row in rows if row[1]] or rows
-    mouths = [np.corrcoef([row[5][n] for row in kept], [row[6][n] for row in kept])[0, 1] for n in (0, 1)]
+def report_looks(swapped: list[Treated]) -> None:
+    def measured(image: Pixels, face: Face) -> tuple[Rotation, float, bool, float]:
+        patch = small_patch(image, face)
+        pose = Rotation.from_matrix(backend.mesh.fit(patch).rotation)
+        return pose, mouth(patch.pixels), *attributes(close_up(image, face))
+
+    poses, mouths, sexes, ages = zip(*(measured(r.original.image, r.original.face) for r in swapped), strict=True)
+    new = list(zip(*(measured(result.image, result.original.face) for result in swapped), strict=True))
+    drift = np.degrees([(old.inv() * pose).magnitude() for old, pose in zip(poses, new[0], strict=True)])
+    older = np.subtract(new[3], ages)
+    print(f"  median pose drift: {np.median(drift):.1f}°; mouth opening: r = {np.corrcoef(mouths, new[1])[0, 1]:.2f}")
+    print(f"  apparent sex changed: {np.not_equal(sexes, new[2]).sum()}", end="; ")
+    print(f"apparent age: {older.mean():+.1f} years, by {np.median(abs(older)):.1f} at the median")
+
+
+def write_sheets(results: list[Treated], folder: Path) -> None:
+    tiles = [close_up(image, r.original.face) for r in results for image in (r.original.image, r.image)]
+    tiles += [np.zeros_like(tiles[0])] * (-len(tiles) % 12)
+    rows = [np.hstack(tiles[start : start + 4]) for start in range(0, len(tiles), 4)]
+    for number in range(len(rows) // 3):
+        Image.fromarray(np.vstack(rows[3 * number : 3 * number + 3])).save(folder / f"sheet-{number + 1:02}.png")
+    print(f"  sheets: {folder}", flush=True)
+
+
+def released_package() -> Path:
+    archive = subprocess.run(["git", "-C", CHECKOUT, "archive", RELEASE], capture_output=True, check=True).stdout
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(scratch / "released/editwright", filter="data")
+    return scratch / "released"
+
+
+def this_package() -> Path:
+    (scratch / "now").mkdir()
+    (scratch / "now/editwright").symlink_to(CHECKOUT)
+    return scratch / "now"
+
+
+portraits = arguments.portraits or corpus("faces") / "identities"
+people = [[read(path) for path in sorted(folder.iterdir())] for folder in sorted(portraits.iterdir())]
+originals = [original for photos in people for original in photos]
+who = np.array([original.person for original in originals])
+gallery = np.array([original.embedding for original in originals])
+threshold = float(np.quantile((gallery @ gallery.T)[who[:, None] != who], 0.99))
+print(f"{len(people)} people in {len(originals)} photos. 1% of different people match at a cosine of {threshold:.3f}.")
+runs = min(max(FACES // len(people), 1), *map(len, people))
+batches = [[photos[(run + number) % len(photos)] for number, photos in enumerate(people)] for run in range(runs)]
+
+now = this_package()
+methods = {"donors": (now, corpus("donors")), "invented": (now, None), RELEASE: (released_package(), corpus("donors"))}
+if arguments.donors:
+    methods["more-donors"] = now, arguments.donors
+took = {}
+for name in arguments.only or methods:
+    done = [treat(batch, *methods[name], scratch / name / str(run)) for run, batch in enumerate(batches)]
+    results = [result for batch, _, _ in done for result in batch]
+    swapped = [result for result in results if result.swapped]
+    took[name] = sum(seconds for _, seconds, _ in done) / len(results)
+    print(f"{name}: {len(swapped)} of {len(results)} swapped, in {took[name]:.2f} s of CPU for each")
+    print(f"  taken for another person: {sum(merged for _, _, merged in done)}")
+    report_privacy(swapped)
+    report_looks(swapped)
+    write_sheets(results, scratch / name)
+if RELEASE in took:
     print(
-        f"{name}: {sum(row[1] for row in rows)} of {len(rows)} swapped; {sum(row[2] for row in kept)} of {len(kept)} "
-        f"still detected; {sum(row[3][row[0]] < backend.match for row in rows)} match their original; "
-        f"median pose drift {np.median([row[4] for row in kept]):.1f}°; mouth opening r = {mouths[0]:.2f} "
-        f"(by dlib's landmarks {mouths[1]:.2f}); {moved} pixels changed away from faces; {took:.2f} s a face"
+        "Time beside " + RELEASE,
+        *(f"{name}: {seconds / took[RELEASE]:.2f}" for name, seconds in took.items()),
+        sep="; ",
     )
-    unseen({row[0]: row[3] for row in rows})
-    tiles += [np.zeros_like(tiles[0])] * (-len(tiles) % 14)
-    sheet = np.vstack([np.hstack(tiles[start : start + 14]) for start in range(0, len(tiles), 14)])
-    Image.fromarray(sheet).save(path := Path(tempfile.gettempdir(), f"editwright-faces-{name}.png"))
-    print(f"  contact sheet: {path}", flush=True)
-
-
-def unseen(distances: dict[int, Any]) -> None:
-    who = np.array([path.parent.name if path in close_ups else "" for path, _, _ in originals])
-    probes = np.flatnonzero(who != "")
-    table = np.array([distances[probe] for probe in probes])
-    table[np.arange(len(probes)), probes] = np.inf
-    same = (who[probes, None] == who) & np.isfinite(table)
-    matched = same & (table < backend.match)
-    print(
-        f"  match another photo: {matched.any(axis=1).sum()} of {len(probes)} ({matched.sum()} of {same.sum()} pairs)"
-    )
-    for among, columns in (("all faces", np.ones(len(who), bool)), ("the five people", who != "")):
-        first = np.mean(who[columns][table[:, columns].argmin(axis=1)] == who[probes])
-        chance = same.sum(axis=1).mean() / (columns.sum() - 1)
-        print(f"  rank-1 among {among}: {first:.1%}; chance {chance:.1%}; ratio {first / chance:.2f}")
-
-
-detected = {path: find_faces(backend, image) for path, image in images.items()}
-originals = [(path, face, box) for path in images for box in labels[path] if (face := at(detected[path], box))]
-gallery = np.array([backend.embed(small_patch(images[path], face)) for path, face, _ in originals])
-methods = {
-    "donors": lambda: portable(corpus("donors")),
-    "invented": lambda: portable(None),
-    "blur": lambda: gaussian,
-    "deface": deface,
-}
-for name in sys.argv[1:] or ["find", *methods]:
-    finding() if name == "find" else judge(name, methods[name]())

@@ -57,7 +57,7 @@ def _part(image: Pixels, faces: Sequence[Face]) -> list[int]:
 
 
 def _views(image: Pixels, scale: float) -> Iterator[tuple[Pixels, float, int, int]]:
-    """Tiles at this and each smaller scale, with the scale and their offset. The padding reveals frame-filling faces."""
+    """Tiles from this scale down, each with its scale and offset. The padding reveals frame-filling faces."""
     while True:
         size = max(1, round(image.shape[1] * scale)), max(1, round(image.shape[0] * scale))
         scaled = cv2.resize(image, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
