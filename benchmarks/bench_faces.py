@@ -1,4 +1,4 @@
-"""`editwright faces` beside release 503d626, judged by models that the swap never sees. It needs git and npm.
+"""`editwright faces` beside release 503d626, judged by models that it never sees. It needs git, npm and Linux.
 
 Each run treats one photo of each person, so the gate never sees the photos with which a face is then compared.
 Before-and-after sheets go to a temporary folder, to be looked at.
@@ -83,6 +83,8 @@ def treat(batch: list[Original], package: Path, donors: Path | None, folder: Pat
         Image.fromarray(original.image).save(folder / f"in/{original.person}.jpg", quality=95)
     command = [sys.executable, "-P", "-m", "editwright", "faces", folder / "in", folder / "out", "--json"]
     command += ["--backend", "portable", *(["--donors", donors] if donors else [])]
+    # On one core, since threads that share a core's units count their seconds twice.
+    command = ["taskset", "--cpu-list", str(max(os.sched_getaffinity(0))), *command]
     before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     done = subprocess.run(command, env=os.environ | {"PYTHONPATH": str(package)}, stdout=subprocess.PIPE, check=True)
     seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
@@ -179,8 +181,5 @@ for name in arguments.only or methods:
     report_looks(swapped)
     write_sheets(results, scratch / name)
 if RELEASE in took:
-    print(
-        "Time beside " + RELEASE,
-        *(f"{name}: {seconds / took[RELEASE]:.2f}" for name, seconds in took.items()),
-        sep="; ",
-    )
+    for name, seconds in took.items():
+        print(f"{name}: {seconds / took[RELEASE]:.2f} of {RELEASE}'s time")

@@ -17,6 +17,7 @@ _ENLARGE_UP_TO = 1400
 _CHECK_SIDE = 192
 _SMALLEST_FACE = 8  # pixels
 _CHANGED = 0.85  # face sizes from its centre, within which a swap or a blur stays
+_AGAIN_AT = 192  # pixels. A treated face is searched at no more than this size, which shows a tenth of it too.
 _SURE = 0.75  # a detection this strong needs no second opinion
 _LIKELY = 0.5
 
@@ -25,6 +26,8 @@ def find_faces(backend: Backend, image: Pixels, around: Sequence[Face] = ()) -> 
     """Every face in an image, or in its part `around` some faces, of any size and any way up, from left to right."""
     left, top, right, bottom = _part(image, around)
     scale = float(np.clip(_ENLARGE_UP_TO / max(image.shape[:2]), 1, 2))
+    if around:
+        scale = min(scale, _AGAIN_AT / max(min(face.size for face in around), 1))
     back = np.array([[1, 0, left], [0, 1, top]])
     views = _views(image[top:bottom, left:right], scale)
     candidates = [face.moved(back) for view in views for face in _in_view(backend, *view)]

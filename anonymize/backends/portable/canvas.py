@@ -17,7 +17,7 @@ from .reshaping import Limits
 from .shading import Shader
 from .zones import Zones
 
-_GRID = 112  # moves are smooth, so they are worked out at this size
+_GRID = 256  # changes are laid out at this size, and enlarged to the patch
 _REACH = 0.4  # how far beyond the face, in eye distances, pixels give way to its new outline
 
 
@@ -67,16 +67,25 @@ class MeshCanvas:
 
     @cached_property
     def _lookup(self) -> tuple[Pixels, Pixels]:
-        return self._atlas.lookup(self._fit.points, self._side)
+        """On the grid: each point's place in the atlas, and whether it has one."""
+        return self._atlas.lookup((self._fit.points + 0.5) * _GRID / self._side - 0.5, _GRID)
+
+    @property
+    def _unit(self) -> float:
+        """The distance between the eyes, on the grid."""
+        return self._fit.unit * _GRID / self._side
+
+    def _enlarged(self, values: Pixels) -> Pixels:
+        return np.atleast_3d(cv2.resize(values, (self._side, self._side), interpolation=cv2.INTER_CUBIC))
 
     def _on_patch(self, values: Pixels) -> Pixels:
-        coordinates, _ = self._lookup
-        return np.atleast_3d(cv2.remap(values, coordinates, np.empty(0), cv2.INTER_CUBIC)) * self._rim
+        on_grid = np.atleast_3d(cv2.remap(values, self._lookup[0], np.empty(0), cv2.INTER_CUBIC))
+        return self._enlarged(on_grid * self._rim)
 
     @cached_property
     def _rim(self) -> Pixels:
         """Fades towards the face's outline, which in a turned head is not the atlas's."""
-        return ramp(depth_in(self._lookup[1]) / self._fit.unit, 0, 0.06)[..., None]
+        return ramp(depth_in(self._lookup[1]) / self._unit, 0, 0.06)[..., None]
 
     @cached_property
     def _unmarked(self) -> Pixels:
@@ -87,22 +96,19 @@ class MeshCanvas:
         return self._colour + bare * (most * np.tanh(fine / most) - fine)
 
     @cached_property
-    def _coarse(self) -> tuple[Pixels, Pixels, Pixels]:
-        """On a coarse grid: each point's place in the atlas, whether it has one, and how far outside the face it is."""
-        coordinates, inside = (
-            cv2.resize(values, (_GRID, _GRID), interpolation=cv2.INTER_NEAREST_EXACT) for values in self._lookup
-        )
-        return coordinates, inside, depth_in(1 - inside) * self._side / _GRID / self._fit.unit
+    def _outside(self) -> Pixels:
+        """How far each point of the grid is from the face, in eye distances."""
+        return depth_in(1 - self._lookup[1]) / self._unit
 
     @cached_property
     def _reach(self) -> Pixels:
         """How much of each pixel the swap may change: all of the face, fading out around it."""
-        return cv2.resize(ramp(self._coarse[2], _REACH, 0.8 * _REACH), (self._side, self._side))
+        return cv2.resize(ramp(self._outside, _REACH, 0.8 * _REACH), (self._side, self._side))
 
     def _offsets(self, moves: Pixels) -> Pixels:
         """Where each pixel of the patch comes from, once those of the atlas have made these moves."""
-        coordinates, inside, outside = self._coarse
-        unit = self._fit.unit * _GRID / self._side
+        coordinates, inside, outside = (np.ascontiguousarray(part[::2, ::2]) for part in (*self._lookup, self._outside))
+        unit = self._unit / 2  # Moves are smooth, so half the grid will do.
         turned = (self._fit.rotation[:2, :2].T * unit).astype(np.float32)
         moves = cv2.remap(moves, coordinates, np.empty(0), cv2.INTER_LINEAR) @ turned
         moves = np.where(inside[..., None] > 0, moves, spread(moves, inside, 0.1 * unit))
@@ -110,4 +116,4 @@ class MeshCanvas:
         offsets = -moves
         for _ in range(2):
             offsets = -pulled(moves, offsets)
-        return cv2.resize(offsets * (self._side / _GRID), (self._side, self._side), interpolation=cv2.INTER_CUBIC)
+        return self._enlarged(offsets * (2 * self._side / _GRID))

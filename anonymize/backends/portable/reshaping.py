@@ -67,9 +67,10 @@ class Limits:
                 (none, np.tanh((y - mouth[1]) / 0.1) * np.exp(-((x / 0.35) ** 2)), 0.04),  # fullness
             ),
         )
-        # Across and down. A nose or a chin soon looks like a caricature.
+        # Across and down. A nose or a chin soon looks like a caricature, and ears are dragged along.
         rim = ramp(atlas.from_edge, 0.35, 0.1)
-        self._furthest = np.dstack([0.11 - 0.06 * nose, 0.105 - 0.03 * np.maximum(nose, rim)]).astype(np.float32)
+        across, down = 0.11 - 0.06 * nose - 0.04 * rim, 0.105 - 0.03 * np.maximum(nose, rim)
+        self._furthest = np.dstack([across, down]).astype(np.float32)
 
     def held(self, moves: Pixels, strength: float) -> Pixels:
         """The moves, smoothed where they stretch the skin too far. Irises stay round, and a smile keeps its curve."""
