@@ -145,8 +145,8 @@ class Finisher:
         others_pass = not new
         for number, (face, finding) in enumerate(zip(plain.faces, findings, strict=True)):
             if number not in finished:
-                # As in the swap, a blur in which no face is detected need not be far from a featureless original.
-                others_pass &= finding.passed or (face.action == "blurred" and not finding.detected)
+                is_hidden = not finding.matches or (face.blank and finding.within_blur) or not finding.detected
+                others_pass &= is_hidden if face.action == "blurred" else finding.passed
             elif not finding.passed:
                 faults[face.person] = "the finished face is too like the original"
             elif face.detected and not finding.detected:

@@ -25,7 +25,7 @@ class _Round:
     strengths: tuple[float, ...]
 
 
-_ROUNDS = (_Round(0, 6, (1.0, 1.12)), _Round(1, 4, (1.0, 1.15)), _Round(2, BLENDED, (1.1, 1.25, 1.4)))
+_ROUNDS = (_Round(0, 6, (1.0, 1.12)), _Round(1, 4, (1.0, 1.15)), _Round(2, BLENDED, (1.1, 1.3, 1.55)))
 
 
 @dataclass(frozen=True, eq=False)

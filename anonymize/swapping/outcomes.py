@@ -19,6 +19,7 @@ class FaceResult(Record):
     # These never leave the workspace.
     original: tuple[float, ...]
     embeddings: tuple[tuple[float, ...], ...]
+    blank: bool = False  # blurred so far that no match could be of this face
     finished: bool = False  # by an image editor
     unfinished_because: str = ""  # why the plain swap stays, although there is an editor
 

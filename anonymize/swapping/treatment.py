@@ -119,6 +119,7 @@ class _Treatment:
                     person=self._person_of[index, number],
                     distance=round(finding.distance, 3),
                     detected=finding.detected,
+                    blank=self._is_blank((index, number), finding),
                     original=detection.embedding.tolist(),
                     embeddings=finding.embeddings.tolist(),
                 )
@@ -179,8 +180,14 @@ class _Treatment:
             person.searches += 1
 
     def _fails(self, face_index: FaceIndex, finding: Finding) -> bool:
-        # One flat colour holds nothing of a face, though its embedding may be near a tiny, featureless one's.
-        return not finding.passed and (face_index not in self._flat or finding.detected)
+        if face_index not in self._blurred:
+            return not finding.passed
+        # A blur needs no margin, which allows for what other recognisers see in a swapped face.
+        return finding.matches and not self._is_blank(face_index, finding)
+
+    def _is_blank(self, face_index: FaceIndex, finding: Finding) -> bool:
+        """One flat colour holds nothing of a face, though its embedding may be near a tiny, featureless one's."""
+        return face_index in self._blurred and (finding.blank or (face_index in self._flat and finding.within_blur))
 
     def _escalate(self, failed: Sequence[FaceIndex]) -> set[int]:
         """Try harder on faces that failed: another identity, a blur, then one colour. Returns the photos to redo."""

@@ -136,6 +136,7 @@ class SampleVersions:
             if outcome.output is None:
                 continue
             faces = [face for face in outcome.faces if face.action == "swapped" or face.detected]
+            faces = [face for face in faces if not face.blank]
             passed = all(self._gate.passes(np.array(face.embeddings), np.array(face.original)) for face in faces)
             if not (passed and self._project.assets.path(outcome.output).exists()):
                 return False

@@ -1,5 +1,6 @@
 """The portable swap: a face's own pixels, shaded anew and moved to other proportions."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import cv2
@@ -58,6 +59,8 @@ class MeshCanvas:
         if donor not in self._fitted:
             uncovered = (1 - self._covering.hair) * (1 - self._covering.frames)
             other = Appearance.unpacked(donor.look)
+            if not donor.traits.size:  # A painted donor has no proportions of its own, but changes to the face's.
+                other = replace(other, shape=self._own.shape + other.shape)
             self._fitted[donor] = fitted(self._atlas, self._zones, self._own, other, uncovered)
         return self._fitted[donor]
 

@@ -1,84 +1,51 @@
 """Donors that are painted from random numbers, for projects with no folder of generated faces."""
 
-import cv2
 import numpy as np
 
-from ...detection.faces import Pixels, Vector, blur
+from ...detection.faces import Pixels, Vector, blur, ramp
 from .appearance import Appearance
-from .atlas import Atlas, filled
-from .mesh import BROWS, EYES, LIPS, MOUTH, NOSE_BASE, NOSE_TIP, NOSE_WINGS
-from .proportions import changes
+from .atlas import UNIT, Atlas
+from .proportions import random_shape
 
-# It is painted at twice the size of the atlas.
-SIDE = 256
-UNIT = 100.0
-# Shadows on skin are redder than the skin.
-_SHADOW = np.array([-0.82, -1.05, -1.13])
+_SHADOW = np.array([0.85, 1.04, 1.11])  # Shadows on skin are redder than the skin.
+_TRUST = 0.35  # A painting says less about where features lie than a photo does.
+_LIPS = np.array([-0.1, 0.15, 0.05])
+# Soft spots on one half of a face: their middle, width and height in eye distances, their slope and their darkness.
+_SPOTS = (
+    (0.45, -0.31, 0.2, 0.06, -0.15, 0.62),  # a brow's head
+    (0.72, -0.3, 0.14, 0.06, 0.26, 0.32),  # and its tail
+    (0.5, -0.12, 0.29, 0.15, 0.2, 0.52),  # the eye's socket
+    (0.27, -0.11, 0.15, 0.14, 0.12, 0.22),  # its side towards the nose
+    (0.72, -0.03, 0.1, 0.12, -0.14, 0.38),  # its outer corner
+    (0.51, -0.04, 0.23, 0.045, 0.02, 0.5),  # the lashes
+    (0.5, 0.0, 0.06, 0.03, 0.0, 0.5),  # the iris
+    (0.51, 0.1, 0.19, 0.09, 0.24, 0.22),  # under the eye
+    (0.35, 0.38, 0.12, 0.09, 0.44, 0.22),  # the nose's wing
+    (0.18, 0.47, 0.11, 0.047, 0.07, 0.6),  # a nostril
+    (0.0, 0.51, 0.2, 0.085, 0.05, 0.42),  # under the nose
+    (0.15, 0.79, 0.22, 0.05, 0.08, 0.6),  # the upper lip
+    (0.04, 0.84, 0.29, 0.02, -0.03, 0.16),  # between the lips
+    (0.0, 1.0, 0.36, 0.06, -0.03, 0.33),  # under them
+    (0.2, -0.45, 0.53, 0.18, 0.11, -0.18),  # the light on the forehead
+    (0.0, 0.16, 0.09, 0.28, 0.0, -0.25),  # on the nose
+    (0.62, 0.22, 0.45, 0.24, -0.44, -0.2),  # and on a cheek
+)
 
 
 def painted_face(atlas: Atlas, random: np.random.Generator) -> Appearance:
-    colour = cv2.resize(_painted(2 * atlas.points + 0.5, random), atlas.inside.shape, interpolation=cv2.INTER_AREA)
-    ways = changes(atlas.mean)
-    shape = atlas.mean + np.tensordot(random.uniform(-1.5, 1.5, len(ways)), ways, 1)
-    return Appearance.of(atlas, colour, np.ones_like(atlas.inside), shape)
+    """The shading of a face seen from the front, with each of its features a little different every time."""
 
+    def spot(x: float, y: float, width: float, height: float, slope: float) -> Pixels:
+        across = abs(atlas.x) - x
+        return np.exp(-((across / width) ** 2) - ((atlas.y - y - slope * across) / height) ** 2)
 
-def _painted(points: Vector, random: np.random.Generator) -> Pixels:
-    """The logarithmic colour of brows, lids, the shading of a nose, and lips."""
-    between = random.uniform
-    texture = np.zeros((SIDE, SIDE, 3), np.float32)
+    def varied(value: float, spread: float) -> float:
+        return value * float(np.exp(random.normal(0, spread)))
 
-    def add(mask: Pixels, softness: float, colour: Vector) -> None:
-        texture[:] += blur(mask, softness * UNIT)[..., None] * colour
-
-    def noise(across: float, down: float) -> Pixels:
-        values = cv2.GaussianBlur(random.normal(size=(SIDE, SIDE)), (0, 0), across, sigmaY=down)
-        return (values / values.std()).astype(np.float32)
-
-    thickness = between(0.55, 1.25)
-    darkness = between(0.3, 0.8)
-    arch = between(-3, 3)
-    crease = between(0.05, 0.1)
-    socket = between(0.05, 0.3)
-    bags = between(0, 0.16)
-    wing = between(0.25, 0.5)
-    flank = between(0.1, 0.22)
-    for brow, eye, nose_wing, outward in zip(BROWS, EYES, points[NOSE_WINGS], (-1, 1), strict=True):
-        # The brow.
-        upper = points[brow[:5]]
-        lower = points[brow[:4:-1]]
-        middle = 0.4 * upper + 0.6 * lower - np.outer([0, 0.8, 1, 0.4, 0], [0, arch])
-        half = (upper - lower) * thickness * np.array([[0.2], [0.45], [0.55], [0.55], [0.45]])
-        hairs = blur(filled([np.vstack([middle + half, (middle - half)[::-1]])], SIDE), 0.022 * UNIT)
-        add(hairs * (1 + 0.22 * noise(2.0, 0.6)), 0.003, darkness * np.array([-1.0, -0.98, -0.9]))
-        # The lashes, the lid's crease, the socket, and the bag under the eye.
-        lid = points[eye[:9]]
-        under = points[[*eye[8:], eye[0]]]
-        add(_line(lid - (0, 1), 0.035), 0.014, 0.8 * _SHADOW)
-        add(_line(lid[1:-1] - (0, crease * UNIT), 0.018), 0.014, 0.25 * _SHADOW)
-        add(_line(lid[3:] - (outward * 5, 0.09 * UNIT), 0.16), 0.06, socket * _SHADOW)
-        add(_line(under + np.array([0, 0.08 * UNIT]), 0.06), 0.04, bags * _SHADOW)
-        # This side of the nose.
-        flank_line = np.array([points[eye[8]] - (outward * 8, 0), nose_wing - (outward * 5, 16)])
-        add(_line(flank_line, 0.1), 0.05, flank * _SHADOW)
-        wing_line = nose_wing + np.array([[0, -13], [outward * 4, -5], [outward * 2, 3], [-outward * 5, 7]])
-        add(_line(wing_line, 0.03), 0.022, wing * _SHADOW)
-        nostril = (nose_wing + points[NOSE_BASE]) / 2 - (0, 3)
-        add(_line(nostril + np.array([[outward * 3, -1], [-outward * 3, 1]]), 0.05), 0.02, 0.75 * _SHADOW)
-    # The light on the nose's ridge, and the shadow under it.
-    add(_line(np.array([points[168], points[NOSE_TIP] - (0, 4)]), 0.08), 0.04, np.full(3, between(0.08, 0.2)))
-    add(_line(points[[NOSE_WINGS[0], NOSE_BASE, NOSE_WINGS[1]]], 0.07), 0.035, between(0.2, 0.4) * _SHADOW)
-    # The lips, the darker upper one, the line between them, and the shadow under them.
-    centre = points[MOUTH].mean(axis=0)
-    lips = centre + (points[LIPS] - centre) * (0.98, between(0.7, 1.1))
-    add(filled([lips], SIDE) * (1 + 0.12 * noise(0.7, 2.5)), 0.016, between(0.5, 1.3) * np.array([-0.07, -0.29, -0.2]))
-    add(filled([np.vstack([lips[:11], points[MOUTH[10::-1]]])], SIDE), 0.016, between(0.05, 0.25) * _SHADOW)
-    add(_line(points[[*MOUTH, MOUTH[0]]], 0.02), 0.014, 0.35 * _SHADOW)
-    add(_line(lips[13:18] + np.array([0, 0.08 * UNIT]), 0.07), 0.04, between(0.08, 0.25) * _SHADOW)
-    return texture
-
-
-def _line(points: Vector, width: float) -> Pixels:
-    mask = np.zeros((SIDE, SIDE), np.uint8)
-    cv2.polylines(mask, [np.round(points * 16).astype(np.int32)], False, (255,), round(width * UNIT), cv2.LINE_AA, 4)
-    return mask.astype(np.float32) / 255
+    darkness: Vector = 0.2 * ramp(atlas.from_edge, 0.4, -0.05) ** 2 * ramp(atlas.y, -0.7, -0.2)
+    for x, y, width, height, slope, dark in _SPOTS:
+        darkness = darkness + varied(dark, 0.3) * spot(x, y, varied(width, 0.15), varied(height, 0.2), slope)
+    lips = blur(ramp(atlas.from_lips, 0.02, 0), 0.025 * UNIT) * varied(1, 0.3)
+    colour = -darkness[..., None] * _SHADOW - lips[..., None] * _LIPS
+    shape = random_shape(atlas.mean, random)
+    return Appearance.of(atlas, colour.astype(np.float32), np.full_like(atlas.inside, _TRUST), shape)

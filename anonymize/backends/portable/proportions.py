@@ -1,13 +1,20 @@
-"""The ways in which a painted donor's proportions differ from the mean face's."""
+"""The proportions of a painted donor."""
 
 import numpy as np
 
 from ...detection.faces import Vector, ramp
 from .mesh import BROWS, CHEEKS, CHIN, EYES, JAW, LIPS, NOSE_BASE
 
+_SPREAD = 0.8  # in units of change. A blend of several evens much of it out.
 
-def changes(mean: Vector) -> Vector:
-    """For each feature, how its largest change moves each landmark of the mean face, in eye distances."""
+
+def random_shape(mean: Vector, random: np.random.Generator) -> Vector:
+    changes = _changes(mean)
+    return mean + np.tensordot(random.normal(0, _SPREAD, len(changes)), changes, 1)
+
+
+def _changes(mean: Vector) -> Vector:
+    """For each feature, how one unit of change moves each landmark of the mean face, in eye distances."""
     x, y = mean[:, 0], mean[:, 1]
     side = np.tanh(x * 6)  # -1 on the left of the face, and 1 on the right
     still = np.zeros(len(mean))
