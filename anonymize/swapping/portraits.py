@@ -9,7 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from ...core.formats.files import shared_cache, write_atomically
+from ...core.formats.hashing import digest
 from ...core.images import UnreadableImage, decode
+from ...core.models.face_weights import KITS
 from ..backends.interface import Backend, Donor
 from ..detection.faces import Face, Patch, Pixels, Vector
 from ..detection.search import find_faces, look_again
@@ -28,7 +30,8 @@ class Portrait:
 
 def read_portrait(backend: Backend, path: Path, key: str) -> Portrait | None:
     """`key` is the file's hash. None if the file has no usable face."""
-    file = shared_cache() / "donors" / f"{backend.name}-{_VERSION}-{key}.npz"
+    weights = [weights.sha256 for weights in KITS[backend.name].weights]
+    file = shared_cache() / "donors" / f"{digest(_VERSION, weights, key)}.npz"
     with suppress(OSError, ValueError, EOFError, zipfile.BadZipFile), np.load(file) as kept:
         return Portrait(Donor(kept["traits"], kept["look"], float(kept["flaw"])), kept["embedding"])
     portrait = _analysed(backend, path)

@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 
 _TASKS_NAMED = 5
 _PORTABLE_LIMITS = (
-    "only reshapes and retextures frontal faces, and blurs profiles and covered or tiny faces. To look natural it "
-    "needs generated portraits, as `donors` under [anonymize]."
+    "only reshapes and retextures frontal faces, and blurs profiles and covered or tiny faces. Many close-ups look "
+    "odd, and nearly all do without generated portraits, as `donors` under [anonymize]."
 )
 # What presets once had, and projects therefore hold copies of.
 _EARLIER_PROMPTS = frozenset(

@@ -77,7 +77,7 @@ class Limits:
         furthest = self._furthest * strength
         moves = furthest * np.tanh(moves / furthest)
         for _ in range(_SMOOTHINGS):
-            down, across = np.gradient(moves * (UNIT / strength), axis=(0, 1))
+            down, across = np.array(np.gradient(moves * (UNIT / strength), axis=(0, 1)))
             strain = np.sqrt(across[..., 0] ** 2 + down[..., 1] ** 2 + (across[..., 1] ** 2 + down[..., 0] ** 2) / 2)
             too_far = np.clip(2 * blur(ramp(strain, _MOST_STRAIN, 1.4 * _MOST_STRAIN), 1.5), 0, 1)
             if too_far.max() < 0.2:

@@ -66,7 +66,8 @@ class Shader:
         hue = np.clip(change - shade[..., None] * _SHADOW, -0.12, 0.12)
         brighter = self._below_white * np.tanh(shade / self._below_white)
         darker = _MOST * np.tanh(shade * (1 - 0.4 * self._shine) / _MOST)
-        return np.where(shade > 0, brighter, darker)[..., None] * _SHADOW + _HUE * self._colourful * hue
+        shade = np.where(shade > 0, brighter, darker)[..., None]
+        return shade + self._colourful * (shade * (_SHADOW - 1) + _HUE * hue)
 
 
 def _blended(donors: Sequence[Fitted], weights: Vector) -> tuple[Pixels, Pixels]:

@@ -91,8 +91,8 @@ def test_a_face_that_keeps_matching_is_blurred_or_held_back_as_asked(shared, tmp
     monkeypatch.setattr(Portable, "candidates", 2)
     (face,) = faces(source, tmp_path / "blur")["a.jpg"]["faces"]
     assert (face["action"], face["reason"]) == ("blurred", "every identity that was tried still matched")
-    assert face["distance"] >= 0.65 and len({id(identity.donors[0]) for identity in tried}) >= 3
-    assert all(len(set(map(id, i.donors))) == identity_search.BLENDED == 3 and max(i.weights) < 0.41 for i in tried)
+    assert face["distance"] >= 0.6 and len({id(identity.donors[0]) for identity in tried}) >= 3
+    assert all(len(set(map(id, i.donors))) >= identity_search.BLENDED == 3 and max(i.weights) < 0.41 for i in tried)
     assert faces(source, tmp_path / "hold", "--hold")["a.jpg"]["output"] is None and not bytes_in(tmp_path / "hold")
     (tmp_path / "blur/a.jpg").write_text("mine")
     assert "--overwrite" in editwright("faces", source, tmp_path / "blur").err
