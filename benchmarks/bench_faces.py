@@ -8,13 +8,15 @@ import argparse
 import io
 import json
 import os
-import resource
 import subprocess
 import sys
 import tarfile
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from queue import Queue
+from typing import Any
 
 import numpy as np
 from face_judges import Attributes, MobileFaceNet, Mouth
@@ -30,17 +32,29 @@ from editwright.core.boxes import overlap
 from editwright.core.images import load_image
 
 RELEASE = "503d626"
+START = "import runpy; runpy.run_module('editwright', run_name='__main__')"
+# Two points on the trade-off between looks and privacy, which the product does not offer.
+STRICTER = "from editwright.anonymize.backends.portable import backend; backend.Portable.margin = 0.8; "
+GENTLER = """
+from editwright.anonymize.backends.portable import backend, fitting
+backend.Portable.margin = 0.6
+fitting._BY_FLOW /= 2
+fitting._BY_LANDMARKS /= 2
+"""
 FACES = 50
 TILE = 336  # pixels, on a sheet of six pairs
 
 parser = argparse.ArgumentParser()
 parser.add_argument("--portraits", type=Path, help="a folder with a folder of photos for each person")
-parser.add_argument("--donors", type=Path, help="a further folder of donors to try")
-parser.add_argument("--only", nargs="+", help=f"out of donors, more-donors, invented and {RELEASE}")
+parser.add_argument("--donors", type=Path, help="a further folder of donors, which also serves the trade-off")
+parser.add_argument("--only", nargs="+", help=f"out of {RELEASE}, donors, invented, more-donors, stricter and gentler")
 arguments = parser.parse_args()
 
 backend = load_backend("portable")
 recogniser, attributes, mouth = MobileFaceNet(), Attributes(), Mouth()
+free_cores: Queue[int] = Queue()
+for number in os.sched_getaffinity(0):
+    free_cores.put(number)
 scratch = Path(tempfile.mkdtemp(prefix="editwright-faces-"))
 
 
@@ -62,6 +76,16 @@ class Treated:
     image: Pixels
     face: Face
     swapped: bool
+    taken_for: tuple[Path, int]  # which person of which run
+
+
+@dataclass(frozen=True)
+class Method:
+    """A version of Editwright and its donors."""
+
+    package: Path
+    donors: Path | None
+    setup: str = ""  # Python that runs before the command
 
 
 def read(path: Path) -> Original:
@@ -76,28 +100,33 @@ def read(path: Path) -> Original:
     return Original(path.parent.name, image, face, recogniser(image, face))
 
 
-def treat(batch: list[Original], package: Path, donors: Path | None, folder: Path) -> tuple[list[Treated], float, int]:
-    """The results, the CPU's seconds for the whole command, and how many faces were taken for another's person."""
+def run(batch: list[Original], method: Method, folder: Path) -> tuple[dict[str, Any], float]:
+    """The command's report, and the seconds of CPU that the whole command took."""
     (folder / "in").mkdir(parents=True)
     for original in batch:
         Image.fromarray(original.image).save(folder / f"in/{original.person}.jpg", quality=95)
-    command = [sys.executable, "-P", "-m", "editwright", "faces", folder / "in", folder / "out", "--json"]
-    command += ["--backend", "portable", *(["--donors", donors] if donors else [])]
+    core = free_cores.get()
     # On one core, since threads that share a core's units count their seconds twice.
-    command = ["taskset", "--cpu-list", str(max(os.sched_getaffinity(0))), *command]
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    done = subprocess.run(command, env=os.environ | {"PYTHONPATH": str(package)}, stdout=subprocess.PIPE, check=True)
-    seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
-    reports = {report["path"]: report for report in json.loads(done.stdout)["images"]}
-    results, people = [], set()
+    command = ["taskset", "--cpu-list", str(core), sys.executable, "-P", "-c", method.setup + START, "faces"]
+    command += [folder / "in", folder / "out", "--json", "--backend", "portable"]
+    command += ["--donors", method.donors] if method.donors else []
+    process = subprocess.Popen(command, env=os.environ | {"PYTHONPATH": str(method.package)}, stdout=subprocess.PIPE)
+    output = process.stdout.read()
+    _, _, usage = os.wait4(process.pid, 0)
+    free_cores.put(core)
+    return json.loads(output), usage.ru_utime + usage.ru_stime
+
+
+def results_of(batch: list[Original], report: dict[str, Any], folder: Path) -> list[Treated]:
+    reports = {image["path"]: image for image in report["images"]}
+    results = []
     for original in batch:
-        report = reports[f"{original.person}.jpg"]
-        found = max(report["faces"], key=lambda face: overlap(face["box"], original.face.box))
-        image = np.array(load_image(folder / "out" / report["output"]))
+        written = reports[f"{original.person}.jpg"]
+        found = max(written["faces"], key=lambda face: overlap(face["box"], original.face.box))
+        image = np.array(load_image(folder / "out" / written["output"]))
         face = look_again(backend, image, original.face) or original.face
-        results.append(Treated(original, image, face, found["action"] == "swapped"))
-        people.add(found["person"])
-    return results, seconds, len(batch) - len(people)
+        results.append(Treated(original, image, face, found["action"] == "swapped", (folder, found["person"])))
+    return results
 
 
 def report_privacy(swapped: list[Treated]) -> None:
@@ -162,24 +191,32 @@ who = np.array([original.person for original in originals])
 gallery = np.array([original.embedding for original in originals])
 threshold = float(np.quantile((gallery @ gallery.T)[who[:, None] != who], 0.99))
 print(f"{len(people)} people in {len(originals)} photos. 1% of different people match at a cosine of {threshold:.3f}.")
-runs = min(max(FACES // len(people), 1), *map(len, people))
-batches = [[photos[(run + number) % len(photos)] for number, photos in enumerate(people)] for run in range(runs)]
+count = min(max(FACES // len(people), 1), *map(len, people))
+batches = [[photos[(turn + number) % len(photos)] for number, photos in enumerate(people)] for turn in range(count)]
 
 now = this_package()
-methods = {"donors": (now, corpus("donors")), "invented": (now, None), RELEASE: (released_package(), corpus("donors"))}
+methods = {
+    RELEASE: Method(released_package(), corpus("donors")),
+    "donors": Method(now, corpus("donors")),
+    "invented": Method(now, None),
+}
 if arguments.donors:
-    methods["more-donors"] = now, arguments.donors
+    for name, setup in {"more-donors": "", "stricter": STRICTER, "gentler": GENTLER}.items():
+        methods[name] = Method(now, arguments.donors, setup)
+folders = {name: [scratch / name / str(turn) for turn in range(count)] for name in arguments.only or methods}
 took = {}
-for name in arguments.only or methods:
-    done = [treat(batch, *methods[name], scratch / name / str(run)) for run, batch in enumerate(batches)]
-    results = [result for batch, _, _ in done for result in batch]
-    swapped = [result for result in results if result.swapped]
-    took[name] = sum(seconds for _, seconds, _ in done) / len(results)
-    print(f"{name}: {len(swapped)} of {len(results)} swapped, in {took[name]:.2f} s of CPU for each")
-    print(f"  taken for another person: {sum(merged for _, _, merged in done)}")
-    report_privacy(swapped)
-    report_looks(swapped)
-    write_sheets(results, scratch / name)
+with ThreadPoolExecutor(free_cores.qsize()) as pool:
+    runs = {name: pool.map(run, batches, [methods[name]] * count, folders[name]) for name in folders}
+    for name in sorted(runs, key=lambda name: name == RELEASE):
+        reports, seconds = zip(*runs[name], strict=True)
+        results = [result for found in map(results_of, batches, reports, folders[name]) for result in found]
+        swapped = [result for result in results if result.swapped]
+        took[name] = sum(seconds) / len(results)
+        print(f"{name}: {len(swapped)} of {len(results)} swapped, in {took[name]:.2f} s of CPU for each")
+        print(f"  taken for another person: {len(results) - len({result.taken_for for result in results})}")
+        report_privacy(swapped)
+        report_looks(swapped)
+        write_sheets(results, scratch / name)
 if RELEASE in took:
-    for name, seconds in took.items():
-        print(f"{name}: {seconds / took[RELEASE]:.2f} of {RELEASE}'s time")
+    for name, each in took.items():
+        print(f"{name}: {each / took[RELEASE]:.2f} of {RELEASE}'s time")

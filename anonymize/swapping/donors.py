@@ -44,9 +44,15 @@ class Donors:
             return kind**2 + float(((portrait.donor.traits - traits) ** 2).sum()) + portrait.donor.flaw**2
 
         count = int(np.clip(len(self._portraits) // 4, _FEWEST, _MOST))
-        ranked = sorted(self._portraits, key=misfit)[: round(count * 1.3 * 3**width)]
-        chosen = sorted(random.permutation(len(ranked))[: count + 2 * width])
-        return [ranked[index].donor for index in chosen]
+        suited = sorted(self._portraits, key=misfit)[: round(1.5 * count * 3**width)]
+        drawn = [suited[index] for index in random.permutation(len(suited))[: round(count * (1.25 + width))]]
+        drawn.sort(key=lambda portrait: -self._difference_in_person(portrait.embedding, embedding, width))
+        return [portrait.donor for portrait in drawn[:count]]
+
+    def _difference_in_person(self, first: Vector, second: Vector, width: int) -> float:
+        """At first, a difference in kind counts against a donor."""
+        distance = float(np.linalg.norm(first - second))
+        return distance - self.difference_in_kind(first, second) if width == 0 else distance
 
 
 def _kinds(portraits: Sequence[Portrait]) -> Vector:

@@ -10,10 +10,9 @@ from ..detection.faces import Patch, Vector
 from .donors import BLENDED, Donors
 
 _EXPLORED = 4  # tries at random, before the regression guides them
-_SPARE = 0.02  # beyond the gate, since the whole image's bytes measure a little differently
-_AMPLE = 0.1  # More headroom than this earns nothing, since it is won by caricature.
-_PER_DRIFT = 0.6
-_GENTLER = 0.85
+_SPARE = 0.025  # beyond the gate, since the whole image's bytes measure a little differently
+_AMPLE = 0.14  # More headroom than this earns nothing, since it is won by caricature.
+_PER_DRIFT = 0.5
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,7 @@ class _Round:
     strengths: tuple[float, ...]
 
 
-_ROUNDS = (_Round(0, 6, (1.0, 1.12)), _Round(1, 4, (1.0, 1.15)), _Round(2, BLENDED, (1.1, 1.3, 1.55)))
+_ROUNDS = (_Round(0, 6, (1.05, 1.2)), _Round(1, 5, (1.1, 1.25)), _Round(2, BLENDED, (1.15, 1.35, 1.55)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,9 +65,6 @@ def search_identity(
     failed = []
     for turn in _ROUNDS[min(attempt, len(_ROUNDS) - 1) :]:
         trial = search.best_blend(turn)
-        if trial.headroom > _AMPLE:
-            gentler = search.tried(replace(trial.identity, strength=_GENTLER * trial.identity.strength))
-            return (gentler if gentler.headroom > _AMPLE else trial).identity
         for strength in turn.strengths[1:]:
             if trial.headroom < wanted:
                 failed.append(trial)

@@ -25,7 +25,7 @@ class Portable:
     name = "portable"
     match = 0.6  # dlib's own threshold
     same = 0.52
-    margin = 0.7  # from what MobileFaceNet matches at each distance; see docs/measurements.md
+    margin = 0.72  # from what MobileFaceNet matches at each distance; see docs/measurements.md
     candidates = 10
 
     def __init__(self, folder: Path) -> None:

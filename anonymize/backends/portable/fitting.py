@@ -14,7 +14,7 @@ from .zones import Zones
 _BY_FLOW = 3.3
 _BY_LANDMARKS = 2.4
 # How much of the flow aligns the donor's shading. The rest shows as its own features. Brows are aligned in full.
-_ALIGNED = 0.3
+_ALIGNED = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,7 @@ def fitted(atlas: Atlas, zones: Zones, own: Appearance, donor: Appearance, uncov
     flow = blur(own.flow_to(donor) * seen[..., None], 0.03 * UNIT)
     # What a donor with another expression has around the mouth is not a matter of identity.
     unlike = float(ramp(np.linalg.norm(smile_of(atlas, donor) - smile_of(atlas, own)), 0.7, 2.0))
-    comparable = 1 - 0.6 * unlike * zones.smile
+    comparable = 1 - 0.5 * unlike * zones.smile
     moves = (_BY_FLOW * flow / UNIT + _BY_LANDMARKS * (donor.shape - own.shape)) * comparable[..., None]
     aligning = flow * (_ALIGNED + (1 - _ALIGNED) * zones.brows[..., None])
     return Fitted(pulled(donor.shading, aligning), pulled(donor.clear, aligning) * comparable, symmetric_moves(moves))
