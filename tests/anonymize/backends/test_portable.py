@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from editwright.anonymize.backends.loading import load_backend
+from editwright.anonymize.backends.portable.atlas import from_log
 from editwright.anonymize.backends.portable.backend import Portable
 from editwright.anonymize.detection.faces import Face, Patch
 from editwright.anonymize.detection.search import find_faces
@@ -85,7 +86,7 @@ def test_a_face_that_keeps_matching_is_blurred_or_held_back_as_asked(shared, tmp
 
     def no_change(canvas, identity):
         tried.append(identity)
-        return canvas._patch.pixels, np.ones(canvas._patch.pixels.shape[:2])
+        return from_log(canvas._colour), np.ones(canvas._colour.shape[:2])
 
     monkeypatch.setattr("editwright.anonymize.backends.portable.canvas.MeshCanvas.wear", no_change)
     monkeypatch.setattr(Portable, "candidates", 2)
