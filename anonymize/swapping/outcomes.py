@@ -5,6 +5,7 @@ from typing import Literal
 from ...core.samples.records import Record
 
 NO_REPLY = "the editor gave no reply"
+STILL_MATCHED = "every identity that was tried still matched"
 
 
 class FaceResult(Record):

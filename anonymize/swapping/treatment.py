@@ -18,7 +18,7 @@ from .blur import blur_face
 from .donors import Donors
 from .gate import Finding, Gate
 from .identity_search import Probe, search_identity
-from .outcomes import FaceResult, Outcome
+from .outcomes import STILL_MATCHED, FaceResult, Outcome
 
 Fallback = Literal["blur", "hold"]
 
@@ -197,7 +197,7 @@ class _Treatment:
             if face_index in self._blurred:
                 self._flat.add(face_index)
             elif person.searches >= _SEARCHES:
-                self._blurred[face_index] = "every identity that was tried still matched"
+                self._blurred[face_index] = STILL_MATCHED
             else:
                 person.identity = None
                 person.hard.insert(0, face_index)

@@ -16,7 +16,7 @@ from ..detection.detections import photo_of
 from ..detection.photos import Photo
 from ..finishing.finisher import Finisher
 from .gate import Gate
-from .outcomes import Outcome, Version, outputs_of
+from .outcomes import STILL_MATCHED, Outcome, Version, outputs_of
 from .store import store_outcomes, store_versions, stored_outcomes, stored_versions, treatment_key
 from .treatment import Swapper
 
@@ -67,7 +67,8 @@ class SampleVersions:
         for draw in range(_DRAWS):
             version = self._plain(draw)
             if outputs_of(version) and outputs_of(version) in map(outputs_of, drawn):
-                if any(outcome.swapped for earlier in drawn for outcome in earlier):
+                faces = [face for earlier in drawn for outcome in earlier for face in outcome.faces]
+                if any(face.action == "swapped" or face.reason == STILL_MATCHED for face in faces):
                     continue
                 break  # No face can be swapped, so every draw is the same.
             drawn.append(version)
