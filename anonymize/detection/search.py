@@ -9,20 +9,28 @@ from ...core.boxes import overlap
 from ..backends.interface import Backend
 from .faces import Face, Patch, Pixels
 
-_TILE = 1280
+_TILE = 1408
 _TILE_OVERLAP = 256
 _SCALE_STEP = 2.5
 _SMALLEST_VIEW = 128
 _ENLARGE_UP_TO = 1400
 _CHECK_SIDE = 192
 _SMALLEST_FACE = 8  # pixels
+_CHANGED = 0.85  # face sizes from its centre, within which a swap or a blur stays
+_AGAIN_AT = 192  # pixels. A treated face is searched at no more than this size, which shows a tenth of it too.
 _SURE = 0.75  # a detection this strong needs no second opinion
 _LIKELY = 0.5
 
 
-def find_faces(backend: Backend, image: Pixels) -> list[Face]:
-    """Every face in an image, of any size and any way up, from left to right."""
-    candidates = [face for view in _views(image) for face in _in_view(backend, *view)]
+def find_faces(backend: Backend, image: Pixels, around: Sequence[Face] = ()) -> list[Face]:
+    """Every face in an image, or in its part `around` some faces, of any size and any way up, from left to right."""
+    left, top, right, bottom = _part(image, around)
+    scale = float(np.clip(_ENLARGE_UP_TO / max(image.shape[:2]), 1, 2))
+    if around:
+        scale = min(scale, _AGAIN_AT / max(min(face.size for face in around), 1))
+    back = np.array([[1, 0, left], [0, 1, top]])
+    views = _views(image[top:bottom, left:right], scale)
+    candidates = [face.moved(back) for view in views for face in _in_view(backend, *view)]
     confirmed: list[Face] = []
     for group in _groups(candidates):
         face = _confirmed(backend, image, group)
@@ -41,10 +49,18 @@ def look_again(backend: Backend, image: Pixels, face: Face) -> Face | None:
     return best.moved(cv2.invertAffineTransform(patch.matrix))
 
 
-def _views(image: Pixels) -> Iterator[tuple[Pixels, float, int, int]]:
-    """Tiles at each scale, with the scale and their offset. The padding reveals frame-filling faces."""
-    longest = max(image.shape[:2])
-    scale = float(np.clip(_ENLARGE_UP_TO / longest, 1, 2))
+def _part(image: Pixels, faces: Sequence[Face]) -> list[int]:
+    """The box that holds all that a treatment of these faces may change. With none, the whole image."""
+    size = np.array(image.shape[1::-1])
+    if not faces:
+        return [0, 0, *size.tolist()]
+    start = np.clip(np.min([face.centre - _CHANGED * face.size for face in faces], axis=0), 0, size - 1).astype(int)
+    end = np.clip(np.max([face.centre + _CHANGED * face.size for face in faces], axis=0), start + 1, size).astype(int)
+    return [*start.tolist(), *end.tolist()]
+
+
+def _views(image: Pixels, scale: float) -> Iterator[tuple[Pixels, float, int, int]]:
+    """Tiles from this scale down, each with its scale and offset. The padding reveals frame-filling faces."""
     while True:
         size = max(1, round(image.shape[1] * scale)), max(1, round(image.shape[0] * scale))
         scaled = cv2.resize(image, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)

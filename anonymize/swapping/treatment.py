@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -18,7 +18,7 @@ from .blur import blur_face
 from .donors import Donors
 from .gate import Finding, Gate
 from .identity_search import Probe, search_identity
-from .outcomes import FaceResult, Outcome
+from .outcomes import STILL_MATCHED, FaceResult, Outcome
 
 Fallback = Literal["blur", "hold"]
 
@@ -74,7 +74,9 @@ class _Treatment:
         self._gate = gate
         self._seed = seed
         self._store = store
-        self._people = [_Person(faces) for faces in persons(photos, self._backend.match)]
+        # A search reads the same few photos again and again, and a whole folder would not fit in memory.
+        self._original = lru_cache(_PROBES + 1)(lambda index: photos[index].load())
+        self._people = [_Person(faces) for faces in persons(photos, self._backend.same)]
         self._person_of = {face: number for number, person in enumerate(self._people) for face in person.faces}
         self._blurred: dict[FaceIndex, str] = {}  # each with the reason
         self._flat: set[FaceIndex] = set()  # those for which a blur was not enough
@@ -103,7 +105,7 @@ class _Treatment:
     def _render(self, index: int) -> tuple[Outcome, list[Finding]]:
         """Make and inspect one photo. A face that shows only now is added to it, for the next pass."""
         photo = self._photos[index]
-        original = photo.load()
+        original = self._original(index)
         data = encode(Image.fromarray(self._composed(index, original)), lossless=photo.lossless)
         findings, new = self._gate.inspect(photo, data) if photo.faces else ([], [])
         faces = []
@@ -117,6 +119,7 @@ class _Treatment:
                     person=self._person_of[index, number],
                     distance=round(finding.distance, 3),
                     detected=finding.detected,
+                    blank=self._is_blank((index, number), finding),
                     original=detection.embedding.tolist(),
                     embeddings=finding.embeddings.tolist(),
                 )
@@ -164,7 +167,7 @@ class _Treatment:
             if (index, number) in self._blurred or len(probes) == _PROBES:
                 continue
             detection = self._photos[index].faces[number]
-            patch = small_patch(self._photos[index].load(), detection.face)
+            patch = small_patch(self._original(index), detection.face)
             canvas = self._canvas((index, number), patch)
             if canvas:
                 probes.append(Probe(patch, canvas, detection.embedding, self._gate.others(detection.embedding)))
@@ -177,8 +180,14 @@ class _Treatment:
             person.searches += 1
 
     def _fails(self, face_index: FaceIndex, finding: Finding) -> bool:
-        # One flat colour holds nothing of a face, though its embedding may be near a tiny, featureless one's.
-        return not finding.passed and (face_index not in self._flat or finding.detected)
+        if face_index not in self._blurred:
+            return not finding.passed
+        # A blur needs no margin, which allows for what other recognisers see in a swapped face.
+        return finding.matches and not self._is_blank(face_index, finding)
+
+    def _is_blank(self, face_index: FaceIndex, finding: Finding) -> bool:
+        """One flat colour holds nothing of a face, though its embedding may be near a tiny, featureless one's."""
+        return face_index in self._blurred and (finding.blank or (face_index in self._flat and finding.within_blur))
 
     def _escalate(self, failed: Sequence[FaceIndex]) -> set[int]:
         """Try harder on faces that failed: another identity, a blur, then one colour. Returns the photos to redo."""
@@ -188,7 +197,7 @@ class _Treatment:
             if face_index in self._blurred:
                 self._flat.add(face_index)
             elif person.searches >= _SEARCHES:
-                self._blurred[face_index] = "every identity that was tried still matched"
+                self._blurred[face_index] = STILL_MATCHED
             else:
                 person.identity = None
                 person.hard.insert(0, face_index)

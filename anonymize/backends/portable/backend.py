@@ -1,9 +1,7 @@
 """CenterFace to find, MediaPipe's mesh to swap, and dlib to recognise."""
 
 from pathlib import Path
-from typing import Any
 
-import dlib
 import numpy as np
 
 from ....core.boxes import overlap
@@ -13,10 +11,11 @@ from .atlas import Atlas
 from .canvas import MeshCanvas
 from .detector import Detector
 from .mesh import Fit, Mesh
-from .painted import paint_texture
-from .proportions import changes
+from .painted import painted_face
+from .recogniser import Recogniser
+from .reshaping import Limits
+from .zones import Zones
 
-_dlib: Any = dlib
 _MOST_TURNED = 52.0  # degrees; the mesh takes a full profile for about 55
 
 
@@ -25,16 +24,19 @@ class Portable:
 
     name = "portable"
     match = 0.6  # dlib's own threshold
-    margin = 0.65
-    candidates = 32
+    same = 0.52
+    margin = 0.72  # from what MobileFaceNet matches at each distance; see docs/measurements.md
+    candidates = 10
 
     def __init__(self, folder: Path) -> None:
         self._detector = Detector(folder / "centerface.onnx")
         self.mesh = Mesh(folder / "face_landmark.tflite")
         self._atlas = Atlas(self.mesh.mean)
-        self._changes = changes(self.mesh.mean)
-        self._corners = _dlib.shape_predictor(str(folder / "shape_predictor_5_face_landmarks.dat"))
-        self._recogniser = _dlib.face_recognition_model_v1(str(folder / "dlib_face_recognition_resnet_model_v1.dat"))
+        self._zones = Zones(self._atlas)
+        self._limits = Limits(self._atlas)
+        self.recogniser = Recogniser(
+            folder / "shape_predictor_5_face_landmarks.dat", folder / "dlib_face_recognition_resnet_model_v1.dat"
+        )
 
     def detect(self, pixels: Pixels) -> list[Face]:
         return self._detector(pixels)
@@ -43,21 +45,15 @@ class Portable:
         return _fits_the_face(self.mesh.fit(patch), patch)
 
     def embed(self, patch: Patch) -> Vector:
-        # dlib's own boxes are square, and begin at the brows.
-        x, y = patch.face.centre + np.array([0, 0.08 * patch.face.size])
-        half = 0.42 * patch.face.size
-        pixels = np.ascontiguousarray(patch.pixels, dtype=np.uint8)
-        box = _dlib.rectangle(round(x - half), round(y - half), round(x + half), round(y + half))
-        corners = self._corners(pixels, box)
-        return np.array(self._recogniser.compute_face_descriptor(pixels, corners), dtype=np.float32)
+        return self.recogniser(patch)
 
     def canvas(self, patch: Patch) -> MeshCanvas | None:
         fit = self.mesh.fit(patch)
         usable = _fits_the_face(fit, patch) and fit.turn <= _MOST_TURNED
-        return MeshCanvas(patch, fit, self.mesh, self._atlas, self._changes) if usable else None
+        return MeshCanvas(patch, fit, self._atlas, self._zones, self._limits) if usable else None
 
     def invent(self, random: np.random.Generator) -> Donor:
-        return Donor(np.empty(0), paint_texture(self._atlas, random))
+        return Donor(np.empty(0), painted_face(self._atlas, random).packed())
 
 
 def _fits_the_face(fit: Fit, patch: Patch) -> bool:

@@ -1,16 +1,20 @@
-"""Changes to a face's proportions that leave its pose and expression alone."""
+"""The proportions of a painted donor."""
 
 import numpy as np
 
 from ...detection.faces import Vector, ramp
-from .mesh import BROWS, CHEEKS, CHIN, EYES, JAW, LIPS, NOSE_BASE, NOSE_WINGS
+from .mesh import BROWS, CHEEKS, CHIN, EYES, JAW, LIPS, NOSE_BASE
 
-# At 1.5 a recogniser does worse still, but faces begin to look like caricatures.
-_STRENGTH = 1.2
+_SPREAD = 0.8  # in units of change. A blend of several evens much of it out.
 
 
-def changes(mean: Vector) -> Vector:
-    """For each feature, how its largest change moves each landmark of the mean face, in eye distances."""
+def random_shape(mean: Vector, random: np.random.Generator) -> Vector:
+    changes = _changes(mean)
+    return mean + np.tensordot(random.normal(0, _SPREAD, len(changes)), changes, 1)
+
+
+def _changes(mean: Vector) -> Vector:
+    """For each feature, how one unit of change moves each landmark of the mean face, in eye distances."""
     x, y = mean[:, 0], mean[:, 1]
     side = np.tanh(x * 6)  # -1 on the left of the face, and 1 on the right
     still = np.zeros(len(mean))
@@ -41,10 +45,4 @@ def changes(mean: Vector) -> Vector:
         (0.045 * side * outer * np.exp(-(((y - mean[CHEEKS[0], 1]) / 0.5) ** 2)), still),  # cheek width
         (still, 0.075 * ramp(y, mouth[1] + 0.15, mean[CHIN, 1])),  # chin length
     ]
-    return _STRENGTH * np.array([np.column_stack([across, down, still]) for across, down in moves])
-
-
-def shape_of(frontal: Vector) -> Vector:
-    """Width of the cheeks, the jaw and the nose, and the length of the nose, in eye distances."""
-    widths = [np.ptp(frontal[pair, 0]) for pair in (CHEEKS, JAW, NOSE_WINGS)]
-    return np.array([*widths, frontal[NOSE_BASE, 1] - frontal[EYES[0] + EYES[1], 1].mean()])
+    return np.array([np.column_stack([across, down, still]) for across, down in moves])
