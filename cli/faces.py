@@ -17,7 +17,6 @@ from .options import (
 from .printing import (
     as_notice,
     fields_of,
-    recorded_line,
     round_lines,
     show,
     table,
@@ -34,6 +33,9 @@ app.add_typer(models, name="models")
 
 
 BackendName = Literal["insightface", "portable"]
+
+_AS_CHECKED = {"fix": "to be treated again", "choose": "with an identity chosen"}  # A checker types neither word.
+_FACELESS_NAMED = 5
 
 
 @app.command()
@@ -151,7 +153,8 @@ def anonymized_lines(result: "Anonymized") -> Iterator[str]:
 
 def _checked_lines(result: "FacesChecked") -> Iterator[str]:
     if result.recorded:
-        yield recorded_line(result.recorded)
+        said = [f"{number:,} {_AS_CHECKED.get(verdict, verdict)}" for verdict, number in result.recorded.items()]
+        yield f"Recorded: {', '.join(said)}."
     yield from anonymized_lines(result)
     if result.sheet:
         yield f"Look at {result.audit}, fill in `verdict` in {result.sheet}, and run `make stage-5` again."
@@ -181,6 +184,9 @@ def _folder_lines(result: "TreatedFolder", target: Path, audit: Path | None) -> 
 
         yield from (f"  {line}" for line in table(result.figures.rows(), 2))
         yield CAVEAT
-    faceless = sum(not image.faces for image in written)
+    faceless = [image.path for image in written if not image.faces]
+    if faceless:
+        more = ", …" if len(faceless) > _FACELESS_NAMED else "."
+        yield f"No face was found in {count(len(faceless), 'image')}: {', '.join(faceless[:_FACELESS_NAMED])}{more}"
     where = f"See {audit}." if audit else "--audit FILE shows before and after, and figures."
-    yield f"No face was found in {faceless:,} of them. A detector can miss faces, so look before you share. {where}"
+    yield f"A detector can miss faces, so look before you share. {where}"

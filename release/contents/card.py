@@ -10,6 +10,7 @@ import yaml
 
 from ...core.formats.tables import csv_text
 from ...core.formats.templates import as_markdown_text, render
+from ...core.formats.words import count
 from ...core.project.quality import Agreement
 from ...core.samples.protocols import Protocols
 from .manifest import Manifest
@@ -64,6 +65,7 @@ def card(
         counts=counts,
         total=len(rows),
         text=as_markdown_text,
+        counted=count,
     )
     return f"---\n{yaml.safe_dump(header, sort_keys=False, allow_unicode=True)}---\n\n{body}"
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ...core.formats.words import verdict_word
+from ...core.reviews.faces import FACES
 from ...core.samples.checklist_lines import to_line
 from ...core.samples.records import Declaration
 
@@ -58,7 +59,7 @@ def _sample_lines(sample: "SampleHistory") -> Iterator[str]:
         yield from (f"    {language}: {text}" for language, text in revision.content.instructions.items())
         yield from (f"    {to_line(question)}" for question in revision.content.checklist)
     for decision in sample.decisions:
-        verdict = verdict_word(decision.verdict)
+        verdict = decision.verdict if decision.round == FACES else verdict_word(decision.verdict)
         said = f"  round {decision.round}, {decision.reviewer} on {decision.subject[:20]}: {verdict}"
         yield _with_reason(said, decision.reason)
     if sample.gates:
