@@ -31,10 +31,15 @@ class Finding:
 class Gate:
     """Checks that a treated face no longer matches its original, nor any other photo of that person."""
 
-    def __init__(self, backend: Backend, gallery: Sequence[Vector]) -> None:
+    def __init__(self, backend: Backend, gallery: Sequence[Vector], shown: Sequence[Vector] = ()) -> None:
         """`gallery` holds the embeddings of all original faces in the project."""
         self._backend = backend
         self._gallery = np.array(gallery)
+        self.shown = shown
+
+    def after(self, shown: Sequence[Vector]) -> "Gate":
+        """The same gate, for a search that should not come back to new faces that a checker has seen."""
+        return Gate(self._backend, list(self._gallery), shown)
 
     def others(self, original: Vector) -> Vector:
         """The faces that may be the same person."""

@@ -13,6 +13,8 @@ _EXPLORED = 4  # tries at random, before the regression guides them
 _SPARE = 0.025  # beyond the gate, since the whole image's bytes measure a little differently
 _AMPLE = 0.14  # More headroom than this earns nothing, since it is won by caricature.
 _PER_DRIFT = 0.5
+_PER_NOVELTY = 0.8
+_NOVEL = 0.6  # as a share of the distance at which two faces are other people
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Probe:
     canvas: Canvas
     original: Vector
     others: Vector  # embeddings of the person's other photos
+    shown: Sequence[Vector] = ()  # and of new faces that a checker has seen
 
     def wearing(self, backend: Backend, identity: Identity) -> Vector:
         pixels, _ = self.canvas.wear(identity)
@@ -48,6 +51,7 @@ class _Trial:
     identity: Identity
     headroom: float
     drift: float  # towards another age, sex or descent
+    novelty: float  # from the faces that were shown, up to where they are other people
 
 
 def headroom(backend: Backend, embedding: Vector, original: Vector, others: Vector) -> float:
@@ -65,6 +69,9 @@ def search_identity(
     failed = []
     for turn in _ROUNDS[min(attempt, len(_ROUNDS) - 1) :]:
         trial = search.best_blend(turn)
+        if trial.novelty < _NOVEL * backend.same and turn is not _ROUNDS[-1]:
+            failed.append(trial)
+            continue
         for strength in turn.strengths[1:]:
             if trial.headroom < wanted:
                 failed.append(trial)
@@ -85,19 +92,20 @@ class _Search:
     random: np.random.Generator
 
     def tried(self, identity: Identity) -> _Trial:
-        headrooms, drifts = [], []
+        headrooms, drifts, novelty = [], [], [self.backend.same]
         for probe in self.probes:
             embedding = probe.wearing(self.backend, identity)
             headrooms.append(headroom(self.backend, embedding, probe.original, probe.others))
             drifts.append(self.donors.difference_in_kind(embedding, probe.original))
-        return _Trial(identity, min(headrooms), max(drifts))
+            novelty += [float(np.linalg.norm(embedding - shown)) for shown in probe.shown]
+        return _Trial(identity, min(headrooms), max(drifts), min(novelty))
 
     def best_blend(self, turn: _Round) -> _Trial:
         """Merit is roughly linear in the donors' weights, so a regression on earlier tries guides each next one."""
         traits = np.mean([probe.canvas.traits for probe in self.probes], axis=0)
         embedding = np.mean([probe.original for probe in self.probes], axis=0)
         choice = self.donors.near(traits, embedding, turn.width, self.random)
-        tries = self.backend.candidates
+        tries = self.backend.candidates * (2 if self.probes[0].shown else 1)
         trials, rows, merits = [], [], []
         for number in range(tries):
             promise = self.random.normal(size=len(choice))
@@ -110,7 +118,8 @@ class _Search:
             trial = self.tried(Identity(donors, weights / weights.sum(), turn.strengths[0]))
             trials.append(trial)
             rows.append(np.isin(np.arange(len(choice)), chosen).astype(float))
-            merits.append(min(trial.headroom, _AMPLE) - _PER_DRIFT * trial.drift / (1 + turn.width) ** 2)
+            looks = _PER_NOVELTY * trial.novelty - _PER_DRIFT * trial.drift / (1 + turn.width) ** 2
+            merits.append(min(trial.headroom, _AMPLE) + looks)
         return trials[int(np.argmax(merits))]
 
 

@@ -14,7 +14,7 @@ from ...core.images import encode
 from ..backends.interface import Backend, Canvas, Identity
 from ..detection.faces import Patch, Pixels
 from ..detection.photos import FaceIndex, Photo, embed_faces, persons, small_patch
-from .blur import blur_face
+from .blur import blur_face, covers
 from .donors import Donors
 from .gate import Finding, Gate
 from .identity_search import Probe, search_identity
@@ -26,6 +26,7 @@ _SMALLEST_SWAP = 20  # pixels
 _SEARCHES = 3
 _PROBES = 3
 _PASSES = 8
+_EYE_FROM_FRAME = 0.12  # face sizes
 
 
 @dataclass
@@ -155,6 +156,8 @@ class _Treatment:
             self._blurred[face_index] = "a person boxed it, and the detector finds nothing new there"
         elif self._photos[index].faces[number].face.size < _SMALLEST_SWAP:
             self._blurred[face_index] = "it is too small to swap"
+        elif _is_partly_hidden(self._photos[index], number):
+            self._blurred[face_index] = "another face or the frame hides part of it"
         elif canvas := self._backend.canvas(patch):
             return canvas
         else:
@@ -170,7 +173,8 @@ class _Treatment:
             patch = small_patch(self._original(index), detection.face)
             canvas = self._canvas((index, number), patch)
             if canvas:
-                probes.append(Probe(patch, canvas, detection.embedding, self._gate.others(detection.embedding)))
+                others = self._gate.others(detection.embedding)
+                probes.append(Probe(patch, canvas, detection.embedding, others, self._gate.shown))
         if probes:
             index, number = person.faces[0]
             random = np.random.default_rng(
@@ -211,3 +215,13 @@ class _Treatment:
         if reasons and self._swapper.fallback == "hold":
             return Outcome(output=None, faces=outcome.faces, reason=f"a face could not be swapped: {reasons[0]}")
         return outcome
+
+
+def _is_partly_hidden(photo: Photo, number: int) -> bool:
+    """Landmarks are guessed where they cannot be seen, and a swap on them melts the face or its neighbour."""
+    face = photo.faces[number].face
+    eyes = face.points[:2]
+    if np.minimum(eyes, photo.size - eyes).min() < _EYE_FROM_FRAME * face.size:
+        return True
+    clearer = [other.face for other in photo.faces if other.face.score > face.score]
+    return any(covers(other, point[None]) for other in clearer for point in face.points)

@@ -42,7 +42,7 @@ def test_only_the_undeclared_face_is_swapped_until_the_declaration_goes(pair_of)
     assert not np.array_equal(pixels_of(row["source_images"][1 - index]["bytes"]), red_square_photo(2))
     assert (row["anonymization"], row["faces"]["swapped"]) == ("swap:insightface", 1)
     assert {credit["url"] for credit in row["attribution"]} == {"https://a.org/photos", ""}
-    assert "none of the changed faces" in (release / "README.md").read_text()
+    assert "none of the swapped faces" in (release / "README.md").read_text()
     assert f"image {index + 1} are declared synthetic" in (curator.root / "reports/faces.html").read_text()
 
     curator.set(sources=[PLAIN, OTHERS])

@@ -2,6 +2,7 @@
 
 import io
 import shutil
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -18,7 +19,7 @@ from editwright.anonymize.swapping import portraits
 from editwright.anonymize.swapping.blur import blur_face
 from editwright.anonymize.swapping.donors import Donors
 from editwright.anonymize.swapping.gate import Gate
-from editwright.anonymize.swapping.treatment import Swapper
+from editwright.anonymize.swapping.treatment import Swapper, _is_partly_hidden
 from editwright.core.images import encode, load_image
 from support.faces import pixels_of, portrait
 
@@ -115,3 +116,32 @@ def test_donors_are_read_once_and_again_if_their_cache_is_broken(shared, tmp_pat
     assert np.array_equal(looks(), first) and len(read) == 3
     next((tmp_path / "cache/donors").iterdir()).write_bytes(b"PK broken")
     assert np.array_equal(looks(), first) and len(read) == 4
+
+
+def treated(image, gate=None, donors=None, seed=0):
+    backend = load_backend("portable")
+    faces = detect(backend, image)
+    gate = gate or Gate(backend, [face.embedding for face in faces])
+    return Swapper(backend, donors, "blur").treat([photo_of(image, faces)], gate, seed, lambda data: "stored")[0]
+
+
+@pytest.mark.real
+def test_a_face_that_the_frame_cuts_through_an_eye_is_blurred(shared):
+    (face,) = treated(np.array(load_image(portrait(shared, 2)))[:, 44:].copy()).faces
+    assert "the frame hides" in face.reason
+
+
+def test_of_two_overlapping_faces_the_less_clear_one_is_hidden():
+    boxes = {0.9: (80, 50, 160, 150), 0.6: (50, 50, 130, 150), 0.5: (165, 50, 245, 150)}
+    faces = [Detection(replace(Face.drawn(box), score=score), at(0)) for score, box in boxes.items()]
+    photo = photo_of(np.zeros((200, 300, 3), np.uint8), faces)
+    assert [_is_partly_hidden(photo, number) for number in range(3)] == [False, True, False]
+
+
+@pytest.mark.real
+def test_a_face_that_a_checker_has_seen_does_not_come_back(shared):
+    image, donors = np.array(load_image(portrait(shared, 3))), shared / "corpus/donors"
+    (first,) = treated(image, donors=donors).swapped
+    gate = Gate(load_backend("portable"), [np.array(first.original)]).after([np.array(first.embeddings[0])])
+    (second,) = treated(image, gate, donors).swapped
+    assert np.linalg.norm(np.subtract(first.embeddings[0], second.embeddings[0])) > 0.3
