@@ -9,12 +9,13 @@ from typing import Literal
 import numpy as np
 from PIL import Image
 
+from ...core.boxes import overlap
 from ...core.formats.hashing import digest
 from ...core.images import encode
 from ..backends.interface import Backend, Canvas, Identity
 from ..detection.faces import Patch, Pixels
 from ..detection.photos import FaceIndex, Photo, embed_faces, persons, small_patch
-from .blur import blur_face, covers
+from .blur import blur_face
 from .donors import Donors
 from .gate import Finding, Gate
 from .identity_search import Probe, search_identity
@@ -26,6 +27,7 @@ _SMALLEST_SWAP = 20  # pixels
 _SEARCHES = 3
 _PROBES = 3
 _PASSES = 8
+_MOST_OVERLAP = 0.2
 _EYE_FROM_FRAME = 0.12  # face sizes
 
 
@@ -224,4 +226,4 @@ def _is_partly_hidden(photo: Photo, number: int) -> bool:
     if np.minimum(eyes, photo.size - eyes).min() < _EYE_FROM_FRAME * face.size:
         return True
     clearer = [other.face for other in photo.faces if other.face.score > face.score]
-    return any(covers(other, point[None]) for other in clearer for point in face.points)
+    return any(overlap(face.box, other.box, of_smaller=True) > _MOST_OVERLAP for other in clearer)
