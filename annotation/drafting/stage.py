@@ -25,6 +25,7 @@ from .lessons import lessons_by_task
 from .template_drafter import draft_from_template
 from .wordings import Wordings
 
+_ORDER = "drafting-order"
 _GIVE_UP_AFTER = 10
 _LONGEST_REASON = 2000  # characters
 
@@ -53,7 +54,13 @@ def draft_due(project: OpenProject, vlm: Vlm, tried: dict[str, Drafting]) -> int
     to_draft = [tasks[sample.task] for sample in due if not sample.by_hand]
     if to_draft and settings.uses_templates:
         _check_templates(to_draft, settings)
-    choosers = choosers_for(project, vlm, statuses, due, recipes)
+    # A run that was cut short goes on in its order, and so asks what it would have asked.
+    cut_short = project.db.fact(_ORDER) or []
+    if set(cut_short).isdisjoint(sample.id for sample in due):
+        cut_short = []
+    turn_of = {id: turn for turn, id in enumerate(dict.fromkeys([*cut_short, *(sample.id for sample in due)]))}
+    due.sort(key=lambda sample: turn_of[sample.id])
+    choosers = choosers_for(project, vlm, statuses, due, recipes, cut_short)
     excluding = policy_of(project) == "exclude"
     declared = {status.sample.id: status.declared_assets for status in statuses}
 
@@ -79,6 +86,7 @@ def draft_due(project: OpenProject, vlm: Vlm, tried: dict[str, Drafting]) -> int
     outcomes = Counter(tried.values())
     postponed = None
     unrated = 0
+    project.db.set_fact(_ORDER, list(turn_of))
     with vlm.each("Drafting", draft, due) as results:
         for sample, result in results:
             if isinstance(result, Postponed):
@@ -96,6 +104,7 @@ def draft_due(project: OpenProject, vlm: Vlm, tried: dict[str, Drafting]) -> int
                     f"Stopped: {settings.vlm.model} gave no valid draft for {unusable} samples ({reason}). "
                     'Use a stronger model, raise `max_tokens`, or set `mode = "templates"` under [draft].'
                 )
+    project.db.set_fact(_ORDER, None)
     if unrated:
         notice(
             f"Warning: the critic gave no valid reply for {count(unrated, 'sample')}, which reviewers are told. "
@@ -107,24 +116,45 @@ def draft_due(project: OpenProject, vlm: Vlm, tried: dict[str, Drafting]) -> int
 
 
 def choosers_for(
-    project: OpenProject, vlm: Vlm, statuses: Sequence[SampleStatus], due: Sequence[Sample], recipes: Mapping[str, str]
+    project: OpenProject,
+    vlm: Vlm,
+    statuses: Sequence[SampleStatus],
+    due: Sequence[Sample],
+    recipes: Mapping[str, str],
+    cut_short: Sequence[str] = (),
 ) -> dict[str, Chooser]:
-    """A chooser for each task with samples due, which knows the instructions that the task has already."""
+    """A chooser for each task with samples due, which knows the instructions that the task has already.
+
+    `cut_short` holds the ids of an unfinished run's samples, which keep their turns.
+    """
     lessons = lessons_by_task(project, statuses)
     due_ids = {sample.id for sample in due}
-    kept = [
-        status.sample
+    kept = {
+        status.sample.id: status.sample
         for status in statuses
         if status.live and status.sample.revision and status.sample.id not in due_ids
-    ]
+    }
+    everyone = {status.sample.id: status.sample for status in statuses} | {sample.id: sample for sample in due}
+    order = [everyone[id] for id in dict.fromkeys([*cut_short, *(sample.id for sample in due)]) if id in everyone]
     choosers = {}
     for id, task in project.tasks().items():
-        samples = [sample for sample in due if sample.task == id]
-        if not samples:
+        if not any(sample.task == id for sample in due):
             continue
-        texts = [project.ledger.current(sample).content.proposal for sample in kept if sample.task == id]
-        texts += filter(None, (chosen(project, sample, recipes[id]) for sample in samples))
-        wordings = Wordings(texts, [sample.id for sample in samples])
+        turns = [sample for sample in order if sample.task == id]
+        choices = {
+            sample.id: choice
+            for sample in turns
+            if (sample.id in kept or sample.id in due_ids) and (choice := chosen(project, sample, recipes[id]))
+        }
+        earlier = [sample for sample in kept.values() if sample.task == id and sample.id not in choices]
+        wordings = Wordings(
+            [project.ledger.current(sample).content.proposal for sample in earlier], [sample.id for sample in turns]
+        )
+        for sample in turns:
+            if sample.id in choices:
+                wordings.add(sample.id, choices[sample.id], known_to_all=not cut_short)
+            if sample.id not in due_ids:
+                wordings.let_pass(sample.id)
         choosers[id] = Chooser(project, vlm, task, recipes[id], lessons.get(id, ()), wordings)
     return choosers
 

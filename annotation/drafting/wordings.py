@@ -3,7 +3,6 @@
 import re
 import threading
 import zlib
-from bisect import bisect_left
 from collections.abc import Generator, Sequence
 from contextlib import contextmanager
 
@@ -51,7 +50,7 @@ class Wordings:
         turn = self._turn_of[sample]
         known = turn // 2 if turn >= _FIRST_TOGETHER else 0
         self._await(known, stop)
-        return self.kept[: bisect_left(self._turns, known)]
+        return [proposal for proposal, added in zip(self.kept, list(self._turns), strict=False) if added < known]
 
     def await_turn(self, sample: str, stop: threading.Event) -> None:
         self._await(self._turn_of[sample], stop)
@@ -68,10 +67,10 @@ class Wordings:
         cosines = np.einsum("ij,j->i", self._rows[: len(self.kept)], _vector(text))
         return (float(cosines.max()), self.kept[cosines.argmax()].instruction) if self.kept else (0, "")
 
-    def add(self, sample: str, proposal: Proposal) -> None:
+    def add(self, sample: str, proposal: Proposal, *, known_to_all: bool = False) -> None:
         self._rows[len(self.kept)] = _vector(proposal.instruction)
         self.kept.append(proposal)
-        self._turns.append(self._turn_of[sample])
+        self._turns.append(-1 if known_to_all else self._turn_of[sample])
 
     def let_pass(self, sample: str) -> None:
         """End a sample's turn, or give it up before it has come."""
