@@ -33,13 +33,13 @@ from editwright.core.images import load_image
 
 RELEASE = "503d626"
 START = "import runpy; runpy.run_module('editwright', run_name='__main__')"
-# Two points on the trade-off between looks and privacy, which the product does not offer.
-STRICTER = "from editwright.anonymize.backends.portable import backend; backend.Portable.margin = 0.8; "
+# The other side of the trade-off between looks and privacy, which the product does not offer.
 GENTLER = """
-from editwright.anonymize.backends.portable import backend, fitting
+from editwright.anonymize.backends.portable import backend, fitting, reshaping
 backend.Portable.margin = 0.6
 fitting._BY_FLOW /= 2
 fitting._BY_LANDMARKS /= 2
+reshaping._FEATURES /= 2
 """
 FACES = 50
 TILE = 336  # pixels, on a sheet of six pairs
@@ -47,7 +47,7 @@ TILE = 336  # pixels, on a sheet of six pairs
 parser = argparse.ArgumentParser()
 parser.add_argument("--portraits", type=Path, help="a folder with a folder of photos for each person")
 parser.add_argument("--donors", type=Path, help="a further folder of donors, which also serves the trade-off")
-parser.add_argument("--only", nargs="+", help=f"out of {RELEASE}, donors, invented, more-donors, stricter and gentler")
+parser.add_argument("--only", nargs="+", help=f"out of {RELEASE}, donors, invented, more-donors and gentler")
 arguments = parser.parse_args()
 
 backend = load_backend("portable")
@@ -192,7 +192,7 @@ gallery = np.array([original.embedding for original in originals])
 threshold = float(np.quantile((gallery @ gallery.T)[who[:, None] != who], 0.99))
 print(f"{len(people)} people in {len(originals)} photos. 1% of different people match at a cosine of {threshold:.3f}.")
 count = min(max(FACES // len(people), 1), *map(len, people))
-batches = [[photos[(turn + number) % len(photos)] for number, photos in enumerate(people)] for turn in range(count)]
+batches = [[photos[(turn + number + 1) % len(photos)] for number, photos in enumerate(people)] for turn in range(count)]
 
 now = this_package()
 methods = {
@@ -201,8 +201,7 @@ methods = {
     "invented": Method(now, None),
 }
 if arguments.donors:
-    for name, setup in {"more-donors": "", "stricter": STRICTER, "gentler": GENTLER}.items():
-        methods[name] = Method(now, arguments.donors, setup)
+    methods |= {"more-donors": Method(now, arguments.donors), "gentler": Method(now, arguments.donors, GENTLER)}
 folders = {name: [scratch / name / str(turn) for turn in range(count)] for name in arguments.only or methods}
 took = {}
 with ThreadPoolExecutor(free_cores.qsize()) as pool:

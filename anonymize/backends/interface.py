@@ -1,12 +1,15 @@
 """What the face pipeline needs from a back end."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
 
 from ..detection.faces import Face, Patch, Pixels, Vector
+
+# How many numbers in [-1, 1] describe a further change to a face's proportions.
+FEATURES = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +27,9 @@ class Identity:
 
     donors: Sequence[Donor]
     weights: Vector
-    strength: float = 1  # Only `portable` heeds it.
+    # Only `portable` heeds these.
+    strength: float = 1
+    features: Vector = field(default_factory=lambda: np.zeros(FEATURES))
 
     @property
     def look(self) -> Vector:

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..backends.interface import Backend, Canvas, Identity
+from ..backends.interface import FEATURES, Backend, Canvas, Identity
 from ..detection.faces import Patch, Vector
 from .donors import BLENDED, Donors
 
-_EXPLORED = 4  # tries at random, before the regression guides them
+_EXPLORED = 5  # tries at random, before the regression guides them
 _SPARE = 0.025  # beyond the gate, since the whole image's bytes measure a little differently
 _AMPLE = 0.14  # More headroom than this earns nothing, since it is won by caricature.
 _PER_DRIFT = 0.5
@@ -26,7 +26,7 @@ class _Round:
     strengths: tuple[float, ...]
 
 
-_ROUNDS = (_Round(0, 6, (1.05, 1.2)), _Round(1, 5, (1.1, 1.25)), _Round(2, BLENDED, (1.15, 1.35, 1.55)))
+_ROUNDS = (_Round(0, 6, (0.95, 1.15)), _Round(1, 5, (1.0, 1.2)), _Round(2, BLENDED, (1.05, 1.3, 1.5)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,29 +101,30 @@ class _Search:
         return _Trial(identity, min(headrooms), max(drifts), min(novelty))
 
     def best_blend(self, turn: _Round) -> _Trial:
-        """Merit is roughly linear in the donors' weights, so a regression on earlier tries guides each next one."""
+        """Merit is roughly linear in the choices, so a regression on earlier tries guides each next one."""
         traits = np.mean([probe.canvas.traits for probe in self.probes], axis=0)
         embedding = np.mean([probe.original for probe in self.probes], axis=0)
         choice = self.donors.near(traits, embedding, turn.width, self.random)
         tries = self.backend.candidates * (2 if self.probes[0].shown else 1)
         trials, rows, merits = [], [], []
         for number in range(tries):
-            promise = self.random.normal(size=len(choice))
+            promise = self.random.normal(size=len(choice) + FEATURES)
             if number >= _EXPLORED:
                 slope = _ridge_slope(np.array(rows), np.array(merits))
                 promise = slope / max(slope.std(), 1e-9) + promise * (1 - number / tries)
-            chosen = np.argsort(-promise)[: max(BLENDED, min(turn.blended, len(choice) // 2))]
+            chosen = np.argsort(-promise[: len(choice)])[: max(BLENDED, min(turn.blended, len(choice) // 2))]
             weights = self.random.uniform(0.85, 1.15, len(chosen))  # No donor weighs more than two fifths.
+            features = np.tanh(1.5 * promise[len(choice) :])
             donors = [choice[index] for index in chosen]
-            trial = self.tried(Identity(donors, weights / weights.sum(), turn.strengths[0]))
+            trial = self.tried(Identity(donors, weights / weights.sum(), turn.strengths[0], features))
             trials.append(trial)
-            rows.append(np.isin(np.arange(len(choice)), chosen).astype(float))
+            rows.append(np.concatenate([2.0 * np.isin(np.arange(len(choice)), chosen), features]))
             looks = _PER_NOVELTY * trial.novelty - _PER_DRIFT * trial.drift / (1 + turn.width) ** 2
             merits.append(min(trial.headroom, _AMPLE) + looks)
         return trials[int(np.argmax(merits))]
 
 
 def _ridge_slope(rows: Vector, merits: Vector) -> Vector:
-    """How much each donor has added to merit so far."""
+    """How much each choice has added to merit so far."""
     rows = rows - rows.mean(axis=0)
-    return np.linalg.solve(rows.T @ rows + 0.3 * np.eye(rows.shape[1]), rows.T @ (merits - merits.mean()))
+    return np.linalg.solve(rows.T @ rows + np.eye(rows.shape[1]), rows.T @ (merits - merits.mean()))

@@ -26,7 +26,7 @@ class Portable:
     match = 0.6  # dlib's own threshold
     same = 0.52
     margin = 0.72  # from what MobileFaceNet matches at each distance; see docs/measurements.md
-    candidates = 10
+    candidates = 16
 
     def __init__(self, folder: Path) -> None:
         self._detector = Detector(folder / "centerface.onnx")

@@ -19,6 +19,7 @@ from .shading import Shader
 from .zones import Zones
 
 _GRID = 256  # changes are laid out at this size, and enlarged to the patch
+_DOUBLINGS = 4
 _REACH = 0.4  # how far beyond the face, in eye distances, pixels give way to its new outline
 
 
@@ -51,6 +52,7 @@ class MeshCanvas:
         shaded = from_log(self._unmarked + self._on_patch(self._shader.change(donors, weights)))
         moves = identity.strength * np.tensordot(weights, [donor.moves for donor in donors], 1)
         moves = self._limits.held(moves, identity.strength)
+        moves = self._limits.with_features(moves, identity.features)
         if self._covering.glasses.any():  # Frames may take another shape, but not a wavy one.
             moves += self._covering.glasses[..., None] * (blur(moves, 0.07 * UNIT) - moves)
         return np.clip(pulled(shaded, self._offsets(moves), cv2.INTER_CUBIC), 0, 255), self._reach
@@ -116,7 +118,8 @@ class MeshCanvas:
         moves = cv2.remap(moves, coordinates, np.empty(0), cv2.INTER_LINEAR) @ turned
         moves = np.where(inside[..., None] > 0, moves, spread(moves, inside, 0.1 * unit))
         moves = blur((moves * ramp(outside, _REACH, -0.02)[..., None]).astype(np.float32), 0.6)
-        offsets = -moves
-        for _ in range(2):
-            offsets = -pulled(moves, offsets)
+        # Many small steps, each on the last, cannot fold the picture over as one large step can.
+        offsets = -moves / 2**_DOUBLINGS
+        for _ in range(_DOUBLINGS):
+            offsets = offsets + pulled(offsets, offsets)
         return self._enlarged(offsets * (2 * self._side / _GRID))

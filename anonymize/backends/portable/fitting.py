@@ -14,7 +14,7 @@ from .zones import Zones
 _BY_FLOW = 3.3
 _BY_LANDMARKS = 2.4
 # How much of the flow aligns the donor's shading. The rest shows as its own features. Brows are aligned in full.
-_ALIGNED = 0.15
+_ALIGNED = 0.25
 
 
 @dataclass(frozen=True, eq=False)

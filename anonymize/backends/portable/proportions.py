@@ -1,4 +1,4 @@
-"""The proportions of a painted donor."""
+"""Changes to a face's proportions that leave its pose and expression alone."""
 
 import numpy as np
 
@@ -9,11 +9,11 @@ _SPREAD = 0.8  # in units of change. A blend of several evens much of it out.
 
 
 def random_shape(mean: Vector, random: np.random.Generator) -> Vector:
-    changes = _changes(mean)
-    return mean + np.tensordot(random.normal(0, _SPREAD, len(changes)), changes, 1)
+    ways = changes(mean)
+    return mean + np.tensordot(random.normal(0, _SPREAD, len(ways)), ways, 1)
 
 
-def _changes(mean: Vector) -> Vector:
+def changes(mean: Vector) -> Vector:
     """For each feature, how one unit of change moves each landmark of the mean face, in eye distances."""
     x, y = mean[:, 0], mean[:, 1]
     side = np.tanh(x * 6)  # -1 on the left of the face, and 1 on the right

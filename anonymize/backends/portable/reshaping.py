@@ -3,9 +3,13 @@
 import numpy as np
 
 from ...detection.faces import Pixels, Vector, blur, ramp
-from .atlas import UNIT, Atlas
+from .atlas import UNIT, Atlas, symmetric_moves
 from .mesh import BROWS, EYES, MOUTH, NOSE_BASE
+from .proportions import changes
 
+_FEATURES = 0.75  # of the changes that `proportions` has
+_TOGETHER = 1.3  # how much further they and a blend may go than a blend alone
+_MOST_PARTING = 0.06  # of brows and eyes
 _MOST_STRAIN = 0.8
 _SMOOTHINGS = 10
 
@@ -67,6 +71,9 @@ class Limits:
                 (none, np.tanh((y - mouth[1]) / 0.1) * np.exp(-((x / 0.35) ** 2)), 0.04),  # fullness
             ),
         )
+        self._brows, self._eyes = (mask / mask.sum() for mask in (around(brow, 0.2, 0.04), around(eye, 0.12, 0.04)))
+        self._above_eyes = ramp(y, eye[1] - 0.05, brow[1] + 0.04) * ramp(y, brow[1] - 0.5, brow[1] - 0.1)
+        self._ways = np.array([symmetric_moves(atlas.field(way)) for way in changes(atlas.mean)])
         # Across and down. A nose or a chin soon looks like a caricature, and ears are dragged along.
         rim = ramp(atlas.from_edge, 0.35, 0.1)
         across, down = 0.11 - 0.06 * nose - 0.04 * rim, 0.105 - 0.03 * np.maximum(nose, rim)
@@ -86,3 +93,14 @@ class Limits:
         for part in self._parts:
             moves = part.held(moves, strength)
         return moves.astype(np.float32)
+
+    def with_features(self, moves: Pixels, features: Vector) -> Pixels:
+        """The moves with broad changes added. Where both go the same way, they give way a little."""
+        moves = moves + np.tensordot((_FEATURES * features).astype(np.float32), self._ways, 1)
+        furthest = _TOGETHER * self._furthest
+        moves = furthest * np.tanh(moves / furthest)
+        # Brows that part from the eyes stretch the lashes into streaks.
+        parting = float(((self._brows - self._eyes) * moves[..., 1]).sum())
+        excess = parting - np.clip(parting, -_MOST_PARTING, _MOST_PARTING)
+        moves[..., 1] -= excess * self._above_eyes
+        return moves

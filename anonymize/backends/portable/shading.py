@@ -11,10 +11,10 @@ from .fitting import Fitted
 from .zones import Zones
 
 _SHADOW = np.array([0.9, 1.03, 1.07], np.float32)  # Shadows on skin are redder than the skin.
-_PAST = 0.75  # how far broad shading goes on past the blend
+_PAST = 0.55  # how far broad shading goes on past the blend
 _MOST = 0.6  # the largest change of logarithmic brightness
-_HUE = 0.45  # how much of the donors' colouring is taken; the rest would bring their make-up
-_GRAIN = 0.009  # in eye distances. What is finer stays as the photo has it.
+_HUE = 0.3  # how much of the donors' colouring is taken; the rest would bring their make-up
+_GRAIN = 0.01  # in eye distances. What is finer stays as the photo has it.
 
 
 class Shader:

@@ -89,3 +89,16 @@ def test_lipstick_and_a_fringe_stay_whole(backend, donors, patch):
     )
     assert 0.7 < after / before < 1.4
     assert np.abs(pixels[: fringe - 8] - (40, 25, 20)).max() < 10
+
+
+@settings(max_examples=10)
+@given(st.integers(0, 1000))
+def test_no_identity_folds_the_picture_over_and_so_doubles_an_eye(backend, shared, seed):
+    canvas = backend.canvas(patch_of(backend, shared / "corpus/donors/donor_06.png"))
+    random = np.random.default_rng(seed)
+    wild = symmetric_moves(blur(random.normal(0, 9, (SIDE, SIDE, 2)).astype(np.float32), 3))
+    offsets = canvas._offsets(
+        backend._limits.with_features(backend._limits.held(wild, 1.5), random.choice([-1, 1], 12))
+    )
+    (down_x, down_y), (across_x, across_y) = np.moveaxis(np.gradient(offsets, axis=(0, 1)), 3, 1)
+    assert ((1 + across_x) * (1 + down_y) - across_y * down_x <= 0).mean() < 1e-3
