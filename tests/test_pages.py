@@ -95,6 +95,10 @@ def test_the_gallery(page, drafted, served):
         tiles = page.locator(".tile")
         expect(tiles).to_have_count(4)
         look(page, "gallery")
+        for control in ("#difficulty", "#skill"):
+            page.select_option(control, index=1)
+            expect(tiles).to_have_count(4)
+            page.select_option(control, index=0)
         page.fill("#search", "nothing")
         expect(tiles).to_have_count(0)
         page.fill("#search", "CAFE")
@@ -107,7 +111,7 @@ def test_the_gallery(page, drafted, served):
             look(page, "gallery-dialog")
             for words in ("IF is instruction following", "VC is visual consistency", "VQ is visual quality"):
                 expect(page.locator("dialog")).to_contain_text(words)
-            assert controls_of(page) == {"task", "search", "tile", "button", "a"}
+            assert controls_of(page) == {"task", "difficulty", "skill", "search", "tile", "button", "a"}
             page.locator(link).first.click()
             page.wait_for_url(target)
             page.go_back()

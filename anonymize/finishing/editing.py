@@ -15,7 +15,7 @@ from ...core.workspace.room import require_room
 if TYPE_CHECKING:
     from ..detection.faces import Pixels
 
-_INSTRUCTION = Path(__file__).with_name("instruction.txt")
+_INSTRUCTION = Path(__file__).with_name("prompts") / "instruction.txt"
 _GIVE_UP_AFTER = 10
 _REPLY_MEGABYTES = 20
 
