@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 from ...core.errors import EditwrightError
 from ...core.formats.hashing import digest
@@ -77,7 +78,8 @@ def _read(backend: Backend, folder: Path, files: dict[str, Path]) -> list[Portra
             advance(1)
             portrait = read_portrait(backend, path, key)
             if not portrait:
-                unused.append(f"{path.name} (no clear face of {SMALLEST_FACE} px or more)")
+                if path.suffix.lower() in Image.registered_extensions():
+                    unused.append(f"{path.name} (no clear face of {SMALLEST_FACE} px or more)")
                 continue
             nearest = min((np.linalg.norm(portrait.embedding - other) for other in embeddings), default=np.inf)
             if nearest >= backend.match:

@@ -65,7 +65,7 @@ class SampleVersions:
         drawn: list[Version] = []
         best: list[Version] = []
         for draw in range(_DRAWS):
-            version = self._plain(draw)
+            version = self._plain(draw, unlike=[*self._refused, *drawn])
             if outputs_of(version) and outputs_of(version) in map(outputs_of, drawn):
                 faces = [face for earlier in drawn for outcome in earlier for face in outcome.faces]
                 if any(face.action == "swapped" or face.reason == STILL_MATCHED for face in faces):
@@ -79,7 +79,7 @@ class SampleVersions:
                 break
         return best or drawn[:1]
 
-    def _plain(self, *draw: int) -> Version:
+    def _plain(self, *draw: int, unlike: Sequence[Version] = ()) -> Version:
         """The swap with no finish. Each `draw` has other identities."""
         project = self._project
         key = digest(self._key, draw) if draw else self._key
@@ -90,7 +90,10 @@ class SampleVersions:
         photos = self._photos
         due = _to_treat(photos, self._status.declared_assets, self._swapper.backend.match)
         seed = project.settings.seed, len(self._marks), *draw
-        treated = self._swapper.treat([photos[index] for index in due], self._gate, seed, project.assets.add)
+        shown = [np.array(face.embeddings[0]) for version in unlike for outcome in version for face in outcome.swapped]
+        treated = self._swapper.treat(
+            [photos[index] for index in due], self._gate.after(shown), seed, project.assets.add
+        )
         # An image with no face goes out as the reviewers saw it, with no second compression.
         outcomes = [Outcome(output=photo.key) for photo in photos]
         for index, new in zip(due, treated, strict=True):
@@ -99,6 +102,14 @@ class SampleVersions:
         version = self._with_derived_source(outcomes)
         store_outcomes(project, key, donors, version)
         return version
+
+    @cached_property
+    def _refused(self) -> list[Version]:
+        """The plain swaps that the checker saw before the latest answer."""
+        status = self._status
+        key = with_declarations(treatment_key(self._project, status.sample, self._marks[:-1]), status.declarations)
+        keys = [key, *(digest(key, (draw,)) for draw in range(_DRAWS))]
+        return [version for key in keys if (version := stored_outcomes(self._project, key))]
 
     def _finished(self, plain: Version) -> Version:
         if not (self._finisher and outputs_of(plain) and any(outcome.swapped for outcome in plain)):
