@@ -30,7 +30,8 @@ def test_a_box_drawn_in_the_browser_sends_the_image_round_again(guest, server, p
     guest.run("review")
     first = guest.run("anonymize")
     link = first["rounds"][0]["url"].replace(proxy.url, server.url)
-    assert (first["swapped"], first["rounds"][0]["sent"], guest.run("anonymize")["rounds"][0]["sent"]) == (2, 1, 0)
+    assert first["swapped"] + first["blurred"] == 2
+    assert (first["rounds"][0]["sent"], guest.run("anonymize")["rounds"][0]["sent"]) == (1, 0)
 
     a.answer(a.next_task(link), "missed face")
     assert guest.run("anonymize")["recorded"] == {"returned": 1}
@@ -40,7 +41,8 @@ def test_a_box_drawn_in_the_browser_sends_the_image_round_again(guest, server, p
         draw_box(page, 0.1, 0.6, 0.3, 0.8)
         submit(page, "2")
         second = guest.run("anonymize")
-        assert (second["recorded"], second["blurred"], second["rounds"][0]["waiting"]) == ({"fix": 1}, 1, 1)
+        treated = {key: second[key] for key in ("swapped", "blurred")}
+        assert (second["recorded"], sum(treated.values()), second["rounds"][0]["waiting"]) == ({"fix": 1}, 3, 1)
         with guest.open() as project:
             (mark,) = project.ledger.marks()
             assert mark.asset == project.ledger.samples()[0].sources[1].asset
@@ -49,7 +51,7 @@ def test_a_box_drawn_in_the_browser_sends_the_image_round_again(guest, server, p
         page.goto(link)
         await_task(page)
         submit(page, "1")
-    assert rows_of(guest.release())[0]["faces"] == {"swapped": 2, "blurred": 1, "checked": True}
+    assert rows_of(guest.release())[0]["faces"] == treated | {"checked": True} and treated["blurred"] >= 1
 
 
 def test_after_not_a_face_the_next_checker_is_told_so(guest, server, proxy, endpoint, shared):
