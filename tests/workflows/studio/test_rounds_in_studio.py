@@ -25,14 +25,10 @@ def test_samples_go_through_both_rounds_and_a_dispute_to_a_full_release(server, 
     a, b, x, y, z = server.people.values()
 
     def tricky(call):
-        return call.is_draft and says(
-            draft_json(
-                instructions={
-                    "en": f"{TRICKY} {candidate(call.photo)['instructions']['en'][12:22] * 3}.",
-                    "zh": "写上“五美元”。",
-                }
-            )
-        )
+        if not call.is_draft:
+            return None
+        english = f"{TRICKY} {candidate(call.photo)['instructions']['en'][12:22] * 3}."
+        return says(draft_json(instructions={"en": english, "zh": f"请写上：{english}"}))
 
     server.endpoint.script = tricky
     curator.set(languages=["en", "zh"], review={"experts": [x.email, y.email, z.email.upper()]})
