@@ -26,7 +26,8 @@ class Wordings:
     def __init__(self, kept: Sequence[Proposal], order: Sequence[str]) -> None:
         self.kept = list(kept)
         self._turns = [-1] * len(kept)  # in which each was added
-        self._rows = np.zeros((len(kept) + len(order), _WIDTH), np.float32)
+        # A sample that is redrafted adds its earlier choice too.
+        self._rows = np.zeros((len(kept) + 2 * len(order), _WIDTH), np.float32)
         for index, proposal in enumerate(kept):
             self._rows[index] = _vector(proposal.instruction)
         self._turn_of = {sample: turn for turn, sample in enumerate(order)}
