@@ -1,6 +1,5 @@
 """Stage 5 with the real portable back end, through to releases."""
 
-import csv
 import re
 
 import cv2
@@ -18,7 +17,7 @@ from editwright.release.contents.figure import figure
 from editwright.release.contents.manifest import read_manifest
 from support.curator import bytes_in, rows_of, task
 from support.endpoint import says
-from support.faces import embedding_of, give_target, pixels_of, portrait, with_photos
+from support.faces import answer, checks, embedding_of, give_target, pixels_of, portrait, with_photos
 from support.photos import photo
 
 pytestmark = pytest.mark.real
@@ -27,16 +26,6 @@ pytestmark = pytest.mark.real
 @pytest.fixture(autouse=True)
 def short_search(monkeypatch):
     monkeypatch.setattr(Portable, "candidates", 10)
-
-
-def checks(curator):
-    with (curator.root / "faces.csv").open(encoding="utf-8-sig", newline="") as stream:
-        return list(csv.DictReader(stream))
-
-
-def answer(curator, **cells):
-    rows = [row | cells for row in checks(curator)]
-    write_csv(curator.root / "faces.csv", list(rows[0]), rows)
 
 
 def outputs(curator):
